@@ -1,0 +1,101 @@
+//! How much time and memory a question may use, and how the caller watches and interrupts it.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Why a question was left undecided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    /// The time ran out.
+    Time,
+    /// The memory ran out.
+    Memory,
+    /// The caller interrupted it.
+    Interrupted,
+    /// Every path within the depth bound was tried, and longer ones remain.
+    Depth,
+}
+
+/// Limits of time and memory for one question. The clock starts when it is made.
+pub struct Budget<'a> {
+    deadline: Option<Instant>,
+    memory: usize,
+    interrupt: Option<&'a AtomicBool>,
+    progress: Option<&'a dyn Fn(u64)>,
+    ticks: Cell<u64>,
+    states: Cell<u64>,
+}
+
+impl Default for Budget<'_> {
+    fn default() -> Self {
+        Budget::new(Budget::DEFAULT_TIME, Budget::DEFAULT_MEMORY)
+    }
+}
+
+impl<'a> Budget<'a> {
+    /// The time allowed unless the caller says otherwise.
+    pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
+    /// The bytes allowed unless the caller says otherwise.
+    pub const DEFAULT_MEMORY: usize = 1536 << 20;
+
+    /// Allows `time` from now, and `memory` bytes of search tables.
+    pub fn new(time: Duration, memory: usize) -> Budget<'a> {
+        let deadline = Instant::now().checked_add(time);
+        Budget { deadline, memory, interrupt: None, progress: None, ticks: Cell::new(0), states: Cell::new(0) }
+    }
+
+    /// For work whose size the compiler's limits already bound.
+    pub(crate) fn unlimited() -> Budget<'a> {
+        Budget::new(Duration::MAX, usize::MAX)
+    }
+
+    /// Stops soon after `flag` is set, from any thread.
+    pub fn interrupted_by(self, flag: &'a AtomicBool) -> Budget<'a> {
+        Budget { interrupt: Some(flag), ..self }
+    }
+
+    /// Calls `report` now and then with the number of states explored so far.
+    pub fn reporting_to(self, report: &'a dyn Fn(u64)) -> Budget<'a> {
+        Budget { progress: Some(report), ..self }
+    }
+
+    /// Counts one small step. Every loop whose length the input decides calls this or [`Budget::spend`].
+    #[inline]
+    pub(crate) fn tick(&self) -> Result<(), Stop> {
+        self.spend(1)
+    }
+
+    /// Counts `steps` small steps, and looks at the clock when enough have passed.
+    #[inline]
+    pub(crate) fn spend(&self, steps: usize) -> Result<(), Stop> {
+        const STEPS_BETWEEN_LOOKS: u64 = 1 << 10;
+        let before = self.ticks.replace(self.ticks.get() + steps as u64);
+        if before / STEPS_BETWEEN_LOOKS == self.ticks.get() / STEPS_BETWEEN_LOOKS { Ok(()) } else { self.look() }
+    }
+
+    #[cold]
+    fn look(&self) -> Result<(), Stop> {
+        if let Some(report) = self.progress {
+            report(self.states.get());
+        }
+        if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            Err(Stop::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails if tables of this size do not fit.
+    pub(crate) fn hold(&self, bytes: usize) -> Result<(), Stop> {
+        if bytes > self.memory { Err(Stop::Memory) } else { Ok(()) }
+    }
+
+    pub(crate) fn count_state(&self) -> Result<(), Stop> {
+        self.states.set(self.states.get() + 1);
+        self.tick()
+    }
+}

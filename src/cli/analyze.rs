@@ -1,0 +1,118 @@
+//! `nfg analyze`.
+
+use super::limits::Limits;
+use super::{Exit, Format, Status, files, refuse, terminal};
+use comfy_table::{ContentArrangement, Table, presets};
+use nfg::words::{self, counted};
+use nfg::{ActionReport, Analysis, Fact, Useless};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The story file
+    story: PathBuf,
+    /// Report on this command only, or on those that begin with these words
+    #[arg(long, value_name = "COMMAND")]
+    command: Option<String>,
+    /// How to print the results
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: Args) -> Exit {
+    let story = files::load_story(&args.story)?;
+    let actions = args.command.as_ref().map(|words| story.actions_named(words)).transpose().map_err(refuse)?;
+    let analysis = args.limits.run(|budget| story.analyze(actions.as_deref(), budget)).map_err(|stop| {
+        let (reason, more) = args.limits.explain(stop);
+        terminal::remark(&format!(
+            "The analysis stopped: {reason}. Try {}.",
+            words::list(&more.into_iter().chain(["--command"]).collect::<Vec<_>>(), "or")
+        ));
+        Status::Undecided
+    })?;
+    match args.format {
+        Format::Json => terminal::print_json(&analysis)?,
+        Format::Text => terminal::print(tables(&analysis, actions.is_none()))?,
+    }
+    Ok(Status::Done)
+}
+
+fn tables(analysis: &Analysis, is_whole_story: bool) -> Vec<String> {
+    let name = |action: &ActionReport| analysis.action_names[action.id].clone();
+    let rows = |row: &dyn Fn(&ActionReport) -> [String; 2]| -> Vec<Vec<String>> {
+        analysis.actions.iter().map(|action| [name(action)].into_iter().chain(row(action)).collect()).collect()
+    };
+    let conditions =
+        rows(&|action| [facts(action, &action.pre, "never accepted"), phrases(action.post.iter().flatten())]);
+    let matches = rows(&|action| {
+        [facts(action, &action.accurate_match, "changes nothing"), followers(analysis, action, is_whole_story)]
+    });
+    let winning = rows(&|action| [if action.useless.is_none() { "yes" } else { "no" }.into(), role(action).into()]);
+    let needed = analysis.actions.iter().filter(|action| action.useless.is_none()).count();
+
+    let mut sections = vec![
+        table("Pre- and post-conditions", &["Command", "Accepted only if", "Afterwards"], conditions),
+        table("Accurate match", &["Command", "Changes something only if", "Can be followed by"], matches),
+        table(
+            &format!("Winning set: {needed} of {}", counted(analysis.actions.len(), "action")),
+            &["Command", "In the set", "Why"],
+            winning,
+        ),
+    ];
+    if is_whole_story {
+        let useless =
+            analysis.useless_objects.iter().map(|variable| vec![variable.name.clone(), variable.kind.into()]).collect();
+        sections.push(table(
+            "Useless objects: these can change, but no win depends on them",
+            &["Name", "Kind"],
+            useless,
+        ));
+    }
+    vec![sections.join("\n\n")]
+}
+
+fn table(title: &str, header: &[&str], rows: Vec<Vec<String>>) -> String {
+    const WIDTH_IN_A_FILE: u16 = 110;
+    if rows.is_empty() {
+        return format!("{title}\n(none)");
+    }
+    let width = terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDTH_IN_A_FILE, |(width, _)| width.0);
+    let mut table = Table::new();
+    table
+        .load_style(presets::UTF8_FULL_CONDENSED)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(width);
+    format!("{title}\n{}", table.set_header(header).add_rows(rows))
+}
+
+fn phrases<'a>(facts: impl Iterator<Item = &'a Fact>) -> String {
+    facts.map(|fact| fact.text.as_str()).collect::<Vec<_>>().join("; ")
+}
+
+/// Leaves out that a room's action needs `you` in the room, which its name says.
+fn facts(action: &ActionReport, facts: &Option<Vec<Fact>>, otherwise: &str) -> String {
+    let is_news = |fact: &&Fact| action.room.is_none() || fact.variable.name != "you";
+    facts.as_ref().map_or(format!("({otherwise})"), |facts| phrases(facts.iter().filter(is_news)))
+}
+
+fn followers(analysis: &Analysis, action: &ActionReport, briefly: bool) -> String {
+    let names: Vec<&str> = action.can_follow.iter().map(|&id| analysis.action_names[id].as_str()).collect();
+    match names.len() {
+        0 if action.accurate_match.is_some() => "(nothing)".into(),
+        5.. if briefly => format!("{} of {}", names.len(), counted(analysis.action_names.len(), "action")),
+        _ => names.join(", "),
+    }
+}
+
+fn role(action: &ActionReport) -> &'static str {
+    match action.useless {
+        None if action.only_passes_time => "it passes a turn, and time matters",
+        None => "a win may need it",
+        Some(Useless::Impossible) => "no player can get it accepted",
+        Some(Useless::NeedsUseless) => "it is possible only after a useless action",
+        Some(Useless::NoBearing) => "it changes nothing that helps to win",
+        Some(Useless::Setback) => "it can only leave the player worse off",
+    }
+}

@@ -1,0 +1,68 @@
+//! Reading stories and transcripts, and writing files whole or not at all.
+
+use super::{Exit, Status, refuse, terminal};
+use nfg::{Diagnostic, Source, Story, limits};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+pub fn read_from(name: &str, reader: io::Result<impl Read>) -> Exit<Source> {
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough to refuse on, however much more there is.
+    let read = reader.and_then(|reader| reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {name}: {error}"))))?;
+    Source::from_bytes(name, &bytes).map_err(refuse)
+}
+
+pub fn read(path: &Path) -> Exit<Source> {
+    read_from(&path.display().to_string(), File::open(path))
+}
+
+pub fn load_story(path: &Path) -> Exit<Story> {
+    let source = read(path)?;
+    Story::compile(&source).map_err(|errors| {
+        terminal::report(&source, &errors);
+        if errors.len() >= limits::ERRORS {
+            terminal::remark(&format!("Stopped after {} errors.", errors.len()));
+        }
+        Status::BadInput
+    })
+}
+
+/// Writes beside the target and then renames, so that a failure leaves whatever was there.
+pub fn write(
+    target: &Path,
+    story: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Diagnostic> {
+    if target.is_file() && same_file::is_same_file(target, story).unwrap_or(false) {
+        return Err(Diagnostic::error(format!(
+            "{} is the story itself, and will not be overwritten",
+            target.display()
+        ))
+        .help("choose another name"));
+    }
+    replace(target, contents)
+        .map_err(|error| Diagnostic::error(format!("cannot write {}: {}", target.display(), error.kind())))
+}
+
+fn replace(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        contents(&mut out).and_then(|()| out.flush())
+    };
+    let existing = fs::metadata(target).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        // A device or a pipe must be written to, not replaced.
+        return fill(&File::options().write(true).open(target)?);
+    }
+    let target = if existing.is_some() { target.canonicalize()? } else { std::path::absolute(target)? };
+    let folder = target.parent().unwrap_or(&target);
+    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    fill(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&target).map(drop).map_err(|failed| failed.error)
+}

@@ -1,0 +1,66 @@
+//! Time, memory, Ctrl-C and the progress line, for every command that may take long.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use nfg::{Budget, Stop, words};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Give up after this long
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// Give up when the search holds this much
+    #[arg(long, value_name = "MB", default_value_t = Budget::DEFAULT_MEMORY >> 20)]
+    pub max_memory: usize,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds, such as 30 or 0.5")
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+impl Limits {
+    /// Runs `work` within the limits, with a progress line if standard error is a terminal and the work lasts.
+    pub fn run<T>(&self, work: impl FnOnce(&Budget) -> T) -> T {
+        const NOTICEABLE: Duration = Duration::from_millis(300);
+        INTERRUPTED.store(false, Ordering::Relaxed);
+        // This fails only if the handler is there from an earlier run. A second Ctrl-C does not wait.
+        _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(super::Status::Undecided as i32);
+            }
+        });
+        let style = ProgressStyle::with_template("{spinner} {human_pos} states in {elapsed}; Ctrl-C stops");
+        let line = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let show = |states: u64| {
+            if line.elapsed() > NOTICEABLE {
+                line.set_position(states);
+            }
+        };
+        let result = work(
+            &Budget::new(self.timeout, self.max_memory.saturating_mul(1 << 20))
+                .interrupted_by(&INTERRUPTED)
+                .reporting_to(&show),
+        );
+        line.finish_and_clear();
+        result
+    }
+
+    /// What stopped the work, and the flag that would let it go further.
+    pub fn explain(&self, stop: Stop) -> (String, Option<&'static str>) {
+        match stop {
+            Stop::Time => (format!("the {} s allowed ran out", self.timeout.as_secs_f64()), Some("a larger --timeout")),
+            Stop::Memory => {
+                (format!("the {} MB allowed ran out", words::grouped(self.max_memory)), Some("a larger --max-memory"))
+            }
+            Stop::Depth => ("the depth allowed ran out".into(), Some("a larger --max-depth")),
+            Stop::Interrupted => ("it was interrupted".into(), None),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Playing at a terminal.
+
+use super::limits::Limits;
+use super::play::{ending, narrate};
+use super::{Exit, Status, files, refuse, terminal};
+use nfg::words::{self, counted};
+use nfg::{Budget, Diagnostic, Game, Outcome, Question, Response, Step, Story, Verdict};
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::history::MemHistory;
+use rustyline::{CompletionType, Config, Context, Editor, Helper, Highlighter, Hinter, Validator};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// What the player can ask of `nfg` itself: after a `:`, or bare where the story has no such command.
+const REQUESTS: [(&str, &str); 7] = [
+    ("undo", "take back the last turn"),
+    ("hint", "ask the solver for the next step"),
+    ("state", "see where everything is"),
+    ("commands", "list the commands that exist here"),
+    ("save", "write the turns so far to a transcript, as in `:save walk.txt`"),
+    ("help", "show this list"),
+    ("quit", "leave, as Ctrl-D does"),
+];
+
+pub fn run(story: &Story, story_path: &Path, game: Game) -> Exit {
+    let failed = |error: ReadlineError| refuse(Diagnostic::error(format!("cannot read from the terminal: {error}")));
+    let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
+    let mut editor: Editor<Completions, MemHistory> =
+        Editor::with_history(config.clone(), MemHistory::with_config(&config)).map_err(failed)?;
+    let mut session = Session { story, story_path, game, saved_to: None, plan: Vec::new() };
+
+    terminal::print(["[Tab completes a command. Type :help for undo, hints and more.]\n"])?;
+    match session.game.path().steps.len() {
+        0 => terminal::print(narrate(story, session.game.opening()))?,
+        turns => terminal::print([format!("[Going on after {}.]", counted(turns, "turn"))])?,
+    }
+    terminal::print(ending(&session.game))?;
+    loop {
+        let requests = REQUESTS.iter().map(|(name, _)| format!(":{name}"));
+        editor.set_helper(Some(Completions(
+            session.game.commands().into_iter().map(String::from).chain(requests).collect(),
+        )));
+        terminal::print([""])?;
+        match editor.readline("> ") {
+            Ok(line) => match session.answer(line.trim()) {
+                Some(lines) => terminal::print(lines)?,
+                None => return Ok(Status::Done),
+            },
+            Err(ReadlineError::Interrupted) => terminal::print(["[Type :quit or press Ctrl-D to leave.]"])?,
+            Err(ReadlineError::Eof) => return Ok(Status::Done),
+            Err(error) => return Err(failed(error)),
+        }
+    }
+}
+
+struct Session<'s> {
+    story: &'s Story,
+    story_path: &'s Path,
+    game: Game<'s>,
+    saved_to: Option<PathBuf>,
+    /// The win that the last hint came from. Following it keeps hints from leading to and fro.
+    plan: Vec<Step>,
+}
+
+impl Session<'_> {
+    /// The lines to print; `None` to leave.
+    fn answer(&mut self, line: &str) -> Option<Vec<String>> {
+        let request = line.strip_prefix(':').unwrap_or(line);
+        let (name, argument) = request.split_once(char::is_whitespace).unwrap_or((request, ""));
+        let is_storys = self.game.outcome() == Outcome::Playing
+            && self.game.commands().iter().any(|known| known.eq_ignore_ascii_case(line));
+        let note = |text: String| vec![format!("[{text}]")];
+        Some(match (name.to_lowercase().as_str(), argument.trim()) {
+            ("", "") => Vec::new(),
+            _ if is_storys => self.play(line),
+            ("quit", "") => return None,
+            ("undo", "") => note(
+                self.game
+                    .undo()
+                    .map_or("There is nothing to undo.".into(), |step| format!("Undone: {}.", step.command)),
+            ),
+            ("hint", "") => note(self.hint()),
+            ("state", "") => self.game.describe(),
+            ("commands", "") => vec![self.game.commands().join(", ")],
+            ("help", "") => REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")).collect(),
+            ("save", "") => note("Name a file, as in `:save walk.txt`.".into()),
+            (save @ ("save" | "save!"), file) if line.starts_with(':') => {
+                note(self.save(Path::new(file), save == "save!"))
+            }
+            _ if line.starts_with(':') => note("That is not a request; :help lists them.".into()),
+            _ => self.play(line),
+        })
+    }
+
+    fn play(&mut self, line: &str) -> Vec<String> {
+        let step: Step = match line.parse() {
+            Ok(step) => step,
+            Err(Diagnostic { message, .. }) => return vec![format!("[{message}]")],
+        };
+        if self.game.outcome() != Outcome::Playing {
+            return vec!["[The story has ended. You can :undo, :save or :quit.]".into()];
+        }
+        let reply = self.game.play_step(&step);
+        let mut lines = narrate(self.story, &reply);
+        match reply.response {
+            Response::Unknown => {
+                let meant: Vec<String> =
+                    self.game.suggestions(&step.command).iter().take(4).map(|meant| format!("\"{meant}\"")).collect();
+                lines.extend((!meant.is_empty()).then(|| format!("[Did you mean {}?]", words::list(&meant, "or"))));
+            }
+            Response::Accepted if lines.is_empty() => lines.push("Done.".into()),
+            _ => {}
+        }
+        lines.extend(ending(&self.game));
+        lines
+    }
+
+    fn hint(&mut self) -> String {
+        let played = &self.game.path().steps;
+        if self.game.outcome() != Outcome::Playing {
+            return "The story has ended.".into();
+        } else if !self.plan.starts_with(played) || self.plan.len() == played.len() {
+            let limits = Limits { timeout: Duration::from_secs(10), max_memory: Budget::DEFAULT_MEMORY >> 20 };
+            match limits
+                .run(|budget| self.story.solve(&Question { from: Some(&self.game), ..Question::default() }, budget))
+            {
+                Ok(mut solution) if solution.verdict == Verdict::Winnable => {
+                    self.plan = solution.paths.swap_remove(0).steps
+                }
+                Ok(solution) if solution.verdict == Verdict::Unwinnable => {
+                    return "The story cannot be won from here. Try :undo.".into();
+                }
+                Ok(_) => return "No win was found in time, though there may be one.".into(),
+                Err(error) => return error.message,
+            }
+        }
+        let rest = &self.plan[played.len()..];
+        let luck = if rest.iter().all(|step| step.luck.is_empty()) { "" } else { ", with some luck" };
+        format!("Try \"{}\". That way wins in {}{luck}.", rest[0].command, counted(rest.len(), "turn"))
+    }
+
+    fn save(&mut self, file: &Path, may_replace: bool) -> String {
+        if file.exists() && !may_replace && self.saved_to.as_deref() != Some(file) {
+            return format!("{0} exists already; `:save! {0}` replaces it.", file.display());
+        }
+        match files::write(file, self.story_path, |out| {
+            self.game.path().lines().iter().try_for_each(|line| writeln!(out, "{line}"))
+        }) {
+            Ok(()) => {
+                self.saved_to = Some(file.into());
+                format!("Saved. To go on later, add `--from {}` to `nfg play`.", file.display())
+            }
+            Err(error) => format!("Not saved: {}.", error.message),
+        }
+    }
+}
+
+#[derive(Helper, Highlighter, Hinter, Validator)]
+struct Completions(Vec<String>);
+
+impl Completer for Completions {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+        let typed = line[..cursor].trim_start().to_lowercase();
+        Ok((0, self.0.iter().filter(|command| command.starts_with(&typed)).cloned().collect()))
+    }
+}

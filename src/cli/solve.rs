@@ -1,0 +1,171 @@
+//! `nfg solve`.
+
+use super::limits::Limits;
+use super::{Exit, Format, Status, files, play, refuse, terminal};
+use clap::ValueEnum;
+use nfg::words::{self, counted};
+use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// How many wins `--all` lists by default. There are often more than anyone could read.
+const DEFAULT_LIMIT: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The story file
+    story: PathBuf,
+    /// Prove that no win is shorter
+    #[arg(long)]
+    shortest: bool,
+    /// List the wins that repeat no state and take no useless action; with --shortest, every shortest win
+    #[arg(long)]
+    all: bool,
+    /// With --all, list no more than this [default: 100, or no limit with --shortest]
+    #[arg(long, value_name = "N", requires = "all")]
+    limit: Option<NonZeroUsize>,
+    /// Look no further than this many turns
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// Play this transcript first, and solve from where it ends
+    #[arg(long, value_name = "TRANSCRIPT")]
+    from: Option<PathBuf>,
+    /// Draw any luck that the transcript leaves open from this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Reach this instead of the win, such as "you contains lamp"
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// Never use this command, or any that begins with these words; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    without: Vec<String>,
+    /// Switch off passes, which changes the time but not the answer
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    disable: Vec<Pass>,
+    /// What to search
+    #[arg(long, default_value = "auto")]
+    engine: EngineName,
+    /// How to print the answer
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Pass {
+    Conditions,
+    AccurateMatch,
+    WinningSet,
+    UselessObjects,
+    Heuristic,
+    All,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Auto,
+    Net,
+}
+
+pub fn run(args: Args) -> Exit {
+    let story = files::load_story(&args.story)?;
+    let goal = args.goal.as_ref().map(|goal| {
+        let source = Source::new("--goal", goal);
+        story.goal(&source).map_err(|errors| {
+            terminal::report(&source, &errors);
+            Status::BadInput
+        })
+    });
+    let goal = goal.transpose()?;
+    let from = args.from.as_deref().map(|path| play::resume(&story, path, args.seed)).transpose()?;
+    let is_on = |pass| !args.disable.contains(&pass) && !args.disable.contains(&Pass::All);
+    let question = Question {
+        shortest: args.shortest,
+        all: args.all,
+        limit: args.limit.map(NonZeroUsize::get).or((!args.shortest).then_some(DEFAULT_LIMIT)),
+        max_depth: args.max_depth,
+        from: from.as_ref(),
+        goal,
+        without: args.without.clone(),
+        passes: Passes {
+            conditions: is_on(Pass::Conditions),
+            accurate_match: is_on(Pass::AccurateMatch),
+            winning_set: is_on(Pass::WinningSet),
+            useless_objects: is_on(Pass::UselessObjects),
+            heuristic: is_on(Pass::Heuristic),
+        },
+        engine: match args.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Net => Engine::Net,
+        },
+    };
+    let solution = args.limits.run(|budget| story.solve(&question, budget)).map_err(refuse)?;
+    match args.format {
+        Format::Json => terminal::print_json(&solution)?,
+        Format::Text => terminal::print(transcript(&solution, &args))?,
+    }
+    if let Some(stop) = solution.stopped {
+        terminal::remark(&advice(stop, &solution, &args));
+        return Ok(Status::Undecided);
+    }
+    Ok(if solution.verdict == Verdict::Winnable { Status::Done } else { Status::Flawed })
+}
+
+/// The answer as a transcript, with all that is not a command in comments.
+fn transcript(solution: &Solution, args: &Args) -> Vec<String> {
+    let noun = if args.goal.is_some() { "way to the goal" } else { "win" };
+    let mut setting = String::new();
+    if args.from.is_some() {
+        setting += " from the end of the transcript";
+    }
+    if !args.without.is_empty() {
+        setting += &format!(
+            " without {}",
+            words::list(
+                &args.without.iter().map(|words| format!("`{}`", words.replace('\n', " "))).collect::<Vec<_>>(),
+                "or"
+            )
+        );
+    }
+    let mut lines = match (solution.verdict, solution.at_least) {
+        (Verdict::Winnable, _) => Vec::new(),
+        (Verdict::Unwinnable, _) => {
+            vec![format!("# Unwinnable: there is no {noun}{setting}, whatever the player does and however luck falls.")]
+        }
+        (Verdict::Unknown, 0) => vec![format!("# Unknown: no {noun} was found{setting}.")],
+        (Verdict::Unknown, least) => vec![format!(
+            "# Unknown: there is no {noun}{setting} within {}, but there may be a longer one.",
+            counted(least - 1, "turn")
+        )],
+    };
+    for (index, path) in solution.paths.iter().enumerate() {
+        let turns = path.steps.len() - solution.given_turns;
+        let proof = if solution.shortest && turns == solution.at_least { " None is shorter." } else { "" };
+        let number = if args.all { format!("{}. ", index + 1) } else { String::new() };
+        let heading = format!("# {number}A {noun} in {}{setting}.{proof}", counted(turns, "turn"));
+        let mut commands = path.lines();
+        commands.insert(if args.from.is_some() { commands.len() - turns } else { 0 }, heading);
+        lines.extend((index > 0).then(String::new));
+        lines.extend(commands);
+    }
+    lines.extend(solution.more.then(|| "\n# There are more; raise --limit to see them.".into()));
+    lines
+}
+
+fn advice(stop: Stop, solution: &Solution, args: &Args) -> String {
+    let (reason, more) = args.limits.explain(stop);
+    let (open, easier) = match solution.verdict {
+        Verdict::Winnable if args.shortest && !solution.shortest => {
+            (format!("The shortest has at least {}; proving more stopped", counted(solution.at_least, "turn")), None)
+        }
+        Verdict::Winnable => ("The list is not complete".into(), Some("a smaller --limit or --max-depth")),
+        _ if !args.disable.is_empty() || matches!(args.engine, EngineName::Net) => {
+            ("The search stopped".into(), Some("the default passes and engine"))
+        }
+        _ => ("The search stopped".into(), Some("solving a part of the story with --goal or --from")),
+    };
+    let options: Vec<&str> = more.into_iter().chain(easier.filter(|_| stop != Stop::Depth)).collect();
+    let what_to_try = if options.is_empty() { String::new() } else { format!(" Try {}.", options.join(", or ")) };
+    format!("{open}: {reason} after {}.{what_to_try}", counted(solution.stats.expanded as usize, "state"))
+}

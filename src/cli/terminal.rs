@@ -1,0 +1,39 @@
+//! Standard output and standard error. A reader that has gone away is no error, and a story cannot steer a terminal.
+
+use super::{Exit, refuse};
+use nfg::words::printable;
+use nfg::{Diagnostic, Source};
+use std::io::{self, BufWriter, Write};
+
+/// Gives `write` standard output.
+pub fn output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(refuse(Diagnostic::error(format!("cannot write the output: {error}"))))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Exit<()> {
+    output(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(line.as_ref()))))
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Exit<()> {
+    output(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+/// Prints a line on standard error. If that fails, there is nowhere left to say so.
+pub fn remark(line: &str) {
+    _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+pub fn report(source: &Source, errors: &[Diagnostic]) {
+    for error in errors {
+        _ = write!(anstream::stderr(), "{}", error.render(source, true));
+    }
+}

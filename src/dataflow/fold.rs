@@ -1,0 +1,118 @@
+//! Rewrites a task with what [`Reach`] has proved: narrow domains, and no test whose answer is known.
+//! Every turn that can be played goes as before, texts aside, so this is sound for any question.
+
+use super::facts::{Evaluator, Facts, Outcomes};
+use super::post::Site;
+use super::reach::Reach;
+use crate::model::*;
+
+pub fn fold<'m>(task: &Task<'m>, reach: &Reach) -> Task<'m> {
+    let folder = Folder { reach, eval: Evaluator::new(&reach.domains) };
+    let mut folded = task.rewritten(|block| folder.block(block));
+    folded.goal = simplified(&task.goal, folder.eval, &Facts::default());
+    folded.domains = reach.domains.clone();
+    folded.moves.retain_mut(|candidate| {
+        candidate.scope = candidate.scope.intersection(&reach.domains[YOU]);
+        !candidate.scope.is_empty()
+    });
+    folded
+}
+
+struct Folder<'a> {
+    reach: &'a Reach,
+    eval: Evaluator<'a>,
+}
+
+impl Folder<'_> {
+    fn block(&self, block: &[Stmt]) -> Block {
+        let mut out = Vec::new();
+        for stmt in block {
+            let kind = match &stmt.kind {
+                StmtKind::Say(_) => continue,
+                StmtKind::Set(var, value) => StmtKind::Set(*var, simplified_expr(value, self.eval, &Facts::default())),
+                StmtKind::Guard(cond, failure) => match self.test((stmt.id, 0), cond) {
+                    Cond::Const(true) => continue,
+                    Cond::Const(false) => {
+                        out.push(stmt.with(StmtKind::Guard(Cond::Const(false), failure.clone())));
+                        break;
+                    }
+                    cond => StmtKind::Guard(cond, failure.clone()),
+                },
+                StmtKind::Assert(cond, text) => match self.test((stmt.id, 0), cond) {
+                    Cond::Const(true) => continue,
+                    cond => StmtKind::Assert(cond, text.clone()),
+                },
+                StmtKind::If(written, otherwise) => {
+                    let (mut arms, mut last) = (Vec::new(), otherwise);
+                    for (arm, (cond, body)) in written.iter().enumerate() {
+                        match self.test((stmt.id, arm), cond) {
+                            Cond::Const(false) => {}
+                            Cond::Const(true) => {
+                                last = body;
+                                break;
+                            }
+                            cond => arms.push((cond, self.block(body))),
+                        }
+                    }
+                    out.extend(conditional(stmt, arms, self.block(last)));
+                    continue;
+                }
+                StmtKind::Chance { percent, then, otherwise } => {
+                    StmtKind::Chance { percent: *percent, then: self.block(then), otherwise: self.block(otherwise) }
+                }
+                StmtKind::Call(routine) => StmtKind::Call(*routine),
+            };
+            out.push(stmt.with(kind));
+        }
+        out
+    }
+
+    fn test(&self, site: Site, cond: &Cond) -> Cond {
+        match self.reach.tests.get(&site).copied().map_or(Some(false), Outcomes::certain) {
+            Some(holds) => Cond::Const(holds),
+            None => simplified(cond, self.eval, &Facts::default()),
+        }
+    }
+}
+
+/// An `if` without the tests that choose between doing nothing and doing nothing.
+pub fn conditional(stmt: &Stmt, mut arms: Vec<(Cond, Block)>, otherwise: Block) -> Block {
+    while arms.pop_if(|(_, body)| body.is_empty() && otherwise.is_empty()).is_some() {}
+    if arms.is_empty() { otherwise } else { vec![stmt.with(StmtKind::If(arms, otherwise))] }
+}
+
+/// A condition that is the same as `cond` wherever `facts` hold.
+pub fn simplified(cond: &Cond, eval: Evaluator, facts: &Facts) -> Cond {
+    let expr = |expr: &Expr| simplified_expr(expr, eval, facts);
+    let signed = |cond: Cond, holds: bool| if holds { cond } else { cond.negated() };
+    let simple = match cond {
+        Cond::All(parts) => return Cond::all(parts.iter().map(|part| simplified(part, eval, facts))),
+        Cond::Any(parts) => return Cond::any(parts.iter().map(|part| simplified(part, eval, facts))),
+        Cond::Const(_) | Cond::Is(..) => cond.clone(),
+        Cond::Among(sum, values) => Cond::among(expr(sum), values.clone()),
+        Cond::Same { things, holds } => signed(Cond::same_thing(expr(&things[0]), expr(&things[1])), *holds),
+        Cond::Within { things, holds } => {
+            let [inner, outer] = things.each_ref().map(expr);
+            let parent = simplified_expr(&Expr::location_of(inner.clone()), eval, facts);
+            let further_out = eval.surroundings(facts, &eval.values(facts, &parent));
+            match further_out.overlaps(&eval.values(facts, &outer)) {
+                true => signed(Cond::within(inner, outer), *holds),
+                false => signed(Cond::same_thing(parent, outer), *holds),
+            }
+        }
+    };
+    eval.test(facts, &simple).certain().map_or(simple, Cond::Const)
+}
+
+pub fn simplified_expr(expr: &Expr, eval: Evaluator, facts: &Facts) -> Expr {
+    let simple = match expr {
+        Expr::Const(_) | Expr::Var(_) => expr.clone(),
+        Expr::LocationOf(thing) => Expr::location_of(simplified_expr(thing, eval, facts)),
+        Expr::Truth(cond) => return Expr::truth(simplified(cond, eval, facts)),
+        Expr::Sum(constant, terms) => {
+            let terms = terms.iter().map(|(sign, term)| (*sign, simplified_expr(term, eval, facts)));
+            return Expr::sum(terms.chain([(1, Expr::Const(*constant))]));
+        }
+    };
+    eval.values(facts, &simple).only().map_or(simple, Expr::Const)
+}

@@ -1,0 +1,87 @@
+//! Messages about a place in a text, and their rendering.
+
+use crate::source::{Source, Span};
+use crate::words;
+use codespan_reporting::diagnostic as codespan;
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term::{self, termcolor};
+
+/// Something wrong with a story or a transcript, in a writer's words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// One line that names the cause.
+    pub message: String,
+    /// The places concerned, the main one first, each with a caption that may be empty.
+    pub labels: Vec<(Span, String)>,
+    /// What to do about it.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// An error that has no place yet.
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { message: message.into(), labels: Vec::new(), notes: Vec::new() }
+    }
+
+    pub(crate) fn at(self, span: Span) -> Diagnostic {
+        self.label(span, "")
+    }
+
+    pub(crate) fn label(mut self, span: Span, caption: impl Into<String>) -> Diagnostic {
+        self.labels.push((span, caption.into()));
+        self
+    }
+
+    /// Adds a line of advice.
+    pub fn help(mut self, note: impl Into<String>) -> Diagnostic {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Adds a "did you mean" if `word` is close to one of the candidates.
+    pub(crate) fn suggest<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        match words::near_misses(word, candidates).first() {
+            Some(meant) if meant.to_lowercase() == word.to_lowercase() => {
+                self.help(format!("did you mean `{meant}`? Upper and lower case are different"))
+            }
+            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+            None => self,
+        }
+    }
+
+    /// The main place concerned.
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|&(span, _)| span)
+    }
+
+    /// The message with the lines of `source` that it points at, optionally in a terminal's colours.
+    pub fn render(&self, source: &Source, colour: bool) -> String {
+        const WIDEST_LINE_SHOWN: usize = 2000;
+        let plain = |text: &str| words::printable(text).into_owned();
+        let labels = self.labels.iter().enumerate().map(|(index, (span, caption))| {
+            let style = if index == 0 { codespan::LabelStyle::Primary } else { codespan::LabelStyle::Secondary };
+            codespan::Label::new(style, (), span.range()).with_message(plain(caption))
+        });
+        let diagnostic = codespan::Diagnostic::error()
+            .with_message(plain(&self.message))
+            .with_labels_iter(labels)
+            .with_notes_iter(self.notes.iter().map(|note| plain(note)));
+
+        let mut config = term::Config::default();
+        let line_of = |span: Span| source.text()[source.line_start(span)..].lines().next().unwrap_or_default();
+        if self.labels.iter().any(|&(span, _)| line_of(span).len() > WIDEST_LINE_SHOWN) {
+            config.display_style = term::DisplayStyle::Medium;
+        }
+        // Each stand-in is as long as what it hides, so that the spans still fit.
+        let mut text = String::with_capacity(source.text().len());
+        for c in source.text().chars() {
+            if words::is_steering(c) { text.extend(std::iter::repeat_n('?', c.len_utf8())) } else { text.push(c) }
+        }
+        let file = SimpleFile::new(plain(source.name()), text);
+        let mut out = if colour { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
+        match term::emit_to_write_style(&mut out, &config, &file, &diagnostic) {
+            Ok(()) => String::from_utf8_lossy(out.as_slice()).into_owned(),
+            Err(_) => format!("error: {}\n", plain(&self.message)),
+        }
+    }
+}

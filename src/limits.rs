@@ -1,0 +1,20 @@
+//! The sizes past which a story is refused. `docs/language.md` lists them for writers.
+
+/// Bytes in a story or a transcript.
+pub const FILE_BYTES: usize = 16 << 20;
+/// Levels of statements or parentheses inside one another, as written.
+pub const NESTING: u32 = 100;
+/// Levels once function calls and `enter` and `exit` hooks are followed.
+pub const EXPANDED_NESTING: u32 = 300;
+/// The largest number, and so the widest counter.
+pub const NUMBER: i64 = 999_999_999_999;
+/// Statements, operands, set members and commands once sets, loops and calls are expanded.
+pub const EXPANSION: usize = 5_000_000;
+/// The same, counting a hook again at every move that can run it.
+pub const EXPANSION_WITH_HOOKS: usize = 30_000_000;
+/// Ways that luck can go in a `start` whose safety depends on that luck.
+pub const START_OUTCOMES: usize = 100_000;
+/// Places and transitions in a Petri net.
+pub const NET_NODES: usize = 5_000_000;
+/// Errors reported in one run.
+pub const ERRORS: usize = 30;

@@ -1,0 +1,129 @@
+//! Makes one action for each way of filling in a declaration's headers.
+
+use super::body::Lowerer;
+use super::commands::{self, Candidate, Spelling};
+use super::names::things_of;
+use crate::diagnostic::Diagnostic;
+use crate::model::*;
+use crate::syntax::ast::{self, Decl, Header, Member, Name, Word};
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+
+pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, HashMap<String, Vec<ActionId>>) {
+    let mut written: Vec<(Option<ThingId>, &ast::Action)> = Vec::new();
+    written.extend(
+        decls.iter().filter_map(|decl| if let Decl::Action(action) = decl { Some((None, action)) } else { None }),
+    );
+    for thing in things_of(decls).filter(|thing| thing.is_room) {
+        let Some(&room) = lowerer.names.things.get(&thing.name.text) else { continue };
+        let action_of =
+            |member| if let &Member::Action(ref action) = member { Some((Some(room), action)) } else { None };
+        written.extend(thing.members.iter().filter_map(action_of));
+    }
+    written.sort_by_key(|(_, action)| action.headers[0].span);
+
+    let (mut candidates, mut fillings) = (Vec::new(), Vec::new());
+    for (home, action) in written {
+        let parameters = parameters_of(&action.headers[0]);
+        lowerer.check(&action.body, parameters.iter().copied());
+        let mut instances: IndexMap<Vec<ThingId>, Vec<Spelling>> = IndexMap::new();
+        for header in &action.headers {
+            if check_header(header, &action.headers[0], lowerer) {
+                fill(header, lowerer, |things, spelling| instances.entry(things).or_default().push(spelling));
+            }
+        }
+        for (things, spellings) in instances {
+            candidates.push(Candidate { home, spellings, is_spelled_out: parameters.is_empty() });
+            fillings.push((action, things));
+        }
+    }
+
+    let settled = commands::settle(&candidates, lowerer.model.rooms, lowerer.report);
+    let (mut actions, mut commands) = (Vec::new(), HashMap::<String, Vec<ActionId>>::new());
+    for ((candidate, (action, things)), claims) in candidates.iter().zip(fillings).zip(settled) {
+        // An action that is replaced wherever it would exist is not made, so its body need not suit its thing.
+        if claims.spellings.is_empty() || !lowerer.report.has_room() {
+            continue;
+        }
+        let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
+        let body = lowerer.body(&action.body, candidate.home, names.zip(things.into_iter().map(Some)).collect());
+        for spelling in &claims.spellings {
+            commands.entry_ref(&spelling.key).or_default().push(actions.len());
+        }
+        let spellings = claims.spellings.iter().map(|spelling| spelling.text.clone()).collect();
+        actions.push(Action {
+            spellings,
+            scope: claims.scope,
+            home: candidate.home,
+            body,
+            span: action.headers[0].span,
+        });
+    }
+    (actions, commands)
+}
+
+/// Sorted by name, so that synonyms may take them in any order.
+fn parameters_of(header: &Header) -> Vec<&Name> {
+    let parameter = |word| if let &Word::Each { ref parameter, .. } = word { Some(parameter) } else { None };
+    let mut parameters: Vec<&Name> = header.words.iter().filter_map(parameter).collect();
+    parameters.sort_by_key(|parameter| &parameter.text);
+    parameters
+}
+
+fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool {
+    let names = |header| parameters_of(header).into_iter().map(|parameter| &parameter.text);
+    let Name { text: subject, span } = &header.subject;
+    if subject != "you" {
+        lowerer.report.error(*span, || {
+            Diagnostic::error(format!("an action's header starts with `you`, not `{subject}`"))
+                .help("for example, `(you, take, lamp)`")
+        });
+    } else if !names(header).eq(names(first)) {
+        lowerer.report.error(header.span, || {
+            Diagnostic::error("the headers of one action must have the same parameters")
+                .at(header.span)
+                .label(first.span, "the first header")
+        });
+    } else {
+        return lowerer.report.distinct(parameters_of(header));
+    }
+    false
+}
+
+/// Calls `visit` with the things, in the order of [`parameters_of`], and the command for each filling of a header.
+fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<ThingId>, Spelling)) -> Option<()> {
+    const BYTES_IN_A_PART: usize = 16;
+    let set_of = |word| if let &Word::Each { ref set, ref parameter } = word { Some((set, parameter)) } else { None };
+    let sets: Vec<_> = header
+        .words
+        .iter()
+        .filter_map(set_of)
+        .map(|(set, p)| Some((lowerer.names.set(set, lowerer.report)?, p)))
+        .collect();
+    let sets: Vec<(&[ThingId], &Name)> = sets.into_iter().collect::<Option<_>>()?;
+    let count = sets.iter().fold(1usize, |count, (members, _)| count.saturating_mul(members.len()));
+    lowerer.report.grow(count.saturating_mul(header.words.len() + 2), header.span).then_some(())?;
+
+    for mut index in 0..count {
+        let mut chosen: Vec<(&str, ThingId)> = Vec::new();
+        for (members, parameter) in sets.iter().rev() {
+            chosen.push((&parameter.text, members[index % members.len()]));
+            index /= members.len();
+        }
+        let mut things = chosen.iter().rev().map(|&(_, thing)| lowerer.model.things[thing].name.as_str());
+        let words: Vec<&str> = (header.words.iter())
+            .filter_map(|word| if let Word::Fixed(name) = word { Some(name.text.as_str()) } else { things.next() })
+            .collect();
+        let text = spelling(&words.join(" "));
+        if text.is_empty() {
+            return lowerer.fail(header.span, || Diagnostic::error("a command needs at least one word after `you`"));
+        }
+        lowerer.report.grow(text.len() / BYTES_IN_A_PART, header.span).then_some(())?;
+        chosen.sort_unstable();
+        visit(
+            chosen.into_iter().map(|(_, thing)| thing).collect(),
+            Spelling { key: command_key(&text), text, span: header.span },
+        );
+    }
+    Some(())
+}

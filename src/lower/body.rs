@@ -1,0 +1,313 @@
+//! Checks and lowers statements.
+
+use super::expr::Field;
+use super::functions::Functions;
+use super::hooks::Hooks;
+use super::names::Names;
+use super::report::Report;
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::model::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, Assign, Hook, Name};
+use indexmap::IndexMap;
+use std::collections::VecDeque;
+
+/// What each parameter stands for; `None` while checking.
+pub type Bindings<'a> = IndexMap<&'a str, Option<ThingId>>;
+
+pub struct Lowerer<'a> {
+    pub model: &'a Model,
+    pub names: &'a Names,
+    pub functions: &'a Functions<'a>,
+    pub hooks: &'a Hooks<'a>,
+    pub report: &'a mut Report,
+    /// True in the first reading of a body, whose code is thrown away.
+    pub is_checking: bool,
+    pub bindings: Bindings<'a>,
+    /// Where `you` is, when the code alone shows it. A move from there need not ask which `exit` to run.
+    pub known_room: Option<ThingId>,
+    /// The hook being lowered.
+    pub hook: Option<(ThingId, Hook)>,
+    /// Each move that an `enter` makes: from its room, to another, at a place in the source.
+    pub onward_moves: Vec<(ThingId, ThingId, Span)>,
+    depth: u32,
+    next_id: StmtId,
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn new(
+        model: &'a Model,
+        names: &'a Names,
+        functions: &'a Functions,
+        hooks: &'a Hooks,
+        report: &'a mut Report,
+    ) -> Self {
+        Lowerer {
+            model,
+            names,
+            functions,
+            hooks,
+            report,
+            is_checking: false,
+            bindings: Bindings::new(),
+            known_room: None,
+            hook: None,
+            onward_moves: Vec::new(),
+            depth: 0,
+            next_id: 0,
+        }
+    }
+
+    /// The first reading of a body.
+    pub fn check(&mut self, body: &'a ast::Block, parameters: impl IntoIterator<Item = &'a Name>) {
+        self.is_checking = true;
+        self.body(body, None, parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect());
+        self.is_checking = false;
+    }
+
+    /// The second reading of a body that begins with `you` in `room`, if that is known.
+    pub fn body(&mut self, body: &'a ast::Block, room: Option<ThingId>, bindings: Bindings<'a>) -> Block {
+        (self.known_room, self.bindings) = (room, bindings);
+        let block = self.block(body);
+        (self.known_room, self.bindings) = (None, Bindings::new());
+        block
+    }
+
+    /// Both readings of a body that has no parameters.
+    pub fn checked_body(&mut self, body: &'a ast::Block, room: Option<ThingId>) -> Block {
+        self.check(body, []);
+        self.body(body, room, Bindings::new())
+    }
+
+    pub fn checked_cond(&mut self, expr: &ast::Expr) -> Cond {
+        self.is_checking = true;
+        let cond = self.cond(expr);
+        self.is_checking = false;
+        cond.unwrap_or(Cond::Const(false))
+    }
+
+    pub fn stmt(&mut self, span: Span, kind: StmtKind) -> Stmt {
+        self.report.grow(1, span);
+        self.next_id += 1;
+        Stmt { id: self.next_id, span, kind }
+    }
+
+    pub fn fault_unless(&mut self, cond: Cond, fault: Fault, span: Span, out: &mut Block) {
+        if cond != Cond::Const(true) {
+            out.push(self.stmt(span, StmtKind::Guard(cond, Failure::Fault(fault))));
+        }
+    }
+
+    fn block(&mut self, block: &'a ast::Block) -> Block {
+        let mut out = Vec::new();
+        self.append(block, &mut out);
+        out.shrink_to_fit();
+        out
+    }
+
+    fn append(&mut self, block: &'a ast::Block, out: &mut Block) {
+        self.depth += 1;
+        for stmt in block {
+            if self.depth > limits::EXPANDED_NESTING {
+                self.report.give_up(stmt.span, too_deep);
+            }
+            if !self.report.grow(1, stmt.span) {
+                break;
+            }
+            self.statement(stmt, out);
+        }
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, stmt: &'a ast::Stmt, out: &mut Block) -> Option<()> {
+        let span = stmt.span;
+        let kind = match &stmt.kind {
+            ast::StmtKind::Say(text) => StmtKind::Say(self.text(text)),
+            ast::StmtKind::Flag { field, value, strict } => self.flag(field, *value, *strict, span, out)?,
+            ast::StmtKind::Assign { field, how, value } => self.assign(field, *how, value, span, out)?,
+            ast::StmtKind::Move { thing, from, to } => return self.move_thing(thing, from.as_ref(), to, span, out),
+            ast::StmtKind::If { arms, otherwise } => self.conditional(arms, otherwise),
+            ast::StmtKind::For { set, parameter, body } => return self.for_each(set, parameter, body, out),
+            ast::StmtKind::Call { name, arguments } => return self.call(name, arguments, out),
+            ast::StmtKind::Require { condition, text } => {
+                let (cond, text) = (self.cond(condition), text.as_ref().map(|text| self.text(text)));
+                StmtKind::Guard(cond?, Failure::Refusal(text))
+            }
+            ast::StmtKind::Assert { condition, text } => {
+                let (cond, text) = (self.cond(condition), text.as_ref().map(|text| self.text(text)));
+                StmtKind::Assert(cond?, text)
+            }
+            ast::StmtKind::Chance { percent, then, otherwise } => {
+                let (before, mut afters) = (self.known_room, Vec::new());
+                let [then, otherwise] = [then, otherwise].map(|branch| self.branch(branch, before, &mut afters));
+                self.rejoin(&afters);
+                match u8::try_from(*percent) {
+                    Ok(percent @ 1..=99) => StmtKind::Chance { percent, then, otherwise },
+                    _ => self.fail(span, || {
+                        Diagnostic::error("a chance is from 1% to 99%").help("what is certain needs no `chance`")
+                    })?,
+                }
+            }
+            ast::StmtKind::TooDeep => return None,
+        };
+        out.push(self.stmt(span, kind));
+        Some(())
+    }
+
+    fn flag(&mut self, field: &ast::Field, value: bool, strict: bool, span: Span, out: &mut Block) -> Option<StmtKind> {
+        let (var, value) = match self.field(field)? {
+            Field::State(var) => (var, Value::from(value)),
+            Field::Ending(_) if !value => self.fail(span, || Diagnostic::error("an ending cannot be cleared"))?,
+            Field::Ending(ending) => {
+                let other = Values::one(if ending == WON { LOST } else { WON });
+                self.fault_unless(Cond::Is(self.model.ending, other.complement()), Fault::BothEndings, span, out);
+                (self.model.ending, ending)
+            }
+            Field::Counter(var) => {
+                let name = &self.model.vars[var].name;
+                let help = format!("write `{name}++;`, `{name}--;` or `{name} = 1;`");
+                self.fail(field.span(), || Diagnostic::error(format!("`{name}` is a counter, not a state")).help(help))?
+            }
+        };
+        if strict {
+            self.fault_unless(Cond::Is(var, Values::one(value).complement()), Fault::Already(var), span, out);
+        }
+        Some(StmtKind::Set(var, Expr::Const(value)))
+    }
+
+    fn assign(
+        &mut self,
+        field: &ast::Field,
+        how: Assign,
+        value: &ast::Expr,
+        span: Span,
+        out: &mut Block,
+    ) -> Option<StmtKind> {
+        let var = match self.field(field) {
+            Some(Field::Counter(var)) => Some(var),
+            None => None,
+            Some(_) => self.fail(field.span(), || {
+                Diagnostic::error(format!("`{}` is a state, not a counter", field.name.text))
+                    .help("set it with `+` before it, and clear it with `-`")
+            })?,
+        };
+        let (operand, var) = (self.number(value)?, var?);
+        let value = match how {
+            Assign::Set => operand,
+            Assign::Add => Expr::sum([(1, Expr::Var(var)), (1, operand)]),
+            Assign::Subtract => Expr::sum([(1, Expr::Var(var)), (-1, operand)]),
+        };
+        let bounds = Values::between(self.model.vars[var].min, self.model.vars[var].max);
+        self.fault_unless(Cond::among(value.clone(), bounds), Fault::OutOfBounds(var), span, out);
+        Some(StmtKind::Set(var, value))
+    }
+
+    fn conditional(&mut self, written: &'a VecDeque<(ast::Expr, ast::Block)>, otherwise: &'a ast::Block) -> StmtKind {
+        let (before, mut afters) = (self.known_room, Vec::new());
+        let (mut arms, mut last) = (Vec::new(), otherwise);
+        for (condition, body) in written {
+            self.known_room = before;
+            match self.cond(condition).unwrap_or(Cond::Const(false)) {
+                Cond::Const(false) if !self.is_checking => {}
+                Cond::Const(true) if !self.is_checking => {
+                    last = body;
+                    break;
+                }
+                cond => arms.push((cond, self.branch(body, before, &mut afters))),
+            }
+        }
+        let last = self.branch(last, before, &mut afters);
+        self.rejoin(&afters);
+        StmtKind::If(arms, last)
+    }
+
+    fn branch(&mut self, body: &'a ast::Block, room: Option<ThingId>, afters: &mut Vec<Option<ThingId>>) -> Block {
+        self.known_room = room;
+        let block = self.block(body);
+        afters.push(self.known_room);
+        block
+    }
+
+    fn rejoin(&mut self, afters: &[Option<ThingId>]) {
+        self.known_room = afters[0].filter(|_| afters.iter().all(|after| *after == afters[0]));
+    }
+
+    fn for_each(&mut self, set: &Name, parameter: &'a Name, body: &'a ast::Block, out: &mut Block) -> Option<()> {
+        let members = self.names.set(set, self.report).unwrap_or_default();
+        let members: Vec<Option<ThingId>> =
+            if self.is_checking { vec![None] } else { members.iter().copied().map(Some).collect() };
+        self.report.grow(members.len(), set.span).then_some(())?;
+        let name = parameter.text.as_str();
+        let outer = self.bindings.get(name).copied();
+        for member in members {
+            self.bindings.insert(name, member);
+            self.append(body, out);
+        }
+        match outer {
+            Some(outer) => self.bindings.insert(name, outer),
+            None => self.bindings.swap_remove(name),
+        };
+        Some(())
+    }
+
+    fn call(&mut self, name: &Name, arguments: &[ast::Expr], out: &mut Block) -> Option<()> {
+        self.report.grow(arguments.len(), name.span).then_some(())?;
+        let things: Vec<_> =
+            arguments.iter().map(|argument| self.named_thing(argument, "be passed to a function")).collect();
+        let function = self.functions.find(name, arguments.len(), self.report).filter(|_| !self.is_checking)?;
+        let inner = function.parameters.iter().map(|parameter| parameter.text.as_str()).zip(things).collect();
+        let outer = std::mem::replace(&mut self.bindings, inner);
+        self.append(&function.body, out);
+        self.bindings = outer;
+        Some(())
+    }
+
+    fn move_thing(
+        &mut self,
+        thing: &ast::Expr,
+        from: Option<&ast::Expr>,
+        to: &ast::Expr,
+        span: Span,
+        out: &mut Block,
+    ) -> Option<()> {
+        let (moved, from, room) =
+            (self.named_thing(thing, "be moved"), from.map(|from| self.room(from)), self.room(to));
+        let (moved, room) = (moved?, room?);
+        if moved == OFFSCREEN {
+            return self.fail(thing.span, || Diagnostic::error("`offscreen` holds everything else, so it cannot move"));
+        }
+        if let Some(from) = from {
+            let from = from?;
+            if let (YOU, None, Expr::Const(from)) = (moved, self.known_room, &from) {
+                self.fault_unless(Cond::Is(YOU, Values::one(*from)), Fault::NotThere(YOU), span, out);
+                self.known_room = Some(*from as ThingId);
+            }
+            self.fault_unless(
+                Cond::same_thing(self.location_of(Expr::thing(moved)), from),
+                Fault::NotThere(moved),
+                span,
+                out,
+            );
+        }
+        self.keep_outside_itself(moved, &room, span, out);
+        match moved {
+            YOU => self.move_you(room, matches!(to.kind, ast::ExprKind::Name(_)), span, out),
+            _ => out.push(self.stmt(span, StmtKind::Set(moved, room))),
+        }
+        Some(())
+    }
+
+    pub fn keep_outside_itself(&mut self, moved: ThingId, room: &Expr, span: Span, out: &mut Block) {
+        if moved < self.model.rooms {
+            let itself = Expr::thing(moved);
+            let inside =
+                Cond::any([Cond::same_thing(room.clone(), itself.clone()), Cond::within(room.clone(), itself)]);
+            self.fault_unless(inside.negated(), Fault::InsideItself(moved), span, out);
+        }
+    }
+}
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::error(format!("calls and hooks nest this more than {} levels deep", limits::EXPANDED_NESTING))
+}

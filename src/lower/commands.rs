@@ -1,0 +1,111 @@
+//! Settles which action each command means in each room.
+
+use super::report::Report;
+use crate::diagnostic::Diagnostic;
+use crate::model::{ThingId, Value, Values};
+use crate::source::Span;
+use hashbrown::HashMap;
+
+/// An action before it is known whether others replace it.
+pub struct Candidate {
+    pub home: Option<ThingId>,
+    pub spellings: Vec<Spelling>,
+    /// False if it was made from a set.
+    pub is_spelled_out: bool,
+}
+
+pub struct Spelling {
+    pub key: String,
+    pub text: String,
+    pub span: Span,
+}
+
+/// The commands that mean a candidate, and the rooms where they do.
+#[derive(Default)]
+pub struct Claims<'a> {
+    pub spellings: Vec<&'a Spelling>,
+    pub scope: Values,
+}
+
+pub fn settle<'a>(candidates: &'a [Candidate], rooms: usize, report: &mut Report) -> Vec<Claims<'a>> {
+    let mut table = Table { owners: HashMap::new(), claims: candidates.iter().map(|_| Claims::default()).collect() };
+    let spellings = |spelled_out: bool| {
+        let chosen =
+            candidates.iter().enumerate().filter(move |(_, candidate)| candidate.is_spelled_out == spelled_out);
+        chosen
+            .flat_map(|(id, candidate)| candidate.spellings.iter().map(move |spelling| (id, candidate.home, spelling)))
+    };
+
+    // Within one scope, a spelled-out command replaces one made from a set.
+    let mut replacers: Vec<Option<usize>> = vec![None; candidates.len()];
+    for (id, home, spelling) in spellings(true).chain(spellings(false)) {
+        match table.claim(id, home, spelling) {
+            Some((owner, _)) if candidates[owner].is_spelled_out && !candidates[id].is_spelled_out => {
+                replacers[id].get_or_insert(owner);
+            }
+            Some((_, first)) => report.error(spelling.span, || clash(spelling, first)),
+            None => {}
+        }
+    }
+    for (id, replacer) in replacers.into_iter().enumerate() {
+        let Some(replacer) = replacer else { continue };
+        for spelling in std::mem::take(&mut table.claims[id].spellings) {
+            table.owners.remove(&(candidates[id].home, spelling.key.as_str()));
+            table.claim(replacer, candidates[id].home, spelling);
+        }
+    }
+
+    // A room's action replaces a global one, and takes over its other spellings there.
+    let mut replaced_in: Vec<Vec<Value>> = vec![Vec::new(); candidates.len()];
+    for (id, candidate) in candidates.iter().enumerate() {
+        let Some(room) = candidate.home else { continue };
+        for spelling in table.claims[id].spellings.clone() {
+            let Some(&(global, _)) = table.owners.get(&(None, spelling.key.as_str())) else { continue };
+            if replaced_in[global].last() != Some(&(room as Value))
+                && report.grow(table.claims[global].spellings.len(), spelling.span)
+            {
+                replaced_in[global].push(room as Value);
+                for other in table.claims[global].spellings.clone() {
+                    table.claim(id, Some(room), other);
+                }
+            }
+        }
+    }
+
+    let everywhere = Values::between(0, rooms as Value - 1);
+    for ((claims, candidate), replaced_in) in table.claims.iter_mut().zip(candidates).zip(replaced_in) {
+        claims.scope = match candidate.home {
+            Some(room) => Values::one(room as Value),
+            None => everywhere.without(&replaced_in.into_iter().collect()),
+        };
+    }
+    table.claims
+}
+
+struct Table<'a> {
+    owners: HashMap<(Option<ThingId>, &'a str), (usize, &'a Spelling)>,
+    claims: Vec<Claims<'a>>,
+}
+
+impl<'a> Table<'a> {
+    /// Gives a command to a candidate, unless it has an owner in that scope already, which is returned.
+    fn claim(&mut self, id: usize, home: Option<ThingId>, spelling: &'a Spelling) -> Option<(usize, &'a Spelling)> {
+        let earlier = self.owners.get(&(home, spelling.key.as_str())).copied();
+        if earlier.is_none() {
+            self.owners.insert((home, &spelling.key), (id, spelling));
+            self.claims[id].spellings.push(spelling);
+        }
+        earlier
+    }
+}
+
+fn clash(again: &Spelling, first: &Spelling) -> Diagnostic {
+    let error = Diagnostic::error(format!("the command `{}` is declared twice", again.text));
+    if again.span == first.span {
+        return error.label(again.span, "two ways of filling this in give the same words");
+    }
+    error
+        .label(again.span, "again here")
+        .label(first.span, "first here")
+        .help("in commands, case does not matter and an underscore is a space")
+}

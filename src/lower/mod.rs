@@ -1,0 +1,104 @@
+//! From the syntax tree to the model: checks names and types, and expands sets, loops, calls and hooks.
+//!
+//! Every body is read twice. The first reading leaves parameters unknown and checks what does not depend on
+//! them, so a function that nobody calls is still checked. The second makes the code, and passes over a branch
+//! that its parameters rule out: `if ($x == lamp) +$x.lit;` asks for no `lit` on anything else.
+
+mod actions;
+mod body;
+mod commands;
+mod expr;
+mod functions;
+mod hooks;
+mod names;
+mod report;
+mod sets;
+
+pub use names::Names;
+
+use crate::diagnostic::Diagnostic;
+use crate::model::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, Decl};
+use body::Lowerer;
+use functions::Functions;
+use hooks::Hooks;
+use report::Report;
+
+pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
+    let mut report = Report::default();
+    let mut model = Model::default();
+    let mut names = Names::declare(decls, &mut model, &mut report);
+    sets::declare(decls, &mut names, &mut report);
+    let functions = Functions::declare(decls, &mut report);
+    let hooks = Hooks::declare(decls, &names, &mut model, &mut report);
+
+    let mut lowerer = Lowerer::new(&model, &names, &functions, &hooks, &mut report);
+    functions.check(&mut lowerer);
+    let routines = hooks.lower(&mut lowerer);
+    let (actions, commands) = actions::lower(decls, &mut lowerer);
+    let (start, start_span) = start(decls, &mut lowerer);
+    let after_turn = after_turn(decls, &mut lowerer);
+    let assertions = decls.iter().filter_map(|decl| assertion(decl, &mut lowerer)).collect();
+
+    let model = Model { routines, actions, commands, start, start_span, after_turn, assertions, ..model };
+    if report.is_clean() {
+        hooks::check_size(&model, &mut report);
+    }
+    report.finish((model, names))
+}
+
+/// Lowers a condition that stands outside the story, such as a goal.
+pub fn condition(expr: &ast::Expr, model: &Model, names: &Names) -> Result<Cond, Vec<Diagnostic>> {
+    let mut report = Report::default();
+    let cond = Lowerer::new(model, names, &Functions::default(), &Hooks::default(), &mut report).checked_cond(expr);
+    report.finish(cond)
+}
+
+fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {
+    let mut first: Option<(Block, Span)> = None;
+    for decl in decls {
+        let Decl::Start { span, body } = decl else { continue };
+        let body = lowerer.checked_body(body, None);
+        match &first {
+            None => first = Some((body, *span)),
+            Some((_, earlier)) => lowerer.report.twice("`start`", *span, *earlier),
+        }
+    }
+    first.unwrap_or_default()
+}
+
+fn after_turn<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Block {
+    let model = lowerer.model;
+    let mut rises = Vec::new();
+    for (timer, var) in model.vars.iter().enumerate().filter(|(_, var)| var.kind == VarKind::Timer) {
+        let rise =
+            lowerer.stmt(var.span, StmtKind::Set(timer, Expr::sum([(1, Expr::Var(timer)), (1, Expr::Const(1))])));
+        let has_room = Cond::Is(timer, Values::at_most(var.max - 1));
+        rises.push(lowerer.stmt(var.span, StmtKind::If(vec![(has_room, vec![rise])], Vec::new())));
+    }
+    let mut stages = Vec::new();
+    if let Some(span) = rises.first().map(|rise| rise.span) {
+        stages.push(lowerer.stmt(span, StmtKind::If(vec![(model.playing(), rises)], Vec::new())));
+    }
+    for decl in decls {
+        let Decl::Thread { span, condition, body } = decl else { continue };
+        let condition = condition.as_ref().map(|condition| lowerer.checked_cond(condition));
+        let arm = (Cond::all([model.playing()].into_iter().chain(condition)), lowerer.checked_body(body, None));
+        stages.push(lowerer.stmt(*span, StmtKind::If(vec![arm], Vec::new())));
+    }
+    stages
+}
+
+fn assertion(decl: &Decl, lowerer: &mut Lowerer) -> Option<Assertion> {
+    let Decl::Assertion { span, claim, text } = decl else { return None };
+    let claim = match claim {
+        ast::Claim::Always(cond) => Claim::Always(lowerer.checked_cond(cond)),
+        ast::Claim::Never(cond) => Claim::Always(lowerer.checked_cond(cond).negated()),
+        ast::Claim::Reachable(cond) => Claim::Reachable(lowerer.checked_cond(cond)),
+        ast::Claim::Whenever { given, reachable } => {
+            Claim::Whenever { given: lowerer.checked_cond(given), reachable: lowerer.checked_cond(reachable) }
+        }
+    };
+    Some(Assertion { claim, text: text.as_ref().map(|text| lowerer.text(text)), span: *span })
+}

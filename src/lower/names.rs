@@ -1,0 +1,192 @@
+//! Declares the things and their fields, and looks names up.
+
+use super::report::Report;
+use crate::diagnostic::Diagnostic;
+use crate::model::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, Decl, Member, Name};
+use indexmap::IndexMap;
+use petgraph::graphmap::DiGraphMap;
+
+#[derive(Debug, Default)]
+pub struct Names {
+    pub(super) things: IndexMap<String, ThingId>,
+    pub(super) sets: IndexMap<String, Vec<ThingId>>,
+    /// For each thing.
+    pub(super) fields: Vec<IndexMap<String, VarId>>,
+}
+
+pub fn things_of(decls: &[Decl]) -> impl Iterator<Item = &ast::Thing> + Clone {
+    decls.iter().filter_map(|decl| if let Decl::Thing(thing) = decl { Some(thing) } else { None })
+}
+
+impl Names {
+    pub(super) fn declare(decls: &[Decl], model: &mut Model, report: &mut Report) -> Names {
+        let mut names = Names::default();
+        names.add_thing("offscreen", Span::default(), model);
+        names.add_thing("you", Span::default(), model);
+        let mut declared = Vec::new();
+        for are_rooms in [true, false] {
+            for thing in things_of(decls).filter(|thing| thing.is_room == are_rooms) {
+                declared.extend(names.declare_thing(thing, model, report).map(|id| (id, thing)));
+            }
+            if are_rooms {
+                model.rooms = model.things.len();
+            }
+        }
+        for (id, Thing { name, span, .. }) in model.things.iter().enumerate() {
+            let max = if id == OFFSCREEN { 0 } else { model.rooms as Value - 1 };
+            model.vars.push(Var { name: name.clone(), kind: VarKind::Location, min: 0, max, initial: 0, span: *span });
+        }
+        model.ending = model.vars.len();
+        let ending = Var {
+            name: "game".into(),
+            kind: VarKind::Ending,
+            min: PLAYING,
+            max: LOST,
+            initial: PLAYING,
+            span: Span::default(),
+        };
+        model.vars.push(ending);
+        for &(id, thing) in &declared {
+            names.declare_fields(id, thing, model, report);
+        }
+        names.place(&declared, model, report);
+        names
+    }
+
+    fn add_thing(&mut self, name: &str, span: Span, model: &mut Model) -> ThingId {
+        self.things.insert(name.into(), model.things.len());
+        self.fields.push(IndexMap::new());
+        model.things.push(Thing { name: name.into(), display: name.replace('_', " "), span });
+        model.things.len() - 1
+    }
+
+    fn declare_thing(&mut self, thing: &ast::Thing, model: &mut Model, report: &mut Report) -> Option<ThingId> {
+        let Name { text: name, span } = &thing.name;
+        let id = match (name.as_str(), self.things.get(name)) {
+            ("offscreen" | "game", _) => {
+                report.error(*span, || built_in(name));
+                return None;
+            }
+            (_, None) => self.add_thing(name, *span, model),
+            ("you", _) if model.things[YOU].span == Span::default() => {
+                if !thing.is_room {
+                    report.error(*span, || {
+                        Diagnostic::error("`you` is a room, since it holds things").help("write `room you`")
+                    });
+                }
+                model.things[YOU].span = *span;
+                YOU
+            }
+            (_, Some(&other)) => {
+                let other = model.things[other].span;
+                report.twice(&format!("`{name}`"), other.max(*span), other.min(*span));
+                return None;
+            }
+        };
+        if let Some(display) = &thing.display {
+            match &display.parts[..] {
+                [ast::TextPart::Plain(plain)] => model.things[id].display = plain.clone(),
+                _ => report.error(display.span, || Diagnostic::error("a display name cannot have a fill-in")),
+            }
+        }
+        Some(id)
+    }
+
+    fn declare_fields(&mut self, id: ThingId, thing: &ast::Thing, model: &mut Model, report: &mut Report) {
+        let mut add = |field: &Name, kind: VarKind, min: Value, max: Value, report: &mut Report| {
+            let name = format!("{}.{}", thing.name.text, field.text);
+            if let Some(&first) = self.fields[id].get(&field.text) {
+                return report.twice(&format!("`{name}`"), field.span, model.vars[first].span);
+            }
+            if min > max {
+                let help = format!("write `{} {max} {min}`", field.text);
+                report.error(field.span, || Diagnostic::error("a counter's lower bound comes first").help(help));
+            }
+            self.fields[id].insert(field.text.clone(), model.vars.len());
+            model.vars.push(Var { name, kind, min, max, initial: min, span: field.span });
+        };
+        for member in &thing.members {
+            let rooms_only = |what: &str| {
+                Diagnostic::error(format!("only a room can have {what}, and `{}` is an object", thing.name.text))
+            };
+            match member {
+                Member::States(states) => states.iter().for_each(|state| add(state, VarKind::State, 0, 1, report)),
+                Member::Counters { are_timers, counters } => {
+                    let kind = if *are_timers { VarKind::Timer } else { VarKind::Counter };
+                    counters.iter().for_each(|counter| add(&counter.name, kind, counter.min, counter.max, report));
+                }
+                _ if thing.is_room => {}
+                Member::Action(action) => report.error(action.headers[0].span, || {
+                    rooms_only("actions").help("move the action out of the object's braces")
+                }),
+                Member::Hook { span, .. } => report.error(*span, || rooms_only("`enter` and `exit`")),
+            }
+        }
+    }
+
+    fn place(&self, declared: &[(ThingId, &ast::Thing)], model: &mut Model, report: &mut Report) {
+        let mut inside = DiGraphMap::new();
+        for &(id, thing) in declared {
+            let Some(place) = &thing.place else { continue };
+            match self.thing(place, report) {
+                Some(room) if room < model.rooms => {
+                    model.vars[id].initial = room as Value;
+                    inside.add_edge(id, room, place.span);
+                }
+                Some(_) => report.error(place.span, || not_a_room(&place.text)),
+                None => {}
+            }
+        }
+        let complaint = |rooms| Diagnostic::error(format!("a room cannot begin inside itself, as {rooms} would"));
+        report.order(&inside, |room| &model.things[room].name, complaint);
+    }
+
+    pub(super) fn thing(&self, name: &Name, report: &mut Report) -> Option<ThingId> {
+        let found = self.things.get(&name.text).copied();
+        if found.is_none() {
+            report.error(name.span, || match &name.text {
+                text if self.sets.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is a set, and one thing is needed here"))
+                        .help(format!("`for ({text} $x) {{ … }}` goes through its members"))
+                }
+                text if text == "game" => {
+                    Diagnostic::error("`game` is not a thing").help("it has only `game.win` and `game.lose`")
+                }
+                text if text == "player" => no_such_thing(text).help("the player is called `you`"),
+                text => no_such_thing(text)
+                    .suggest(text, self.things.keys().map(String::as_str).chain(["here", "game", "true", "false"])),
+            });
+        }
+        found
+    }
+
+    pub(super) fn set(&self, name: &Name, report: &mut Report) -> Option<&[ThingId]> {
+        let found = self.sets.get(&name.text).map(Vec::as_slice);
+        if found.is_none() {
+            report.error(name.span, || match &name.text {
+                text if self.things.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is one thing, and a set is needed here"))
+                        .help(format!("declare one with `some_things = {{ {text} }};`"))
+                }
+                text => Diagnostic::error(format!("there is no set called `{text}`"))
+                    .suggest(text, self.sets.keys().map(String::as_str)),
+            });
+        }
+        found
+    }
+}
+
+pub fn no_such_thing(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("there is no room or object called `{name}`"))
+}
+
+pub fn built_in(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` is built in, so it cannot be declared")).help("choose another name")
+}
+
+pub fn not_a_room(object: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{object}` is an object, and only a room can hold things"))
+        .help(format!("declare it as `room {object}` to make it a container"))
+}

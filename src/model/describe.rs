@@ -1,0 +1,101 @@
+//! Puts parts of the model back into the story's own terms.
+
+use super::*;
+use crate::words;
+
+impl Model {
+    pub fn name_of(&self, thing: Value) -> &str {
+        &self.things[thing as ThingId].name
+    }
+
+    /// The command that paths use for an action.
+    pub fn command(&self, action: ActionId) -> &str {
+        &self.actions[action].spellings[0]
+    }
+
+    /// The command, and the room that it belongs to if any: "go north (in hall)".
+    pub fn describe_action(&self, action: ActionId) -> String {
+        match self.actions[action].home {
+            Some(room) => format!("{} (in {})", self.command(action), self.things[room].name),
+            None => self.command(action).to_string(),
+        }
+    }
+
+    /// A variable's value as a story would write it.
+    pub fn describe_value(&self, var: VarId, value: Value) -> String {
+        match self.vars[var].kind {
+            VarKind::Location | VarKind::Temporary => self.name_of(value).to_string(),
+            VarKind::State => (value == 1).to_string(),
+            VarKind::Counter | VarKind::Timer => value.to_string(),
+            VarKind::Ending => ["playing", "win", "lose"][value as usize].to_string(),
+        }
+    }
+
+    /// That a variable has one of `values`, out of the `possible` ones: "lamp in hall", "!lamp.lit".
+    pub fn describe_fact(&self, var: VarId, values: &Values, possible: &Values) -> String {
+        const MOST_NAMED: usize = 4;
+        let Var { name, kind, .. } = &self.vars[var];
+        let values = values.intersection(possible);
+        let others = possible.without(&values);
+        let named = |values: &Values, conjunction: &str| {
+            let names: Vec<String> = values.iter().map(|value| self.describe_value(var, value)).collect();
+            words::short_list(&names, MOST_NAMED, conjunction)
+        };
+        match kind {
+            VarKind::State => format!("{}{name}", if values.contains(1) { "" } else { "!" }),
+            VarKind::Ending => match (values.only(), others.only()) {
+                (Some(PLAYING), _) => "the story goes on".to_string(),
+                (None, Some(PLAYING)) => "the story has ended".to_string(),
+                (Some(ending), _) => format!("game.{}", self.describe_value(var, ending)),
+                (None, _) => format!("!game.{}", named(&others, "or")),
+            },
+            _ if kind.holds_a_room() && !others.is_empty() && others.len() < values.len() => {
+                format!("{name} not in {}", named(&others, "or"))
+            }
+            _ if kind.holds_a_room() => format!("{name} in {}", named(&values, "or")),
+            _ => {
+                let (least, most) = possible.bounds().unwrap_or_default();
+                match (values.runs(), others.only()) {
+                    (&[(min, max)], _) if min == max => format!("{name} == {min}"),
+                    (&[(min, max)], _) if min == least => format!("{name} <= {max}"),
+                    (&[(min, max)], _) if max == most => format!("{name} >= {min}"),
+                    (_, Some(other)) => format!("{name} != {other}"),
+                    (runs, None) => {
+                        let run = |&(min, max): &(Value, Value)| {
+                            if min == max { min.to_string() } else { format!("{min} to {max}") }
+                        };
+                        format!(
+                            "{name} is {}",
+                            words::short_list(&runs.iter().map(run).collect::<Vec<_>>(), MOST_NAMED, "or")
+                        )
+                    }
+                }
+            }
+        }
+    }
+
+    /// Why a statement faults in `state`.
+    pub fn describe_fault(&self, fault: Fault, state: &[Value]) -> String {
+        match fault {
+            Fault::Already(var) if var == self.ending => {
+                format!("game.{} is already set", self.describe_value(var, state[var]))
+            }
+            Fault::Already(var) => {
+                format!("{} is already {}", self.vars[var].name, if state[var] == 1 { "set" } else { "clear" })
+            }
+            Fault::NotThere(thing) => {
+                format!(
+                    "{} is in {}, which is not where it is moved from",
+                    self.things[thing].name,
+                    self.name_of(state[thing])
+                )
+            }
+            Fault::InsideItself(thing) => format!("{} would be inside itself", self.things[thing].name),
+            Fault::OutOfBounds(var) => {
+                let Var { name, min, max, .. } = &self.vars[var];
+                format!("{name} is {} and would leave its bounds, {min} to {max}", state[var])
+            }
+            Fault::BothEndings => "the story would be both won and lost".to_string(),
+        }
+    }
+}

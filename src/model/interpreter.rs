@@ -1,0 +1,122 @@
+//! The reference interpreter: plain, slow, and the definition of a turn that everything else is tested against.
+
+use super::*;
+
+/// Decides a `chance` statement with the given percentage: true for its first branch.
+pub type Luck<'a> = &'a mut dyn FnMut(&Stmt, u8) -> bool;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Kept,
+    /// Each with the statement that undid the turn.
+    Refused(Span),
+    Fault(Span),
+}
+
+/// What happened in one turn, or in `start`.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub verdict: Verdict,
+    /// What was printed; for a turn that was undone, only the reason.
+    pub text: Vec<String>,
+    /// How each `chance` went, in order.
+    pub luck: Vec<bool>,
+    /// The `assert` statements that were false, if the turn was kept.
+    pub broken_asserts: Vec<Span>,
+}
+
+pub const PLAIN_REFUSAL: &str = "You can't do that.";
+
+impl Model {
+    /// Runs `start`.
+    pub fn begin(&self, luck: Luck) -> (State, Turn) {
+        let mut state = self.initial_state();
+        let turn = self.run(&mut state, [&self.start], luck);
+        (state, turn)
+    }
+
+    /// Plays a turn, leaving `state` as it was unless the turn is kept.
+    pub fn take_turn(&self, state: &mut State, action: ActionId, luck: Luck) -> Turn {
+        self.run(state, [&self.actions[action].body, &self.after_turn], luck)
+    }
+
+    fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], luck: Luck) -> Turn {
+        let turn = Turn { verdict: Verdict::Kept, text: Vec::new(), luck: Vec::new(), broken_asserts: Vec::new() };
+        let mut run = Run { model: self, state: state.clone(), turn, luck };
+        match bodies.into_iter().try_for_each(|body| run.block(body)) {
+            Ok(()) => {
+                *state = run.state;
+                run.turn
+            }
+            Err((verdict, reason)) => Turn { verdict, text: vec![reason], broken_asserts: Vec::new(), ..run.turn },
+        }
+    }
+}
+
+struct Run<'a> {
+    model: &'a Model,
+    state: State,
+    turn: Turn,
+    luck: Luck<'a>,
+}
+
+impl Run<'_> {
+    fn block(&mut self, block: &[Stmt]) -> Result<(), (Verdict, String)> {
+        for stmt in block {
+            match &stmt.kind {
+                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state)),
+                StmtKind::Set(var, value) => self.state[*var] = value.value(&|var| self.state[var]),
+                StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
+                StmtKind::Guard(_, Failure::Refusal(text)) => {
+                    let reason = text.as_ref().map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state));
+                    return Err((Verdict::Refused(stmt.span), reason));
+                }
+                StmtKind::Guard(_, Failure::Fault(fault)) => {
+                    return Err((Verdict::Fault(stmt.span), self.model.describe_fault(*fault, &self.state)));
+                }
+                StmtKind::Assert(..) => self.turn.broken_asserts.push(stmt.span),
+                StmtKind::If(arms, otherwise) => {
+                    let taken = arms.iter().find(|(cond, _)| cond.holds_in(&self.state));
+                    self.block(taken.map_or(otherwise, |(_, block)| block))?;
+                }
+                StmtKind::Chance { percent, then, otherwise } => {
+                    let lucky = (self.luck)(stmt, *percent);
+                    self.turn.luck.push(lucky);
+                    self.block(if lucky { then } else { otherwise })?;
+                }
+                StmtKind::Call(routine) => self.block(&self.model.routines[*routine])?,
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn fill_in(text: &Text, state: &[Value]) -> String {
+    let part = |part: &TextPart| match part {
+        TextPart::Plain(plain) => plain.clone(),
+        TextPart::Counter(var) => state[*var].to_string(),
+    };
+    text.iter().map(part).collect()
+}
+
+/// Calls `attempt` once for each way that its luck can go.
+pub fn every_luck<T>(mut attempt: impl FnMut(Luck) -> T) -> impl Iterator<Item = T> {
+    let mut script = Some(Vec::new());
+    std::iter::from_fn(move || {
+        let mut choices: Vec<bool> = script.take()?;
+        let mut drawn = 0;
+        let result = attempt(&mut |_, _| {
+            if drawn == choices.len() {
+                choices.push(true);
+            }
+            drawn += 1;
+            choices[drawn - 1]
+        });
+        if let Some(last_lucky) = choices.iter().rposition(|&lucky| lucky) {
+            choices.truncate(last_lucky);
+            choices.push(false);
+            script = Some(choices);
+        }
+        Some(result)
+    })
+}

@@ -1,0 +1,181 @@
+//! The one model that every story lowers to: finite variables and loop-free bodies. It knows no syntax.
+//!
+//! A turn is an action's body followed by [`Model::after_turn`]. Every way that a turn can be refused or
+//! fault is a [`StmtKind::Guard`], so an assignment always succeeds and stays in its variable's bounds.
+
+mod code;
+mod describe;
+mod expr;
+pub mod interpreter;
+mod task;
+mod values;
+
+pub use code::*;
+pub use expr::*;
+pub use task::*;
+pub use values::*;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+pub type Value = i64;
+/// A value for every variable.
+pub type State = Vec<Value>;
+/// Things are numbered with the rooms first. Variable `n` is the location of thing `n`.
+pub type ThingId = usize;
+pub type VarId = usize;
+pub type ActionId = usize;
+pub type RoutineId = usize;
+
+pub const OFFSCREEN: ThingId = 0;
+pub const YOU: ThingId = 1;
+
+/// The values of [`Model::ending`].
+pub const PLAYING: Value = 0;
+pub const WON: Value = 1;
+pub const LOST: Value = 2;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    pub things: Vec<Thing>,
+    pub rooms: usize,
+    pub vars: Vec<Var>,
+    pub ending: VarId,
+    pub start: Block,
+    pub start_span: Span,
+    pub actions: Vec<Action>,
+    /// The actions that each command can mean, by [`command_key`]. Their scopes do not overlap.
+    pub commands: HashMap<String, Vec<ActionId>>,
+    /// The timers, then each thread: one statement each, which does nothing once the story has ended.
+    pub after_turn: Block,
+    /// Shared bodies. None calls itself, however indirectly.
+    pub routines: Vec<Block>,
+    pub assertions: Vec<Assertion>,
+}
+
+#[derive(Debug)]
+pub struct Thing {
+    pub name: String,
+    pub display: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Var {
+    /// The thing's name for a location, `owner.field` for the rest.
+    pub name: String,
+    pub kind: VarKind,
+    pub min: Value,
+    pub max: Value,
+    pub initial: Value,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarKind {
+    Location,
+    State,
+    Counter,
+    Timer,
+    Ending,
+    /// Holds a room for a moment within a turn, and `offscreen` between turns.
+    Temporary,
+}
+
+impl VarKind {
+    pub fn holds_a_room(self) -> bool {
+        matches!(self, VarKind::Location | VarKind::Temporary)
+    }
+}
+
+#[derive(Debug)]
+pub struct Action {
+    /// The commands that mean it, in lower case. Paths use the first.
+    pub spellings: Vec<String>,
+    /// The rooms in which it exists.
+    pub scope: Values,
+    /// The room that declares it.
+    pub home: Option<ThingId>,
+    pub body: Block,
+    /// The first header of its declaration, which all the actions made from one set share.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Assertion {
+    pub claim: Claim,
+    pub text: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    Always(Cond),
+    Reachable(Cond),
+    Whenever { given: Cond, reachable: Cond },
+}
+
+impl Model {
+    /// The state before `start` runs.
+    pub fn initial_state(&self) -> State {
+        self.vars.iter().map(|var| var.initial).collect()
+    }
+
+    /// The actions that a typed command means in some room.
+    pub fn meanings(&self, command: &str) -> &[ActionId] {
+        self.commands.get(&command_key(command)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The action that a typed command means in this state.
+    pub fn action_for(&self, command: &str, state: &[Value]) -> Option<ActionId> {
+        self.meanings(command).iter().copied().find(|&action| self.actions[action].scope.contains(state[YOU]))
+    }
+
+    /// The actions that a command means, or else those whose commands begin with these words. Sorted.
+    pub fn actions_named(&self, words: &str) -> Result<Vec<ActionId>, Diagnostic> {
+        let mut actions = self.meanings(words).to_vec();
+        if actions.is_empty() {
+            let head = command_key(words) + " ";
+            actions.extend(
+                self.commands.iter().filter(|(key, _)| key.starts_with(&head)).flat_map(|(_, actions)| actions),
+            );
+        }
+        actions.sort_unstable();
+        actions.dedup();
+        if actions.is_empty() {
+            let known = self.commands.keys().flat_map(|key| [key.as_str(), key.split(' ').next().unwrap_or_default()]);
+            return Err(
+                Diagnostic::error(format!("the story has no command `{words}`")).suggest(&spelling(words), known)
+            );
+        }
+        Ok(actions)
+    }
+
+    /// The actions that exist in this state.
+    pub fn actions_here(&self, state: &[Value]) -> impl Iterator<Item = ActionId> {
+        let room = state[YOU];
+        (0..self.actions.len()).filter(move |&action| self.actions[action].scope.contains(room))
+    }
+
+    pub fn won(&self) -> Cond {
+        Cond::Is(self.ending, Values::one(WON))
+    }
+
+    pub fn playing(&self) -> Cond {
+        Cond::Is(self.ending, Values::one(PLAYING))
+    }
+}
+
+/// A command as it is printed: lower case, with single spaces between its words.
+pub fn spelling(command: &str) -> String {
+    let words: Vec<&str> = command.split(|c: char| c == '_' || c.is_whitespace()).filter(|w| !w.is_empty()).collect();
+    words.join(" ").to_lowercase()
+}
+
+/// What two spellings of one command have in common.
+pub fn command_key(command: &str) -> String {
+    let spelling = spelling(command);
+    if spelling.is_ascii() { spelling } else { unicase::UniCase::new(spelling).to_folded_case().nfc().collect() }
+}

@@ -1,0 +1,171 @@
+//! Transcripts: how a path is written, read and replayed.
+
+use super::{Game, Outcome, Reply, Response};
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+use crate::source::{Source, Span};
+use crate::words::counted;
+use std::fmt;
+
+/// A command and its luck. It prints as a line of a transcript.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    /// The words typed.
+    pub command: String,
+    /// How each `chance` goes, in order: true for its first branch.
+    pub luck: Vec<bool>,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let letters: String = self.luck.iter().map(|&lucky| if lucky { 'y' } else { 'n' }).collect();
+        match (self.command.as_str(), letters.as_str()) {
+            (command, "") => write!(f, "{command}"),
+            ("", letters) => write!(f, "@ {letters}"),
+            (command, letters) => write!(f, "{command} @ {letters}"),
+        }
+    }
+}
+
+impl std::str::FromStr for Step {
+    type Err = Diagnostic;
+
+    fn from_str(line: &str) -> Result<Step, Diagnostic> {
+        let (command, letters) = line.split_once('@').unwrap_or((line, ""));
+        let letter = |c: char| match c {
+            'y' | 'Y' => Ok(true),
+            'n' | 'N' => Ok(false),
+            _ => Err(Diagnostic::error("only the letters `y` and `n` can follow `@`")
+                .help("they say how each `chance` goes")),
+        };
+        let luck = letters.chars().filter(|c| !c.is_whitespace()).map(letter).collect::<Result<_, _>>()?;
+        Ok(Step { command: command.trim().into(), luck })
+    }
+}
+
+/// Turns from the start of a story, with all their luck.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path {
+    /// How each `chance` in `start` goes.
+    pub start_luck: Vec<bool>,
+    /// One for each turn.
+    pub steps: Vec<Step>,
+}
+
+impl Path {
+    /// The path as a transcript.
+    pub fn lines(&self) -> Vec<String> {
+        let start = Step { command: String::new(), luck: self.start_luck.clone() };
+        (!self.start_luck.is_empty()).then_some(&start).into_iter().chain(&self.steps).map(Step::to_string).collect()
+    }
+}
+
+impl serde::Serialize for Path {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.lines().serialize(serializer)
+    }
+}
+
+/// A transcript, played as far as it would go.
+pub struct Replay<'m> {
+    /// The game after the last line that was played.
+    pub game: Game<'m>,
+    /// Why it stopped early, pointing into the transcript.
+    pub error: Option<Diagnostic>,
+    /// What became of the command that it stopped at, if the story turned it down.
+    pub stopped_by: Option<Response>,
+}
+
+struct Line {
+    span: Span,
+    step: Result<Step, Diagnostic>,
+    expects_refusal: bool,
+}
+
+fn lines(transcript: &Source) -> impl Iterator<Item = Line> {
+    let mut next_start = 0;
+    transcript.text().split('\n').filter_map(move |whole| {
+        let start = next_start + whole.len() - whole.trim_start().len();
+        next_start += whole.len() + 1;
+        let text = whole.split('#').next().unwrap_or_default().trim();
+        let step = text.strip_prefix('!').unwrap_or(text).parse();
+        (!text.is_empty()).then(|| Line {
+            span: Span::new(start, start + text.len()),
+            step,
+            expects_refusal: text.starts_with('!'),
+        })
+    })
+}
+
+/// Plays a transcript, showing `watch` the opening and then each command with its reply.
+pub fn replay<'m>(
+    model: &'m Model,
+    transcript: &Source,
+    seed: u64,
+    mut watch: impl FnMut(Option<&Step>, &Reply),
+) -> Replay<'m> {
+    let mut lines = lines(transcript).peekable();
+    let start =
+        lines.next_if(|line| !line.expects_refusal && line.step.as_ref().is_ok_and(|step| step.command.is_empty()));
+    let start = start.and_then(|line| Some((line.step.ok()?, line.span)));
+    let mut game = Game::new(model, start.as_ref().map_or(&[], |(step, _)| &step.luck), seed);
+    watch(None, game.opening());
+    if let Some(error) = start.and_then(|(step, span)| Some(spare_luck(&step, game.opening())?.at(span))) {
+        return Replay { game, error: Some(error), stopped_by: None };
+    }
+    for Line { span, step, expects_refusal } in lines {
+        if let Err((error, stopped_by)) = play_line(&mut game, step, expects_refusal, &mut watch) {
+            return Replay { game, error: Some(error.at(span)), stopped_by };
+        }
+    }
+    Replay { game, error: None, stopped_by: None }
+}
+
+fn play_line(
+    game: &mut Game,
+    step: Result<Step, Diagnostic>,
+    expects_refusal: bool,
+    watch: &mut impl FnMut(Option<&Step>, &Reply),
+) -> Result<(), (Diagnostic, Option<Response>)> {
+    let step = step.map_err(|error| (error, None))?;
+    if game.outcome() != Outcome::Playing {
+        return Err((Diagnostic::error("the story has ended, but the transcript goes on"), None));
+    } else if step.command.is_empty() {
+        return Err((
+            Diagnostic::error("this line has no command")
+                .help("luck can stand alone only on the first line, for `start`"),
+            None,
+        ));
+    }
+    let reply = game.play_step(&step);
+    watch(Some(&step), &reply);
+    let reason = reply.text.join(" ");
+    let error = match (reply.response, expects_refusal) {
+        (Response::Fault(_), _) => Diagnostic::error(format!("this command faults: {reason}")),
+        (Response::Refused, false) => Diagnostic::error(format!("this command is refused: {reason}"))
+            .help("begin the line with `!` if that is expected"),
+        (Response::Unknown, false) => {
+            let error = Diagnostic::error(format!("this command is refused: {reason}"));
+            game.suggestions(&step.command)
+                .first()
+                .into_iter()
+                .fold(error, |error, meant| error.help(format!("did you mean `{meant}`?")))
+        }
+        (Response::Accepted, true) => {
+            return Err((Diagnostic::error("this command should be refused, but it is accepted"), None));
+        }
+        _ => return spare_luck(&step, &reply).map_or(Ok(()), |error| Err((error, None))),
+    };
+    Err((error, Some(reply.response)))
+}
+
+fn spare_luck(step: &Step, reply: &Reply) -> Option<Diagnostic> {
+    let (given, met) = (step.luck.len(), reply.luck.len());
+    (given > met).then(|| {
+        Diagnostic::error(format!(
+            "this line has {} of luck, but the story meets {}",
+            counted(given, "letter"),
+            counted(met, "chance")
+        ))
+    })
+}

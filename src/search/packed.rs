@@ -1,0 +1,286 @@
+//! The fast successor function: a task compiled to flat code that works on packed states.
+
+use super::layout::{Layout, Pattern};
+use super::{Space, Turns};
+use crate::budget::{Budget, Stop};
+use crate::model::*;
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+type Address = u32;
+
+enum Op {
+    /// Drops the turn unless the test holds: the paper's error-state detection.
+    Require(Test),
+    JumpUnless(Test, Address),
+    Jump(Address),
+    /// Luck goes on, or jumps.
+    Fork(Address),
+    Put(Pattern),
+    Assign(VarId, Expr),
+    Call(RoutineId),
+    Return,
+}
+
+enum Test {
+    Matches(Pattern, bool),
+    General(Cond),
+}
+
+struct Command {
+    action: ActionId,
+    scope: Values,
+    needs: Vec<Test>,
+    entry: Address,
+}
+
+pub struct Packed {
+    layout: Layout,
+    code: Vec<Op>,
+    routines: Vec<Address>,
+    start: Address,
+    initial: Vec<u64>,
+    commands: Vec<Command>,
+    /// Indices into `commands`: those of each room, those of many rooms, and that of each action.
+    by_room: Vec<Vec<usize>>,
+    widespread: Vec<usize>,
+    by_action: HashMap<ActionId, usize>,
+    playing: Test,
+    goal: Test,
+}
+
+/// One way through a turn, part done.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Machine {
+    at: Address,
+    returns: SmallVec<[Address; 4]>,
+    state: SmallVec<[u64; 16]>,
+}
+
+impl Packed {
+    pub fn new(task: &Task) -> Packed {
+        let layout = Layout::new(&task.domains);
+        let mut compiler = Compiler { task, layout: &layout, code: Vec::new() };
+        let routines = task.routines.iter().map(|routine| compiler.body(routine, Op::Return)).collect();
+        let start = compiler.body(&task.start, Op::Return);
+        let after_turn = compiler.body(&task.after_turn, Op::Return);
+
+        let (mut commands, mut by_room, mut widespread) = (Vec::new(), vec![Vec::new(); task.model.rooms], Vec::new());
+        for (index, candidate) in task.moves.iter().enumerate() {
+            candidate.scope.only().map_or(&mut widespread, |room| &mut by_room[room as usize]).push(index);
+            let needs = candidate.needs.iter().filter(|(var, _)| *var != task.model.ending);
+            let needs = needs.map(|(var, values)| compiler.test(&Cond::Is(*var, values.clone()))).collect();
+            let entry = compiler.body(&candidate.body, Op::Jump(after_turn));
+            commands.push(Command { action: candidate.action, scope: candidate.scope.clone(), needs, entry });
+        }
+        let by_action = commands.iter().enumerate().map(|(index, command)| (command.action, index)).collect();
+        let (playing, goal, code) = (compiler.test(&task.model.playing()), compiler.test(&task.goal), compiler.code);
+        Packed {
+            initial: layout.pack(&task.initial),
+            layout,
+            code,
+            routines,
+            start,
+            commands,
+            by_room,
+            widespread,
+            by_action,
+            playing,
+            goal,
+        }
+    }
+
+    #[inline]
+    fn holds(&self, test: &Test, state: &[u64]) -> bool {
+        match test {
+            Test::Matches(pattern, holds) => pattern.matches(state) == *holds,
+            Test::General(cond) => cond.holds(&|var| self.layout.read(state, var)),
+        }
+    }
+
+    /// Runs from `entry` every way that luck can go, and adds each that gets to the end to `out`.
+    fn run(
+        &self,
+        entry: Address,
+        state: &[u64],
+        action: ActionId,
+        out: &mut Turns,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        /// Past this many forks it pays to notice when different luck has led to the same point.
+        const FEW_FORKS: usize = 16;
+        let mut machine = Machine { at: entry, returns: SmallVec::new(), state: SmallVec::from_slice(state) };
+        let mut luck: SmallVec<[bool; 16]> = SmallVec::new();
+        let mut unlucky: SmallVec<[(Machine, usize); 1]> = SmallVec::new();
+        let (mut forks, mut forked_at) = (0, None::<HashSet<Machine>>);
+        loop {
+            let op = &self.code[machine.at as usize];
+            machine.at += 1;
+            let goes_on = match op {
+                Op::Require(test) => self.holds(test, &machine.state),
+                Op::JumpUnless(test, _) if self.holds(test, &machine.state) => true,
+                Op::JumpUnless(_, to) | Op::Jump(to) => {
+                    machine.at = *to;
+                    true
+                }
+                Op::Fork(other) => {
+                    forks += 1;
+                    budget.tick()?;
+                    budget.hold(forks * 4 * (size_of::<Machine>() + size_of_val(state)))?;
+                    let is_new = forks <= FEW_FORKS || forked_at.get_or_insert_default().insert(machine.clone());
+                    if is_new {
+                        unlucky.push((Machine { at: *other, ..machine.clone() }, luck.len()));
+                        luck.push(true);
+                    }
+                    is_new
+                }
+                Op::Put(pattern) => {
+                    pattern.write(&mut machine.state);
+                    true
+                }
+                Op::Assign(var, value) => {
+                    let value = value.value(&|var| self.layout.read(&machine.state, var));
+                    self.layout.pattern(*var, value).write(&mut machine.state);
+                    true
+                }
+                Op::Call(routine) => {
+                    machine.returns.push(std::mem::replace(&mut machine.at, self.routines[*routine]));
+                    true
+                }
+                Op::Return => match machine.returns.pop() {
+                    Some(caller) => {
+                        machine.at = caller;
+                        true
+                    }
+                    None => out.push(action, &machine.state, &luck, budget).map(|()| false)?,
+                },
+            };
+            if !goes_on {
+                let Some((other, drawn)) = unlucky.pop() else { return Ok(()) };
+                machine = other;
+                luck.truncate(drawn);
+                luck.push(false);
+            }
+        }
+    }
+}
+
+impl Space for Packed {
+    fn width(&self) -> usize {
+        self.layout.width
+    }
+
+    fn begin(&self, out: &mut Turns, budget: &Budget) -> Result<(), Stop> {
+        out.clear();
+        self.run(self.start, &self.initial, 0, out, budget)
+    }
+
+    fn turns(&self, state: &[u64], only: Option<ActionId>, out: &mut Turns, budget: &Budget) -> Result<(), Stop> {
+        out.clear();
+        if !self.holds(&self.playing, state) {
+            return Ok(());
+        }
+        let room = self.layout.read(state, YOU);
+        let lists: [&[usize]; 2] = match only {
+            Some(action) => [self.by_action.get(&action).map_or(&[], std::slice::from_ref), &[]],
+            None => [&self.widespread, &self.by_room[room as usize]],
+        };
+        for command in lists.into_iter().flatten().map(|&index| &self.commands[index]) {
+            if command.needs.iter().all(|need| self.holds(need, state)) && command.scope.contains(room) {
+                out.tried += 1;
+                self.run(command.entry, state, command.action, out, budget)?;
+            }
+        }
+        budget.spend(out.tried as usize)
+    }
+
+    fn value(&self, state: &[u64], var: VarId) -> Value {
+        self.layout.read(state, var)
+    }
+
+    fn is_goal(&self, state: &[u64]) -> bool {
+        self.holds(&self.goal, state)
+    }
+}
+
+struct Compiler<'a> {
+    task: &'a Task<'a>,
+    layout: &'a Layout,
+    code: Vec<Op>,
+}
+
+impl Compiler<'_> {
+    fn body(&mut self, block: &[Stmt], last: Op) -> Address {
+        let entry = self.code.len() as Address;
+        self.block(block);
+        self.code.push(last);
+        entry
+    }
+
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            match &stmt.kind {
+                StmtKind::Say(_) | StmtKind::Assert(..) => {}
+                StmtKind::Set(var, Expr::Const(value)) => self.code.push(Op::Put(self.layout.pattern(*var, *value))),
+                StmtKind::Set(var, value) => self.code.push(Op::Assign(*var, value.clone())),
+                StmtKind::Guard(cond, _) => {
+                    for part in conjuncts(cond) {
+                        self.code.push(Op::Require(self.test(part)));
+                    }
+                }
+                StmtKind::If(arms, otherwise) => {
+                    let mut ends = Vec::new();
+                    for (cond, body) in arms {
+                        let tests: Vec<usize> =
+                            conjuncts(cond).iter().map(|part| self.jump(Op::JumpUnless(self.test(part), 0))).collect();
+                        self.block(body);
+                        ends.push(self.jump(Op::Jump(0)));
+                        self.land(&tests);
+                    }
+                    self.block(otherwise);
+                    self.land(&ends);
+                }
+                StmtKind::Chance { then, otherwise, .. } => {
+                    let fork = self.jump(Op::Fork(0));
+                    self.block(then);
+                    let end = self.jump(Op::Jump(0));
+                    self.land(&[fork]);
+                    self.block(otherwise);
+                    self.land(&[end]);
+                }
+                StmtKind::Call(routine) => self.code.push(Op::Call(*routine)),
+            }
+        }
+    }
+
+    /// Adds a jump whose target [`Compiler::land`] fills in later.
+    fn jump(&mut self, op: Op) -> usize {
+        self.code.push(op);
+        self.code.len() - 1
+    }
+
+    fn land(&mut self, jumps: &[usize]) {
+        let here = self.code.len() as Address;
+        for &jump in jumps {
+            if let Op::JumpUnless(_, to) | Op::Jump(to) | Op::Fork(to) = &mut self.code[jump] {
+                *to = here;
+            }
+        }
+    }
+
+    fn test(&self, cond: &Cond) -> Test {
+        if let Cond::Is(var, values) = cond {
+            let domain = &self.task.domains[*var];
+            for (holds, side) in [(true, domain.intersection(values)), (false, domain.without(values))] {
+                if let Some(value) = side.only() {
+                    return Test::Matches(self.layout.pattern(*var, value), holds);
+                }
+            }
+        }
+        Test::General(cond.clone())
+    }
+}
+
+fn conjuncts(cond: &Cond) -> &[Cond] {
+    if let Cond::All(parts) = cond { parts } else { std::slice::from_ref(cond) }
+}

@@ -1,0 +1,189 @@
+//! Answers "can this be won, and how?": poses the task, reduces it, runs the searches and checks what they find.
+
+mod race;
+mod witness;
+
+use crate::budget::{Budget, Stop};
+use crate::dataflow::{self, Passes};
+use crate::diagnostic::Diagnostic;
+use crate::model::*;
+use crate::petri;
+use crate::play::{Game, Path};
+use crate::search::{self, Listing, Markings, Packed, Space, Stats};
+use race::race;
+use witness::Witness;
+
+/// A condition to reach instead of the win. [`Story::goal`](crate::Story::goal) makes one.
+#[derive(Clone, Debug)]
+pub struct Goal(pub(crate) Cond);
+
+/// What to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Whatever suits the question.
+    #[default]
+    Auto,
+    /// The markings of the Petri net, with no pruning.
+    Net,
+}
+
+/// What to solve for. The default asks for any win from the start.
+#[derive(Clone, Default)]
+pub struct Question<'a> {
+    /// Prove that no win is shorter.
+    pub shortest: bool,
+    /// List the wins that repeat no state and take no useless action; with `shortest`, every shortest win.
+    pub all: bool,
+    /// With `all`, stop after this many.
+    pub limit: Option<usize>,
+    /// Look no further than this many turns.
+    pub max_depth: Option<usize>,
+    /// Go on from this game of the same story. Each path then begins with that game's turns.
+    pub from: Option<&'a Game<'a>>,
+    /// Reach this instead of the win.
+    pub goal: Option<Goal>,
+    /// Commands that may not be used. Words that are no whole command stand for all that begin with them.
+    pub without: Vec<String>,
+    /// The reductions and heuristics to use.
+    pub passes: Passes,
+    /// What to search.
+    pub engine: Engine,
+}
+
+/// Whether the goal can be reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// It can: a path has been found and replayed.
+    Winnable,
+    /// It is proved that it cannot.
+    Unwinnable,
+    /// A limit came first.
+    #[default]
+    Unknown,
+}
+
+/// The answer to a [`Question`].
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Solution {
+    /// Whether the goal can be reached.
+    pub verdict: Verdict,
+    /// Whether it is proved that no path is shorter than the first.
+    pub shortest: bool,
+    /// Each has been replayed on the reference interpreter.
+    pub paths: Vec<Path>,
+    /// The turns at the head of each path that come from [`Question::from`].
+    pub given_turns: usize,
+    /// It is proved that every path needs at least this many turns more than those.
+    pub at_least: usize,
+    /// Whether [`Question::limit`] left some paths out.
+    pub more: bool,
+    /// The limit that kept some of the question from being answered.
+    pub stopped: Option<Stop>,
+    /// The work done.
+    pub stats: Stats,
+}
+
+/// Why solving ended early.
+enum Halt {
+    Stopped(Stop),
+    Failed(Diagnostic),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        Halt::Stopped(stop)
+    }
+}
+
+pub fn solve(model: &Model, question: &Question, budget: &Budget) -> Result<Solution, Diagnostic> {
+    let task = pose(model, question)?;
+    let given_turns = question.from.map_or(0, |game| game.path().steps.len());
+    let mut solver =
+        Solver { question, budget, goal: task.goal.clone(), solution: Solution { given_turns, ..Solution::default() } };
+    match solver.run(task) {
+        Ok(()) => Ok(solver.solution),
+        Err(Halt::Stopped(stop)) => Ok(Solution { stopped: Some(stop), ..solver.solution }),
+        Err(Halt::Failed(error)) => Err(error),
+    }
+}
+
+fn pose<'m>(model: &'m Model, question: &Question) -> Result<Task<'m>, Diagnostic> {
+    let mut task = Task::win(model);
+    if let Some(game) = question.from {
+        if !game.is_of(model) {
+            return Err(Diagnostic::error("the game to go on from is of another story"));
+        }
+        task = task.from_state(game.state().clone());
+    }
+    if let Some(Goal(goal)) = &question.goal {
+        task.goal = goal.clone();
+    }
+    for words in &question.without {
+        let banned = model.actions_named(words)?;
+        task.moves.retain(|candidate| banned.binary_search(&candidate.action).is_err());
+    }
+    Ok(task)
+}
+
+struct Solver<'a> {
+    question: &'a Question<'a>,
+    budget: &'a Budget<'a>,
+    goal: Cond,
+    /// What is known so far, which stands if the budget runs out.
+    solution: Solution,
+}
+
+impl Solver<'_> {
+    fn run(&mut self, task: Task) -> Result<(), Halt> {
+        let Question { all, shortest, engine, .. } = *self.question;
+        let mut passes = if engine == Engine::Net { Passes::NONE } else { self.question.passes };
+        if all && !shortest {
+            // Here these two say which actions are useless and which states are the same, so they are the question.
+            passes = Passes { winning_set: true, useless_objects: true, ..passes };
+        }
+        let task = dataflow::reduce(task, passes, all, self.budget)?;
+        match engine {
+            Engine::Auto => self.search(&Packed::new(&task), &task, passes),
+            Engine::Net => {
+                let task = dataflow::folded(&task, self.budget)?;
+                let net = petri::build(&task).map_err(|too_large| Halt::Failed(too_large.into()))?;
+                self.search(&Markings::new(net, task.goal.clone()), &task, passes)
+            }
+        }
+    }
+
+    fn search(&mut self, space: &impl Space, task: &Task, passes: Passes) -> Result<(), Halt> {
+        let Solver { question, budget, solution, .. } = self;
+        let witness = Witness::new(task, &self.goal, question.from);
+        let (route, stopped) = race(space, task, question, passes.heuristic, solution, budget);
+        let Some(route) = route else { return Ok(stopped?) };
+        solution.paths.push(witness.path(space, &route).map_err(Halt::Failed)?);
+        solution.verdict = Verdict::Winnable;
+        solution.shortest = solution.at_least >= route.actions.len();
+        stopped?;
+        if !question.all {
+            return Ok(());
+        }
+
+        let longest = if question.shortest { route.actions.len() } else { question.max_depth.unwrap_or(usize::MAX) };
+        let (mut paths, mut bytes, mut failure) = (Vec::new(), 0, None);
+        let listed =
+            search::list(space, task.model, solution.at_least..=longest, &mut solution.stats, budget, |route| {
+                if question.limit == Some(paths.len()) {
+                    return Ok(false);
+                }
+                budget.spend(route.states.len())?;
+                bytes += (solution.given_turns + route.states.len()) * 2 * size_of::<crate::play::Step>();
+                budget.hold(bytes)?;
+                witness.path(space, &route).map(|path| paths.push(path)).unwrap_or_else(|error| failure = Some(error));
+                Ok(failure.is_none())
+            });
+        if let Some(first) = paths.first() {
+            (solution.at_least, solution.shortest) = (first.steps.len() - solution.given_turns, true);
+            solution.paths = paths;
+        }
+        solution.more = listed? == Listing::Cut;
+        failure.map_or(Ok(()), |error| Err(Halt::Failed(error)))
+    }
+}

@@ -1,0 +1,247 @@
+//! The syntax tree: a story as it was written.
+
+use crate::source::Span;
+use std::collections::VecDeque;
+
+/// A name or a word, in NFC. A parameter keeps its `$`.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Name {
+    pub fn is_parameter(&self) -> bool {
+        self.text.starts_with('$')
+    }
+}
+
+#[derive(Debug)]
+pub enum Decl {
+    Thing(Thing),
+    Set(Set),
+    Start { span: Span, body: Block },
+    Action(Action),
+    Thread { span: Span, condition: Option<Expr>, body: Block },
+    Function(Function),
+    Assertion { span: Span, claim: Claim, text: Option<Text> },
+}
+
+#[derive(Debug)]
+pub struct Thing {
+    pub is_room: bool,
+    pub name: Name,
+    pub display: Option<Text>,
+    pub place: Option<Name>,
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub enum Member {
+    States(Vec<Name>),
+    Counters { are_timers: bool, counters: Vec<Counter> },
+    Action(Action),
+    Hook { hook: Hook, span: Span, body: Block },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hook {
+    Enter,
+    Exit,
+}
+
+#[derive(Debug)]
+pub struct Counter {
+    pub name: Name,
+    pub min: i64,
+    pub max: i64,
+}
+
+#[derive(Debug)]
+pub struct Set {
+    pub name: Name,
+    pub items: Vec<SetItem>,
+}
+
+#[derive(Debug)]
+pub struct SetItem {
+    pub left_out: bool,
+    pub name: Name,
+}
+
+#[derive(Debug)]
+pub struct Action {
+    pub headers: Vec<Header>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Header {
+    pub span: Span,
+    pub subject: Name,
+    pub words: Vec<Word>,
+}
+
+#[derive(Debug)]
+pub enum Word {
+    Fixed(Name),
+    Each { set: Name, parameter: Name },
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    Always(Expr),
+    Never(Expr),
+    Reachable(Expr),
+    Whenever { given: Expr, reachable: Expr },
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+    pub(super) depth: u32,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Say(Text),
+    Flag {
+        field: Field,
+        value: bool,
+        strict: bool,
+    },
+    Move {
+        thing: Expr,
+        from: Option<Expr>,
+        to: Expr,
+    },
+    /// `x.n++` and `x.n--` are an `Add` or a `Subtract` of 1.
+    Assign {
+        field: Field,
+        how: Assign,
+        value: Expr,
+    },
+    /// A whole `else if` chain, flat.
+    If {
+        arms: VecDeque<(Expr, Block)>,
+        otherwise: Block,
+    },
+    For {
+        set: Name,
+        parameter: Name,
+        body: Block,
+    },
+    Call {
+        name: Name,
+        arguments: Vec<Expr>,
+    },
+    Require {
+        condition: Expr,
+        text: Option<Text>,
+    },
+    Chance {
+        percent: i64,
+        then: Block,
+        otherwise: Block,
+    },
+    Assert {
+        condition: Expr,
+        text: Option<Text>,
+    },
+    /// Stands for a statement that is nested too deeply.
+    TooDeep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assign {
+    Set,
+    Add,
+    Subtract,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub owner: Box<Expr>,
+    pub name: Name,
+}
+
+impl Field {
+    pub fn span(&self) -> Span {
+        self.owner.span.to(self.name.span)
+    }
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    pub(super) depth: u32,
+}
+
+impl Expr {
+    /// The number of parts in a place such as `location(location(x))`.
+    pub fn size(&self) -> usize {
+        self.depth as usize
+    }
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Bool(bool),
+    Number(i64),
+    Name(Name),
+    Here,
+    Location(Box<Expr>),
+    Field(Field),
+    Count {
+        set: Name,
+        place: Box<Expr>,
+    },
+    /// Each term, and whether it is subtracted.
+    Sum(Vec<(bool, Expr)>),
+    Compare(Box<Expr>, Relation, Box<Expr>),
+    Not(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+    /// Stands for an expression that is nested too deeply.
+    TooDeep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Contains,
+    Within,
+}
+
+/// A string, split at its fill-ins.
+#[derive(Debug)]
+pub struct Text {
+    pub parts: Vec<TextPart>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum TextPart {
+    Plain(String),
+    /// `{thing}` or `{thing.counter}`, where the thing may be a parameter.
+    Fill {
+        thing: Name,
+        field: Option<Name>,
+    },
+}
