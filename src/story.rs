@@ -87,4 +87,9 @@ impl Story {
     pub fn model(&self) -> &Model {
         &self.model
     }
+
+    #[doc(hidden)]
+    pub fn into_model(self) -> Model {
+        self.model
+    }
 }

@@ -17,7 +17,7 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
     for thing in things_of(decls).filter(|thing| thing.is_room) {
         let Some(&room) = lowerer.names.things.get(&thing.name.text) else { continue };
         let action_of =
-            |member| if let &Member::Action(ref action) = member { Some((Some(room), action)) } else { None };
+            |member: &'a Member| if let Member::Action(action) = member { Some((Some(room), action)) } else { None };
         written.extend(thing.members.iter().filter_map(action_of));
     }
     written.sort_by_key(|(_, action)| action.headers[0].span);
@@ -62,10 +62,17 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
     (actions, commands)
 }
 
+/// Each set in a header, with its parameter.
+fn sets_of(header: &Header) -> impl Iterator<Item = (&Name, &Name)> {
+    header
+        .words
+        .iter()
+        .filter_map(|word| if let Word::Each { set, parameter } = word { Some((set, parameter)) } else { None })
+}
+
 /// Sorted by name, so that synonyms may take them in any order.
 fn parameters_of(header: &Header) -> Vec<&Name> {
-    let parameter = |word| if let &Word::Each { ref parameter, .. } = word { Some(parameter) } else { None };
-    let mut parameters: Vec<&Name> = header.words.iter().filter_map(parameter).collect();
+    let mut parameters: Vec<&Name> = sets_of(header).map(|(_, parameter)| parameter).collect();
     parameters.sort_by_key(|parameter| &parameter.text);
     parameters
 }
@@ -93,13 +100,7 @@ fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool 
 /// Calls `visit` with the things, in the order of [`parameters_of`], and the command for each filling of a header.
 fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<ThingId>, Spelling)) -> Option<()> {
     const BYTES_IN_A_PART: usize = 16;
-    let set_of = |word| if let &Word::Each { ref set, ref parameter } = word { Some((set, parameter)) } else { None };
-    let sets: Vec<_> = header
-        .words
-        .iter()
-        .filter_map(set_of)
-        .map(|(set, p)| Some((lowerer.names.set(set, lowerer.report)?, p)))
-        .collect();
+    let sets: Vec<_> = sets_of(header).map(|(set, p)| Some((lowerer.names.set(set, lowerer.report)?, p))).collect();
     let sets: Vec<(&[ThingId], &Name)> = sets.into_iter().collect::<Option<_>>()?;
     let count = sets.iter().fold(1usize, |count, (members, _)| count.saturating_mul(members.len()));
     lowerer.report.grow(count.saturating_mul(header.words.len() + 2), header.span).then_some(())?;

@@ -131,6 +131,7 @@ impl<'a> Lowerer<'a> {
             ast::StmtKind::For { set, parameter, body } => return self.for_each(set, parameter, body, out),
             ast::StmtKind::Call { name, arguments } => return self.call(name, arguments, out),
             ast::StmtKind::Require { condition, text } => {
+                self.check_end(condition)?;
                 let (cond, text) = (self.cond(condition), text.as_ref().map(|text| self.text(text)));
                 StmtKind::Guard(cond?, Failure::Refusal(text))
             }
@@ -192,6 +193,7 @@ impl<'a> Lowerer<'a> {
                     .help("set it with `+` before it, and clear it with `-`")
             })?,
         };
+        self.check_end(value)?;
         let (operand, var) = (self.number(value)?, var?);
         let value = match how {
             Assign::Set => operand,

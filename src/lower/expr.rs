@@ -137,6 +137,29 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A statement that lacks its `;` takes a following `+lamp.lit` as the end of a sum. That parses, and would be
+    /// reported as a puzzling mistake of types.
+    pub fn check_end(&mut self, last: &ast::Expr) -> Option<()> {
+        match &last.kind {
+            ExprKind::All(parts) | ExprKind::Any(parts) => self.check_end(parts.last()?),
+            ExprKind::Not(last) | ExprKind::Compare(_, _, last) => self.check_end(last),
+            ExprKind::Sum(terms) => match &terms[..] {
+                [.., (_, before), (_, ast::Expr { kind: ExprKind::Field(field), .. })]
+                    if matches!(self.field(field), Some(Field::State(_) | Field::Ending(_))) =>
+                {
+                    let end = before.span.after();
+                    self.fail(end, || {
+                        Diagnostic::error("a `;` is missing")
+                            .label(end, "add `;` here")
+                            .label(field.span(), "without it, this is read as part of a sum")
+                    })
+                }
+                _ => Some(()),
+            },
+            _ => Some(()),
+        }
+    }
+
     fn typed(&mut self, expr: &ast::Expr) -> Option<Typed> {
         self.report.grow(1, expr.span).then_some(())?;
         Some(match &expr.kind {

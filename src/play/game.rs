@@ -191,7 +191,8 @@ impl<'m> Game<'m> {
         lines
     }
 
-    pub(crate) fn state(&self) -> &State {
+    #[doc(hidden)]
+    pub fn state(&self) -> &State {
         &self.state
     }
 

@@ -24,7 +24,8 @@ impl Measure {
         match self {
             Measure::Plan => estimate.turns.into(),
             Measure::Milestones => {
-                u64::from(estimate.milestones) << 32 | u64::from(estimate.turns + 2 * estimate.to_milestone)
+                let parts = [estimate.milestones, estimate.to_milestone, estimate.turns];
+                parts.into_iter().fold(0, |key, part| key << 21 | u64::from(part).min((1 << 21) - 1))
             }
         }
     }

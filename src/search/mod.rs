@@ -88,14 +88,18 @@ impl Route {
     /// The luck that `start` and then each turn need in order to follow it.
     pub fn luck(&self, space: &impl Space, budget: &Budget) -> Result<Vec<Vec<bool>>, Stop> {
         let mut turns = Turns::default();
-        let luck_to = |(index, state): (usize, &Box<[u64]>)| {
+        let luck_to = |index: usize| {
             match index.checked_sub(1) {
                 None => space.begin(&mut turns, budget)?,
                 Some(last) => space.turns(&self.states[last], Some(self.actions[last]), &mut turns, budget)?,
             }
-            Ok(turns.iter().find(|turn| turn.state == &state[..]).map(|turn| turn.luck.to_vec()).unwrap_or_default())
+            Ok(turns
+                .iter()
+                .find(|turn| *turn.state == *self.states[index])
+                .map(|turn| turn.luck.to_vec())
+                .unwrap_or_default())
         };
-        self.states.iter().enumerate().map(luck_to).collect()
+        (0..self.states.len()).map(luck_to).collect()
     }
 }
 

@@ -17,6 +17,13 @@ use witness::Witness;
 #[derive(Clone, Debug)]
 pub struct Goal(pub(crate) Cond);
 
+impl Goal {
+    #[doc(hidden)]
+    pub fn condition(&self) -> &Cond {
+        &self.0
+    }
+}
+
 /// What to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {

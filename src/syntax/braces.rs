@@ -38,7 +38,7 @@ pub fn close_by_indentation(source: &Source, lexemes: &mut Vec<Lexeme>, errors: 
         if let Some(indent) = indent {
             line_indentation = indent;
             let has_left = |block: &mut Open| match token {
-                None => true,
+                None => block.is_indented,
                 Some(Token::CloseBrace) => indent < block.line_indentation,
                 Some(_) => block.is_indented && indent <= block.line_indentation,
             };

@@ -8,8 +8,7 @@ use crate::source::{Source, Span};
 use crate::words;
 use std::ops::Range;
 
-/// How many tokens past the error an edit must carry the grammar to be believed, and how far it is followed.
-const CONVINCING: usize = 3;
+/// How many tokens past the error an edit is followed.
 const HORIZON: usize = 12;
 
 pub struct Edit {
@@ -23,7 +22,7 @@ pub fn diagnose(source: &Source, lexemes: &[Lexeme], stuck: &Stuck) -> (Diagnost
     let mut best: Option<(usize, Diagnostic, Edit)> = None;
     for (error, edit) in site.slips().into_iter().chain(site.omissions()).chain(site.extra()) {
         let reach = site.reach(&edit);
-        if reach >= CONVINCING && best.as_ref().is_none_or(|(furthest, ..)| reach > *furthest) {
+        if reach >= site.convincing(&edit) && best.as_ref().is_none_or(|(furthest, ..)| reach > *furthest) {
             best = Some((reach, error, edit));
         }
         if reach == HORIZON {
@@ -51,6 +50,16 @@ impl Site<'_> {
             }
             _ => HORIZON,
         }
+    }
+
+    /// How far an edit must carry the grammar to be believed. A `;` at the end of a line needs little, since the
+    /// next line may lack its own.
+    fn convincing(&self, edit: &Edit) -> usize {
+        let ends_a_line = |added: Lexeme| {
+            let next = self.lexemes.get(self.stuck.at).map_or(added.span, |next| next.span);
+            added.token == Token::Semicolon && self.source.line(added.span) < self.source.line(next)
+        };
+        if edit.added.is_some_and(ends_a_line) { 1 } else { 3 }
     }
 
     fn expects(&self, terminal: &str) -> bool {

@@ -86,13 +86,29 @@ impl Graph {
         &self.users[self.user_starts[node as usize] as usize..self.user_starts[node as usize + 1] as usize]
     }
 
-    pub fn inputs_of_and(&self, node: NodeId) -> Option<&[NodeId]> {
-        let node = &self.nodes[node as usize];
-        node.is_and.then_some(&node.inputs)
+    pub fn is_and(&self, node: NodeId) -> bool {
+        self.nodes[node as usize].is_and
+    }
+
+    pub fn inputs(&self, node: NodeId) -> &[NodeId] {
+        &self.nodes[node as usize].inputs
     }
 
     pub fn is_effect(&self, node: NodeId) -> bool {
         self.nodes[node as usize].effect.is_some()
+    }
+
+    pub fn is_milestone(&self, node: NodeId) -> bool {
+        self.nodes[node as usize].effect.is_some_and(|effect| self.actors[effect.actor as usize].is_milestone)
+    }
+
+    pub fn is_walk(&self, node: NodeId) -> bool {
+        self.nodes[node as usize].effect.is_some_and(|effect| effect.var as VarId == YOU)
+    }
+
+    pub fn is_room_of_you(&self, node: NodeId) -> bool {
+        let rooms = self.facts.first().filter(|(var, _)| *var == YOU);
+        rooms.is_some_and(|(_, rooms)| (rooms[0].1..=rooms[rooms.len() - 1].1).contains(&node))
     }
 
     pub fn effect(&self, node: NodeId) -> Effect {

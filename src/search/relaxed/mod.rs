@@ -40,7 +40,7 @@ pub struct Estimate {
     pub turns: u32,
     /// How many of its steps are one of a kind, unlike walking, taking and dropping.
     pub milestones: u32,
-    /// The length of a relaxed plan for the nearest of those.
+    /// The turns to the nearest of those.
     pub to_milestone: u32,
 }
 
@@ -65,21 +65,81 @@ impl Estimator {
         if !self.explore(read) {
             return Ok(None);
         }
-        let turns = self.plan_for(self.graph.goal);
-        let graph = &self.graph;
-        let mut milestones: Vec<(u32, u32, NodeId)> = (self.effects.iter())
-            .map(|&node| (graph.effect(node).actor, self.nodes[node as usize].cost, node))
-            .filter(|(actor, ..)| graph.actors[*actor as usize].is_milestone)
-            .collect();
-        milestones.dedup_by_key(|milestone| milestone.0);
-        let nearest = milestones.iter().min_by_key(|(_, cost, _)| *cost).map(|(.., node)| *node);
-
         self.preferred.clear();
-        let ready = self.effects.iter().filter(|&&node| self.nodes[node as usize].cost == 1);
-        self.preferred.extend(ready.filter_map(|&node| graph.actors[graph.effect(node).actor as usize].action));
-        self.preferred.dedup();
-        let to_milestone = nearest.map_or(turns, |node| self.plan_for(node));
+        let turns = self.plan_for(self.graph.goal, true).unwrap_or(0);
+        self.prefer_first_steps();
+        let mut milestones: Vec<NodeId> =
+            self.effects.iter().copied().filter(|&node| self.graph.is_milestone(node)).collect();
+        milestones.dedup_by_key(|node| self.graph.effect(*node).actor);
+
+        let nearest = milestones.iter().filter_map(|&node| Some((self.tour_to(node)?, node))).min();
+        let (to_milestone, target) =
+            nearest.unwrap_or_else(|| (self.tour_to(self.graph.goal).unwrap_or(turns), self.graph.goal));
+        self.gather_alternatives(target);
+        self.prefer_first_steps();
+        self.preferred.sort_unstable();
         Ok(Some(Estimate { turns, milestones: milestones.len() as u32, to_milestone }))
+    }
+
+    fn prefer_first_steps(&mut self) {
+        let first = self.effects.iter().filter(|&&node| self.nodes[node as usize].cost == 1);
+        self.preferred
+            .extend(first.filter_map(|&node| self.graph.actors[self.graph.effect(node).actor as usize].action));
+    }
+
+    /// Collects the effects on every cheapest way to `target`. One relaxed plan may well free a hand by dropping
+    /// the very thing that it needs, when dropping any other costs the same.
+    fn gather_alternatives(&mut self, target: NodeId) {
+        let Estimator { graph, nodes, ready, stamps, plans, effects, .. } = self;
+        *plans += 1;
+        effects.clear();
+        ready.clear();
+        ready.push(target);
+        while let Some(node) = ready.pop() {
+            let cost = nodes[node as usize].cost;
+            if cost > 0 && std::mem::replace(&mut stamps[node as usize], *plans) != *plans {
+                let is_reached = |input: NodeId| !graph.is_and(input) || nodes[input as usize].detail == 0;
+                let is_cheapest =
+                    |&input: &NodeId| graph.is_and(node) || nodes[input as usize].cost == cost && is_reached(input);
+                ready.extend(graph.inputs(node).iter().copied().filter(is_cheapest));
+                effects.extend(graph.is_effect(node).then_some(node));
+            }
+        }
+    }
+
+    /// The turns to `target`, if no milestone comes before it. A relaxed plan walks each way once, so its length
+    /// does not change between a key and its door. A player walks each way twice, but for the way to the last stop.
+    fn tour_to(&mut self, target: NodeId) -> Option<u32> {
+        let turns = self.plan_for(target, false)?;
+        let walks = self.effects.iter().filter(|&&node| self.graph.is_walk(node));
+        let cost = |node: &NodeId| self.nodes[*node as usize].cost;
+        let last_stop = self.last_walk_before(target).or_else(|| walks.clone().copied().max_by_key(cost));
+        let walks = walks.count() as u32;
+        Some(turns + walks.saturating_sub(last_stop.as_ref().map_or(0, cost)))
+    }
+
+    /// The step into the room that `target` itself asks for, or `TRUE` if `you` is there.
+    fn last_walk_before(&self, target: NodeId) -> Option<NodeId> {
+        const MOST_LOOKED_AT: usize = 64;
+        let mut todo = self.supports(target).to_vec();
+        for _ in 0..MOST_LOOKED_AT {
+            let node = todo.pop()?;
+            if self.graph.is_room_of_you(node) {
+                return Some(self.nodes[node as usize].detail);
+            } else if !self.graph.is_effect(node) && node != TRUE {
+                todo.extend(self.supports(node));
+            }
+        }
+        None
+    }
+
+    /// What the cheapest way to a node goes through.
+    fn supports(&self, node: NodeId) -> &[NodeId] {
+        if self.graph.is_and(node) {
+            self.graph.inputs(node)
+        } else {
+            std::slice::from_ref(&self.nodes[node as usize].detail)
+        }
     }
 
     /// Finds each node's cost, cheapest first, with an "and" costing the sum of its inputs. True if it gets to the goal.
@@ -119,7 +179,7 @@ impl Estimator {
     }
 
     /// Collects the effects that the cheapest way to `target` needs, and counts the turns that they take.
-    fn plan_for(&mut self, target: NodeId) -> u32 {
+    fn plan_for(&mut self, target: NodeId, past_milestones: bool) -> Option<u32> {
         let Estimator { graph, nodes, ready, stamps, plans, effects, .. } = self;
         *plans += 1;
         effects.clear();
@@ -130,9 +190,13 @@ impl Estimator {
             if progress.cost == 0 || std::mem::replace(&mut stamps[node as usize], *plans) == *plans {
                 continue;
             }
-            match graph.inputs_of_and(node) {
-                Some(inputs) => ready.extend_from_slice(inputs),
-                None => ready.push(progress.detail),
+            if !past_milestones && node != target && graph.is_milestone(node) {
+                return None;
+            }
+            if graph.is_and(node) {
+                ready.extend(graph.inputs(node))
+            } else {
+                ready.push(progress.detail)
             }
             effects.extend(graph.is_effect(node).then_some(node));
         }
@@ -141,6 +205,6 @@ impl Estimator {
         let by_actor = effects.chunk_by(|&a, &b| graph.effect(a).actor == graph.effect(b).actor);
         let repeats =
             |effects: &[NodeId]| effects.chunk_by(|&a, &b| graph.effect(a) == graph.effect(b)).map(<[_]>::len).max();
-        by_actor.filter_map(repeats).sum::<usize>() as u32
+        Some(by_actor.filter_map(repeats).sum::<usize>() as u32)
     }
 }

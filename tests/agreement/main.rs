@@ -1,0 +1,70 @@
+//! On generated stories, every way of running or searching a story must agree with brute force.
+//!
+//! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them.
+
+mod brute;
+#[path = "../generators/mod.rs"]
+mod generators;
+mod oracle;
+mod passes;
+mod solving;
+mod turns;
+
+use brute::Graph;
+use generators::estate::{Estate, Flaw, Hands};
+use generators::medley::Medley;
+use nfg::{Source, Story};
+
+pub struct Case<'a> {
+    pub seed: u64,
+    pub story: &'a Story,
+    pub graph: Graph<'a>,
+    /// A condition on the story's states.
+    pub condition: Source,
+}
+
+fn generate(seed: u64) -> (String, String) {
+    if seed % 8 != 7 {
+        let mut medley = Medley::new(seed);
+        return (medley.story(), medley.condition());
+    }
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let estate = Estate {
+        seed,
+        wings: rng.usize(1..=2),
+        rooms_in_a_wing: 2,
+        trinkets: usize::from(rng.u32(..4) == 0),
+        hands: [Hands::Unlimited, Hands::Tallied(2), Hands::Counted(2), Hands::Tallied(1)][rng.usize(..4)],
+        lively: rng.u32(..6) == 0,
+        flaw: [Flaw::None, Flaw::OneWay, Flaw::Latch, Flaw::Waste, Flaw::Short][rng.usize(..5)],
+    };
+    (estate.story(), "count(portable in r1) == 1 && here == r0".into())
+}
+
+/// Runs `check` on the stories of the first `seeds` seeds that have at most `most_states` states.
+pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {
+    struct ShowOnPanic<'a>(u64, &'a str, &'a str);
+    impl Drop for ShowOnPanic<'_> {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("seed {}, condition {}:\n{}", self.0, self.2, self.1);
+            }
+        }
+    }
+    let chosen = std::env::var("NFG_SEEDS").ok().map(|range| {
+        let (first, end) = range.split_once("..").expect("NFG_SEEDS is a range such as 0..1000");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let (seeds, mut checked) = (chosen.unwrap_or(0..seeds), 0);
+    for seed in seeds.clone() {
+        let (text, condition) = generate(seed);
+        let _shown = ShowOnPanic(seed, &text, &condition);
+        let source = Source::new("generated.nfg", &text);
+        let story = Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)));
+        if let Some(graph) = Graph::of(story.model(), most_states) {
+            check(&Case { seed, story: &story, graph, condition: Source::new("condition", &condition) });
+            checked += 1;
+        }
+    }
+    assert!(2 * checked >= seeds.count(), "only {checked} stories were small enough to check");
+}

@@ -1,0 +1,214 @@
+//! The command line, as a script would use it.
+
+use serde_json::{Value, json};
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Ran {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+/// A folder with `story.nfg` in it.
+struct Desk(TempDir);
+
+impl Desk {
+    fn with(story: &str) -> Desk {
+        let desk = Desk(TempDir::new().unwrap());
+        desk.write("story.nfg", story);
+        desk
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, verb: &str, flags: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nfg"));
+        command.current_dir(self.0.path()).args([verb, "story.nfg"]).args(flags);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn feed(&self, verb: &str, flags: &[&str], input: &str) -> Ran {
+        let mut child = self.command(verb, flags).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn run(&self, verb: &str, flags: &[&str]) -> Ran {
+        self.feed(verb, flags, "")
+    }
+}
+
+const TOLLS: &str = r#"
+room you in west { counter { tries 0 1 } }
+object penny in west;
+object florin in west;
+coins = { penny, florin };
+start { chance 50% { "Rain."; } }
+(you, take, coins $c) (you, get, coins $c) { require here contains $c else "Gone."; move $c to you; }
+(you, try) { you.tries++; }
+room west { (you, cross) { require you contains penny; move penny to offscreen; move you to bridge; } }
+room bridge { (you, cross) { require you contains florin; chance 10% { +game.win; } else { +game.lose; } } }
+"#;
+
+#[test]
+fn what_solve_prints_plays_to_the_win_in_every_example() {
+    for entry in fs::read_dir("examples").unwrap() {
+        let desk = Desk::with(&fs::read_to_string(entry.unwrap().path()).unwrap());
+        let solved = desk.run("solve", &[]);
+        let played = desk.feed("play", &[], &solved.out);
+        assert_eq!((solved.status, played.status), (0, 0));
+        assert!(played.out.contains("You have won"));
+    }
+}
+
+#[test]
+fn solve_lists_wins_with_their_luck() {
+    let desk = Desk::with(TOLLS);
+    let all = desk.run("solve", &["--all", "--shortest", "--format", "json"]).json();
+    let path = |first, second| json!(["@ y", first, second, "cross", "cross @ y"]);
+    assert_eq!(all["paths"], json!([path("take florin", "take penny"), path("take penny", "take florin")]));
+    assert_eq!((&all["verdict"], &all["shortest"]), (&json!("winnable"), &json!(true)));
+    let first = desk.run("solve", &["--all", "--limit", "1", "--format", "json"]).json();
+    assert_eq!((first["paths"].as_array().unwrap().len(), &first["more"]), (1, &json!(true)));
+}
+
+#[test]
+fn all_lists_longer_wins_but_none_that_repeats_a_state() {
+    let desk = Desk::with(
+        "room you in a; (you, sing) { }
+         room a { (you, b) { move you to b; } (you, c) { move you to c; } }
+         room b { (you, a) { move you to a; } (you, c) { move you to c; } }
+         room c { (you, b) { move you to b; } (you, win) { +game.win; } }",
+    );
+    assert_eq!(
+        desk.run("solve", &["--all", "--format", "json"]).json()["paths"],
+        json!([["c", "win"], ["b", "c", "win"]])
+    );
+}
+
+#[test]
+fn solve_answers_what_ifs() {
+    let desk = Desk::with(TOLLS);
+    desk.write("hasty.txt", "take penny\ncross\n");
+    desk.write("begun.txt", "@ n\nget florin\n");
+    assert_eq!(desk.run("solve", &["--from", "hasty.txt"]).status, 1);
+    let rest = desk.run("solve", &["--from", "begun.txt"]).out;
+    assert_eq!(
+        rest,
+        "@ n\nget florin\n# A win in 3 turns from the end of the transcript.\ntake penny\ncross\ncross @ y\n"
+    );
+    assert_eq!(desk.run("solve", &["--goal", "game.lose && you.tries == 1"]).status, 0);
+    assert_eq!(desk.run("solve", &["--goal", "bridge contains penny"]).status, 1);
+    for (words, status) in [("try", 0), ("GET penny", 1), ("take", 1), ("tkae", 2)] {
+        assert_eq!(desk.run("solve", &["--without", words]).status, status, "{words}");
+    }
+    let misspelt = desk.run("solve", &["--goal", "you contains peny"]);
+    assert!(misspelt.status == 2 && misspelt.err.contains("did you mean `penny`?"));
+}
+
+#[test]
+fn a_depth_that_is_too_small_is_unknown_and_says_what_to_try() {
+    let ran = Desk::with(TOLLS).run("solve", &["--max-depth", "3", "--format", "json"]);
+    assert_eq!((ran.status, &ran.json()["verdict"]), (3, &json!("unknown")));
+    assert!(ran.err.contains("a larger --max-depth"));
+}
+
+#[test]
+fn play_says_how_a_transcript_ends_and_why_it_does_not_replay() {
+    let desk = Desk::with(TOLLS);
+    for (transcript, outcome, turns, failure) in [
+        ("\u{feff}# a walk\r\n\r\n  TAKE   penny # first\r\n! take penny\r\n!dance", "playing", 1, None),
+        ("take penny\ntake florin\ncross\ncross @ n", "lose", 4, None),
+        ("take penny\ntake penny", "refused", 1, Some((2, "Gone."))),
+        ("take peny", "refused", 0, Some((1, "did you mean `take penny`?"))),
+        ("try\n\ntry", "fault", 1, Some((3, "story.nfg:8"))),
+        ("! try", "playing", 1, Some((1, "should be refused"))),
+        ("try @ y", "playing", 1, Some((1, "1 letter of luck"))),
+        ("@ yy", "playing", 0, Some((1, "2 letters of luck"))),
+        ("try @ maybe", "playing", 0, Some((1, "only the letters"))),
+        ("take penny\ntake florin\ncross\ncross @ y\ntry", "win", 4, Some((5, "has ended"))),
+    ] {
+        let ran = desk.feed("play", &["--format", "json"], transcript);
+        let summary = ran.json();
+        assert_eq!(
+            (&summary["outcome"], &summary["turns"], ran.status),
+            (&json!(outcome), &json!(turns), failure.is_some().into()),
+            "{transcript}"
+        );
+        assert_eq!(summary["error"]["line"], json!(failure.map(|failure| failure.0)));
+        assert!(failure.is_none_or(|(_, reason)| ran.err.contains(reason)), "{}", ran.err);
+    }
+}
+
+#[test]
+fn missing_luck_comes_from_the_seed() {
+    let desk = Desk::with("(you, flip) { chance 50% { \"Heads.\" } }");
+    let flips = |seed| desk.feed("play", &["--seed", seed], &"flip\n".repeat(40)).out;
+    assert_eq!(flips("1"), flips("1"));
+    assert_ne!(flips("1"), flips("2"));
+}
+
+#[test]
+fn a_story_cannot_steer_the_terminal() {
+    let ran = Desk::with("(you, read) { \"\u{1b}]0;title\u{7}\u{9b}2J\" }").feed("play", &[], "read\n\u{1b}[2J");
+    assert!(ran.out.contains("title") && !(ran.out + &ran.err).contains(['\u{1b}', '\u{7}', '\u{9b}']));
+}
+
+#[test]
+fn analyze_reports_on_one_command() {
+    let desk = Desk::with(TOLLS);
+    let analysis = desk.run("analyze", &["--command", "cross", "--format", "json"]).json();
+    assert_eq!(analysis["actions"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        analysis["actions"][0]["post"][1],
+        json!({"name": "penny", "kind": "location", "values": ["offscreen"], "text": "penny in offscreen"})
+    );
+    assert!(desk.run("analyze", &[]).out.contains("you.tries"));
+}
+
+#[test]
+fn output_never_harms_what_is_there() {
+    let desk = Desk::with(TOLLS);
+    fs::hard_link(desk.0.path().join("story.nfg"), desk.0.path().join("alias")).unwrap();
+    for target in ["story.nfg", "./story.nfg", "alias", "no/such/folder"] {
+        assert_eq!(desk.run("compile", &["--to", "dot", "-o", target]).status, 2);
+    }
+    assert_eq!(desk.read("story.nfg"), TOLLS);
+
+    desk.write("net.pnml", "old");
+    assert_eq!(desk.run("compile", &["--to", "pnml", "-o", "net.pnml"]).status, 0);
+    assert_eq!(desk.read("net.pnml"), desk.run("compile", &["--to", "pnml"]).out);
+    desk.write("story.nfg", "room");
+    assert_eq!(desk.run("compile", &["--to", "pnml", "-o", "net.pnml"]).status, 2);
+    assert!(desk.read("net.pnml").ends_with("</pnml>\n"));
+    assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 3);
+}
+
+#[test]
+fn a_closed_pipe_is_not_a_crash() {
+    let desk = Desk::with(&fs::read_to_string("examples/orrery.nfg").unwrap());
+    for (verb, flags) in [("compile", &["--to", "pnml"][..]), ("analyze", &[]), ("solve", &[])] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = desk.command(verb, flags).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+    }
+}

@@ -1,0 +1,75 @@
+//! The examples in the manual are true.
+//!
+//! An `nfg` block must compile, and a `transcript` block is a play of the story before it. A `console` block holds
+//! commands after `$ ` and their output, where a line of `…` stands for the rest.
+
+use nfg::{Source, Story};
+use std::fs;
+use std::process::Command;
+
+/// Each fenced block, with its page and its language.
+fn blocks() -> Vec<(String, String, String)> {
+    let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let mut blocks = Vec::new();
+    for page in pages {
+        for block in fs::read_to_string(&page).unwrap().replace('\r', "").split("```").skip(1).step_by(2) {
+            let (language, body) = block.split_once('\n').unwrap();
+            blocks.push((page.display().to_string(), language.into(), body.into()));
+        }
+    }
+    blocks
+}
+
+/// Each line that starts with `prompt`, and the lines after it.
+fn exchanges<'a>(body: &'a str, prompt: &str) -> Vec<(&'a str, Vec<&'a str>)> {
+    let mut exchanges: Vec<(&str, Vec<&str>)> = Vec::new();
+    for line in body.lines() {
+        match line.strip_prefix(prompt) {
+            Some(asked) => exchanges.push((asked, Vec::new())),
+            None => exchanges.last_mut().unwrap().1.push(line),
+        }
+    }
+    exchanges
+}
+
+#[test]
+fn stories_compile_and_play_as_shown() {
+    let (mut story, mut played) = (None, 0);
+    for (page, language, body) in blocks() {
+        if language == "nfg" {
+            let source = Source::new(page, &body);
+            story =
+                Some(Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false))));
+        } else if language == "transcript" {
+            let mut game = story.as_ref().unwrap().play(0);
+            for (command, shown) in exchanges(&body, "> ") {
+                assert_eq!(game.play(command).text, shown, "{page}: {command}");
+                played += 1;
+            }
+        }
+    }
+    assert!(played > 0);
+}
+
+#[test]
+fn commands_print_what_is_shown() {
+    let mut ran = 0;
+    for (page, _, body) in blocks().into_iter().filter(|block| block.1 == "console") {
+        for (command, shown) in exchanges(&body, "$ nfg ") {
+            let pieces = command.split('"').enumerate();
+            let words = pieces.flat_map(
+                |(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() },
+            );
+            let output = Command::new(env!("CARGO_BIN_EXE_nfg")).args(words).output().unwrap();
+            let printed = String::from_utf8(output.stdout).unwrap();
+            let mut printed: Vec<&str> = printed.lines().map(str::trim_end).collect();
+            if shown.last() == Some(&"…") {
+                printed.truncate(shown.len() - 1);
+                printed.push("…");
+            }
+            assert_eq!(printed.join("\n").trim_end(), shown.join("\n").trim_end(), "{page}: nfg {command}");
+            ran += 1;
+        }
+    }
+    assert!(ran > 0);
+}

@@ -1,0 +1,285 @@
+//! Small stories that mix every construct of the language. Some are wild, and some are tame enough for the
+//! reductions to find something to remove.
+
+use fastrand::Rng;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    Free,
+    /// In the `enter` of this room, which may send `you` on to a later one.
+    Enter(usize),
+    /// Where `you` may not be moved: an `exit`, or a function, which an `exit` may call.
+    Still,
+}
+
+pub struct Medley {
+    rng: Rng,
+    rooms: usize,
+    boxes: Vec<&'static str>,
+    objects: Vec<&'static str>,
+    flags: Vec<&'static str>,
+    counters: Vec<&'static str>,
+    parameters: Vec<String>,
+    /// Percentages, drawn for each story.
+    wildness: u32,
+    can_call: bool,
+}
+
+impl Medley {
+    pub fn new(seed: u64) -> Medley {
+        let mut rng = Rng::with_seed(seed);
+        let mut some = |all: &[&'static str], least: usize| all[..rng.usize(least..=all.len())].to_vec();
+        let (mut boxes, objects) = (some(&["bag", "cart"], 0), some(&["key", "gem"], 1));
+        let (flags, mut counters) = (some(&["key.on", "you.a", "r0.b", "you.c"], 2), some(&["you.n", "r0.m"], 0));
+        if rng.bool() {
+            boxes.clear();
+        }
+        counters.extend((rng.u32(..4) == 0).then_some("you.t"));
+        let (rooms, wildness) = (rng.usize(2..=4), [5, 15, 40][rng.usize(..3)]);
+        Medley { rng, rooms, boxes, objects, flags, counters, parameters: Vec::new(), wildness, can_call: false }
+    }
+
+    fn odds(&mut self, percent: u32) -> bool {
+        self.rng.u32(..100) < percent
+    }
+
+    fn wild(&mut self) -> bool {
+        self.odds(self.wildness)
+    }
+
+    fn pick(&mut self, options: &[impl ToString]) -> String {
+        options[self.rng.usize(..options.len())].to_string()
+    }
+
+    fn room(&mut self) -> String {
+        format!("r{}", self.rng.usize(..self.rooms))
+    }
+
+    fn object(&mut self) -> String {
+        if !self.parameters.is_empty() && self.odds(60) {
+            self.pick(&self.parameters.clone())
+        } else {
+            self.pick(&self.objects.clone())
+        }
+    }
+
+    fn thing(&mut self) -> String {
+        if !self.boxes.is_empty() && self.odds(30) { self.pick(&self.boxes.clone()) } else { self.object() }
+    }
+
+    fn place(&mut self) -> String {
+        match self.rng.u32(..9) {
+            0 if self.wild() => format!("location({})", self.place()),
+            1 if self.wild() => format!("location({})", self.thing()),
+            2 | 3 if !self.boxes.is_empty() => self.pick(&self.boxes.clone()),
+            0..=3 => self.room(),
+            4 | 5 => "here".into(),
+            6 => "offscreen".into(),
+            _ => "you".into(),
+        }
+    }
+
+    fn flag(&mut self) -> String {
+        if !self.parameters.is_empty() && self.wild() {
+            format!("{}.on", self.pick(&self.parameters.clone()))
+        } else {
+            self.pick(&self.flags.clone())
+        }
+    }
+
+    fn number(&mut self) -> String {
+        match self.rng.u32(..6) {
+            0 if self.wild() => format!("({} {} {})", self.number(), self.pick(&["+", "-"]), self.number()),
+            1 => format!("count({} in {})", self.pick(&["things", "loose"]), self.place()),
+            2..=4 if !self.counters.is_empty() => self.pick(&self.counters.clone()),
+            _ => self.rng.i32(-1..=2).to_string(),
+        }
+    }
+
+    pub fn condition(&mut self) -> String {
+        match self.rng.u32(..16) {
+            0 => format!("({} && {})", self.condition(), self.condition()),
+            1 => format!("({} || {})", self.condition(), self.condition()),
+            2 => format!("!{}", self.condition()),
+            3 if self.wild() => format!("({}) {} ({})", self.condition(), self.pick(&["==", "!="]), self.condition()),
+            4 if self.wild() => self.pick(&["true", "false", "game.win", "game.lose"]),
+            5 if self.wild() => format!("{} {} {}", self.place(), self.pick(&["==", "!="]), self.place()),
+            6 if self.wild() => format!("{} == {}", self.object(), self.object()),
+            7 if self.wild() => format!("{} within {}", self.place(), self.place()),
+            8 if !self.boxes.is_empty() => format!("{} within {}", self.thing(), self.place()),
+            9 => format!("{} contains {}", self.place(), self.thing()),
+            10 | 11 if !self.counters.is_empty() || self.wild() => {
+                let right = if self.wild() { self.number() } else { self.rng.i32(0..=2).to_string() };
+                format!("{} {} {right}", self.number(), self.pick(&["==", "!=", "<", "<=", ">", ">="]))
+            }
+            3 | 4 | 12 | 13 => format!("you contains {}", self.object()),
+            _ => self.flag(),
+        }
+    }
+
+    fn text(&mut self) -> String {
+        match self.rng.u32(..3) {
+            0 if !self.counters.is_empty() => format!("\"{{{}}} {{{{so far}}}}\"", self.pick(&self.counters.clone())),
+            1 if !self.parameters.is_empty() => format!("\"The {{{}}}.\"", self.pick(&self.parameters.clone())),
+            _ => format!("\"Text {}.\"", self.rng.u32(..100)),
+        }
+    }
+
+    fn block(&mut self, depth: u32, context: Context) -> String {
+        let statements: Vec<String> = (0..self.rng.usize(1..=2)).map(|_| self.statement(depth, context)).collect();
+        format!("{{\n{}\n}}", statements.join("\n"))
+    }
+
+    fn statement(&mut self, depth: u32, context: Context) -> String {
+        let inner = depth.saturating_sub(1);
+        match self.rng.u32(..22) {
+            0..=2 if depth > 0 => {
+                let mut chain = format!("if ({}) {}", self.condition(), self.block(inner, context));
+                while self.wild() {
+                    chain += &format!(" else if ({}) {}", self.condition(), self.block(inner, context));
+                }
+                if self.odds(40) { format!("{chain} else {}", self.statement(inner, context)) } else { chain }
+            }
+            3 if depth > 0 => {
+                let otherwise =
+                    if self.odds(50) { format!(" else {}", self.block(inner, context)) } else { String::new() };
+                format!("chance {}% {}{otherwise}", self.rng.u32(1..=99), self.block(inner, context))
+            }
+            4 if depth > 0 && self.wild() => {
+                let name = format!("$p{}", self.parameters.len());
+                self.parameters.push(name.clone());
+                let body = self.block(inner, context);
+                self.parameters.pop();
+                format!("for ({} {name}) {body}", self.pick(&["things", "others"]))
+            }
+            5 if self.can_call => format!("fiddle({});", self.object()),
+            6 => format!(
+                "require {}{};",
+                self.condition(),
+                if self.odds(50) { format!(" else {}", self.text()) } else { String::new() }
+            ),
+            7 => format!("assert ({});", self.condition()),
+            8 | 9 if !self.counters.is_empty() => {
+                let counter = self.pick(&self.counters.clone());
+                match self.rng.u32(..4) {
+                    0 => format!("{counter} {} {};", self.pick(&["=", "+=", "-="]), self.number()),
+                    1 => format!("if ({counter} < 2) {{ {counter}++; }}"),
+                    _ => format!("{counter}{};", self.pick(&["++", "--", " = 0"])),
+                }
+            }
+            10..=12 => {
+                let from = if self.wild() { format!(" from {}", self.place()) } else { String::new() };
+                format!("move {}{from} to {};", self.thing(), self.place())
+            }
+            13 => match context {
+                Context::Free if self.wild() => format!("move you from {} to {};", self.place(), self.place()),
+                Context::Free if self.wild() => format!("move you to {};", self.place()),
+                Context::Free => format!("move you to {};", self.room()),
+                Context::Enter(room) if room + 1 < self.rooms => {
+                    format!("move you to r{};", self.rng.usize(room + 1..self.rooms))
+                }
+                _ => format!("{};", self.text()),
+            },
+            14 if self.wild() => self.pick(&["+game.win;", "+game.lose;", "+?game.lose;", "+?game.win;"]),
+            15 | 16 => format!("{};", self.text()),
+            _ if self.wild() => format!("{}{};", self.pick(&["+", "-"]), self.flag()),
+            _ => format!("{}{};", self.pick(&["+?", "+?", "-?"]), self.flag()),
+        }
+    }
+
+    fn action(&mut self, headers: &str) -> String {
+        let guard = if self.odds(50) { format!("require {};", self.condition()) } else { String::new() };
+        let body = self.block(2, Context::Free);
+        format!("{headers} {{ {guard}{}\n", &body[1..])
+    }
+
+    fn room_declaration(&mut self, room: usize, one_way: u32) -> String {
+        let mut out = format!("room r{room} {{\n{}", if room == 0 { "state { b } counter { m 0 2 }\n" } else { "" });
+        for (word, step) in [("on", 1), ("back", self.rooms - 1)] {
+            if !self.odds(one_way) {
+                let guard = if self.odds(25) { format!("require {};", self.condition()) } else { String::new() };
+                out += &format!("(you, go, {word}) {{ {guard}\nmove you to r{}; }}\n", (room + step) % self.rooms);
+            }
+        }
+        if self.odds(60) {
+            let header = self.pick(&["(you, poke)", "(you, act, 0)", "(you, Get_key)", "(you, exit)"]);
+            out += &self.action(&header);
+        }
+        for (hook, context) in [("enter", Context::Enter(room)), ("exit", Context::Still)] {
+            if self.wild() {
+                out += &format!("{hook} {}\n", self.block(1, context));
+            }
+        }
+        out + "}\n"
+    }
+
+    pub fn story(&mut self) -> String {
+        let timer = if self.counters.contains(&"you.t") { "timer { t 0 3 }" } else { "" };
+        let mut out = format!("room you in r0 {{ state {{ a, c }} counter {{ n -1 2 }} {timer} }}\n");
+        for object in self.objects.clone() {
+            let place = if self.odds(80) { format!("in {}", self.room()) } else { String::new() };
+            out += &format!("object {object} \"old {object}\" {place} {{ state {{ on }} }}\n");
+        }
+        for name in self.boxes.clone() {
+            out += &format!("room {name} in {};\n", self.room());
+        }
+        out += &format!("things = {{ {} }};\nothers = {{ ^key, things }}\n", self.objects.join(", "));
+        out += &format!("loose = {{ things, {} }};\n", self.boxes.join(", "));
+
+        self.parameters.push("$f".into());
+        out += &format!("function fiddle($f) {}\n", self.block(1, Context::Still));
+        self.parameters.clear();
+        self.can_call = true;
+        if self.odds(30) {
+            let (flag, object, place) = (self.flag(), self.object(), self.room());
+            out += &format!("start {{ chance 50% {{ +?{flag}; }} else {{ move {object} to {place}; }} \"Hello.\" }}\n");
+        }
+        let one_way = [0, 10, 35][self.rng.usize(..3)];
+        for room in 0..self.rooms {
+            out += &self.room_declaration(room, one_way);
+        }
+
+        let limit = if self.odds(25) { "require count(loose in you) < 1;" } else { "" };
+        out += &format!(
+            "(you, take, loose $x) (you, get, loose $x) {{ require here contains $x; {limit}\nmove $x to you; }}\n"
+        );
+        if self.odds(70) {
+            out += "(you, drop, loose $x) { if (you contains $x) move $x to here; else \"Not held.\" }\n";
+        }
+        if self.wild() {
+            out += &self.action("(you, take, key)");
+        }
+        if let Some(name) = self.boxes.first().copied().filter(|_| self.rng.bool()) {
+            out += &format!("(you, stow, loose $x) {{ require you contains $x;\nmove $x to {name}; }}\n");
+        }
+        if self.odds(40) {
+            self.parameters.push("$x".into());
+            out += &self.action("(you, use, things $x)");
+            self.parameters.clear();
+        }
+        for index in 0..self.rng.usize(1..=3) {
+            out += &self.action(&format!("(you, act, {index}) (you, do{index})"));
+        }
+        if self.odds(50) {
+            out += "(you, wait) { }\n";
+        }
+        for _ in 0..[0, 0, 0, 1, 1, 2][self.rng.usize(..6)] {
+            let condition = if self.odds(80) { format!("({})", self.condition()) } else { String::new() };
+            out += &format!("thread {condition} {}\n", self.block(1, Context::Free));
+        }
+        let needs: Vec<String> = (0..self.rng.usize(1..=3)).map(|_| self.condition()).collect();
+        out += &format!(
+            "(you, finish) {{ require here == r{} && {};\n+game.win; }}\n",
+            self.rooms - 1,
+            needs.join(" && ")
+        );
+        for _ in 0..self.rng.usize(..3) {
+            let claim = match self.rng.u32(..4) {
+                0 => format!("whenever ({}) reachable", self.condition()),
+                _ => self.pick(&["always", "never", "reachable"]),
+            };
+            out += &format!("assert {claim} ({});\n", self.condition());
+        }
+        out
+    }
+}

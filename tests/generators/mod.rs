@@ -1,0 +1,5 @@
+//! Seeded generators of stories, shared by the tests and the benchmarks.
+#![allow(dead_code, reason = "each user takes a part")]
+
+pub mod estate;
+pub mod medley;

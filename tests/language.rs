@@ -1,0 +1,98 @@
+//! Rules of the language that the generated stories do not reach.
+
+use nfg::{Game, Outcome, Response, Source, Story};
+
+fn compile(text: &str) -> Story {
+    let source = Source::new("story.nfg", text);
+    Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)))
+}
+
+fn says(game: &mut Game, command: &str) -> String {
+    game.play(command).text.join("|")
+}
+
+#[test]
+fn names_are_compared_in_one_normal_form_and_commands_without_case() {
+    let story = compile(
+        "room you in cafe\u{301}; room caf\u{e9}; (you, Gr\u{fc}\u{df}e_den, cafe\u{301}) { \"In {caf\u{e9}}.\" }",
+    );
+    assert_eq!(says(&mut story.play(0), "  GRU\u{308}SSE   den_CAF\u{c9} "), "In caf\u{e9}.");
+}
+
+#[test]
+fn any_word_or_number_can_be_in_a_command() {
+    let story = compile("(you, count, from, 007, to, 2nd, room,) { \"Yes.\" }");
+    assert_eq!(says(&mut story.play(0), "count from 007 to 2nd room"), "Yes.");
+}
+
+#[test]
+fn texts_know_escapes_fill_ins_and_line_breaks() {
+    let story = compile(
+        "object iron_key { counter { teeth -2 5 } } keys = { iron_key }\r\n(you, see, keys $k) { \"\\\"{$k}\\\" {{{$k.teeth}}} \\\\\\n/* a\r\nb */\" }",
+    );
+    assert_eq!(says(&mut story.play(0), "see iron key"), "\"iron key\" {-2} \\\n/* a\nb */");
+}
+
+#[test]
+fn an_else_belongs_to_the_nearest_statement_that_can_take_it() {
+    let story = compile(
+        r#"(you, a) { if (true) if (false) "inner"; else "nearest"; }
+           (you, b) { if (true) require false else "refusal"; else "outer"; }
+           (you, c) { if (false) require false; else "outer"; }
+           (you, d) { if (false) chance 50% { } else { "luck" } }"#,
+    );
+    let mut game = story.play(0);
+    assert_eq!(["a", "b", "c"].map(|command| says(&mut game, command)), ["nearest", "refusal", "outer"]);
+    assert!(game.play("d").text.is_empty());
+}
+
+#[test]
+fn a_set_keeps_the_order_of_first_mention_and_leaves_out_wherever_it_is_told() {
+    let story = compile(
+        "object a; object b; object c; object d; pair = { c, a }; all = { ^d, b, pair, d, a, b, }; (you, list) { for (all $x) { \"{$x}\" } }",
+    );
+    assert_eq!(says(&mut story.play(0), "list"), "b|c|a");
+}
+
+#[test]
+fn a_branch_that_a_parameter_rules_out_is_not_held_against_it() {
+    let story = compile(
+        "object lamp { state { lit } } object rock; both = { lamp, rock }; (you, rub, both $x) { if ($x == lamp) +$x.lit; else \"No.\" }",
+    );
+    assert_eq!(says(&mut story.play(0), "rub rock"), "No.");
+}
+
+#[test]
+fn a_move_works_out_its_place_before_the_exit_runs() {
+    let story = compile(
+        "room you in a; object cat in b; room a { exit { move cat to c; } } room b { enter { \"b\" } } room c { enter { \"c\" } }
+         (you, follow) { move you to location(cat); }",
+    );
+    assert_eq!(says(&mut story.play(0), "follow"), "b");
+}
+
+#[test]
+fn a_move_looks_again_for_a_room_inside_itself_after_the_exit() {
+    let story = compile(
+        "room you in a; room a { exit { move tent to you; } } room tent in a; (you, camp) { move you to tent; }",
+    );
+    assert!(matches!(story.play(0).play("camp").response, Response::Fault(_)));
+}
+
+#[test]
+fn start_may_use_luck_that_only_playing_it_shows_to_be_safe() {
+    let story =
+        compile("room you { state { a, b } } start { chance 50% { +you.a; +you.b; } if (you.a) -you.b; +game.win; }");
+    assert_eq!(story.play(0).outcome(), Outcome::Win);
+}
+
+#[test]
+fn undo_restores_the_state_and_the_path() {
+    let story = compile("room you { timer { t 0 9 } counter { n 0 9 } } (you, roll) { chance 50% { you.n++; } }");
+    let mut game = story.play(3);
+    game.play("roll");
+    let before = (game.describe(), game.path().clone());
+    game.play("roll");
+    assert_eq!(game.undo().unwrap().command, "roll");
+    assert_eq!((game.describe(), game.path().clone()), before);
+}

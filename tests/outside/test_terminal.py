@@ -1,0 +1,50 @@
+"""What only happens at a terminal: line editing, hints, progress and Ctrl-C."""
+
+import os
+
+import pexpect
+
+
+def spawn(nfg, *args, cwd=None):
+    env = os.environ | {"TERM": "xterm"}
+    return pexpect.spawn(nfg, [str(arg) for arg in args], cwd=cwd, env=env, encoding="utf-8", timeout=60)
+
+
+def ask(game, keys, reply):
+    game.expect_exact("> ")
+    game.send(keys + "\r")
+    game.expect_exact(reply)
+
+
+def test_playing(nfg, examples, tmp_path):
+    (tmp_path / "precious.txt").write_text("keep")
+    game = spawn(nfg, "play", examples / "kite.nfg", cwd=tmp_path)
+    game.expect_exact("snatched your kite")
+    ask(game, "go nroth", 'Did you mean "go north"?')
+    ask(game, "hint", 'Try "go north"')
+    ask(game, "go n\t", "smells of hay")
+    ask(game, "take ladder", "You take a wooden ladder")
+    ask(game, "\x1b[A", "cannot reach")
+    ask(game, ":state", "you contains ladder")
+    ask(game, "undo", "Undone: take ladder")
+    ask(game, ":save precious.txt", "exists already")
+    ask(game, ":save walk.txt", "Saved")
+    game.expect_exact("> ")
+    game.sendeof()
+    game.expect(pexpect.EOF)
+    assert game.wait() == 0
+    assert (tmp_path / "walk.txt").read_text() == "go north\n"
+    assert (tmp_path / "precious.txt").read_text() == "keep"
+
+    game = spawn(nfg, "play", examples / "kite.nfg", "--from", "walk.txt", cwd=tmp_path)
+    ask(game, ":hint", 'Try "take ladder"')
+
+
+def test_a_long_search_shows_progress_and_stops_at_ctrl_c(nfg, examples):
+    search = spawn(nfg, "solve", examples / "orrery.nfg", "--disable", "all")
+    search.expect_exact("Ctrl-C stops")
+    search.sendintr()
+    search.expect_exact("# Unknown")
+    search.expect_exact("it was interrupted")
+    search.expect(pexpect.EOF)
+    assert search.wait() == 3
