@@ -25,6 +25,7 @@ pub struct Budget<'a> {
     interrupt: Option<&'a AtomicBool>,
     progress: Option<&'a dyn Fn(u64)>,
     ticks: Cell<u64>,
+    most_ticks: u64,
     states: Cell<u64>,
 }
 
@@ -43,7 +44,15 @@ impl<'a> Budget<'a> {
     /// Allows `time` from now, and `memory` bytes of search tables.
     pub fn new(time: Duration, memory: usize) -> Budget<'a> {
         let deadline = Instant::now().checked_add(time);
-        Budget { deadline, memory, interrupt: None, progress: None, ticks: Cell::new(0), states: Cell::new(0) }
+        Budget {
+            deadline,
+            memory,
+            interrupt: None,
+            progress: None,
+            ticks: Cell::new(0),
+            most_ticks: u64::MAX,
+            states: Cell::new(0),
+        }
     }
 
     /// For work whose size the compiler's limits already bound.
@@ -61,6 +70,24 @@ impl<'a> Budget<'a> {
         Budget { progress: Some(report), ..self }
     }
 
+    /// A budget for one attempt among several, which stops as if out of time after `steps` steps or `fraction` of
+    /// the time that is left. When it does, [`Budget::look`] on this one tells whether there is more.
+    pub(crate) fn share(&self, steps: u64, fraction: f64) -> Budget<'a> {
+        let now = Instant::now();
+        let deadline = self.deadline.map(|deadline| now + deadline.saturating_duration_since(now).mul_f64(fraction));
+        Budget { deadline, ticks: Cell::new(0), most_ticks: steps, states: self.states.clone(), ..*self }
+    }
+
+    /// Lifts the limits that [`Budget::share`] put on a share of `whole`.
+    pub(crate) fn extend_to(&mut self, whole: &Budget) {
+        (self.deadline, self.most_ticks) = (whole.deadline, whole.most_ticks);
+    }
+
+    /// The same, less the memory that something else holds.
+    pub(crate) fn beside(self, bytes: usize) -> Budget<'a> {
+        Budget { memory: self.memory.saturating_sub(bytes), ..self }
+    }
+
     /// Counts one small step. Every loop whose length the input decides calls this or [`Budget::spend`].
     #[inline]
     pub(crate) fn tick(&self) -> Result<(), Stop> {
@@ -76,17 +103,23 @@ impl<'a> Budget<'a> {
     }
 
     #[cold]
-    fn look(&self) -> Result<(), Stop> {
+    pub(crate) fn look(&self) -> Result<(), Stop> {
         if let Some(report) = self.progress {
             report(self.states.get());
         }
         if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             Err(Stop::Interrupted)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.ticks.get() > self.most_ticks || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
             Err(Stop::Time)
         } else {
             Ok(())
         }
+    }
+
+    /// The steps counted so far.
+    pub(crate) fn spent(&self) -> u64 {
+        self.ticks.get()
     }
 
     /// Fails if tables of this size do not fit.

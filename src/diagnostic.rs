@@ -6,9 +6,25 @@ use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term::{self, termcolor};
 
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// The story is broken.
+    Error,
+    /// It is probably not what was meant.
+    Warning,
+    /// It may be worth knowing.
+    Note,
+}
+
 /// Something wrong with a story or a transcript, in a writer's words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The name that `nfg explain` knows it by, if it is a finding.
+    pub code: Option<&'static str>,
     /// One line that names the cause.
     pub message: String,
     /// The places concerned, the main one first, each with a caption that may be empty.
@@ -20,7 +36,13 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error that has no place yet.
     pub fn error(message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), labels: Vec::new(), notes: Vec::new() }
+        Diagnostic {
+            severity: Severity::Error,
+            code: None,
+            message: message.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     pub(crate) fn at(self, span: Span) -> Diagnostic {
@@ -62,10 +84,16 @@ impl Diagnostic {
             let style = if index == 0 { codespan::LabelStyle::Primary } else { codespan::LabelStyle::Secondary };
             codespan::Label::new(style, (), span.range()).with_message(plain(caption))
         });
-        let diagnostic = codespan::Diagnostic::error()
-            .with_message(plain(&self.message))
-            .with_labels_iter(labels)
-            .with_notes_iter(self.notes.iter().map(|note| plain(note)));
+        let severity = match self.severity {
+            Severity::Error => codespan::Severity::Error,
+            Severity::Warning => codespan::Severity::Warning,
+            Severity::Note => codespan::Severity::Note,
+        };
+        let diagnostic =
+            codespan::Diagnostic { code: self.code.map(String::from), ..codespan::Diagnostic::new(severity) }
+                .with_message(plain(&self.message))
+                .with_labels_iter(labels)
+                .with_notes_iter(self.notes.iter().map(|note| plain(note)));
 
         let mut config = term::Config::default();
         let line_of = |span: Span| source.text()[source.line_start(span)..].lines().next().unwrap_or_default();

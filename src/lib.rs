@@ -58,11 +58,18 @@ pub mod petri;
 #[doc(hidden)]
 pub mod search;
 
+#[doc(hidden)]
+pub mod symbolic;
+
 mod play;
 
 mod solve;
 
 mod analyze;
+
+mod check;
+
+mod count;
 
 mod export;
 
@@ -70,8 +77,10 @@ mod story;
 
 pub use analyze::{ActionReport, Analysis, Fact, Variable};
 pub use budget::{Budget, Stop};
+pub use check::{Cause, CheckOptions, Finding, KINDS, Kind, Report};
+pub use count::StateCount;
 pub use dataflow::{Passes, Useless};
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Severity};
 pub use export::PetriNet;
 pub use play::{Game, Outcome, Path, Replay, Reply, Response, Step};
 pub use search::Stats;

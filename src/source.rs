@@ -23,7 +23,7 @@ impl Span {
     }
 
     /// The empty span just after this one.
-    pub(crate) fn after(self) -> Span {
+    pub fn after(self) -> Span {
         Span { start: self.end, end: self.end }
     }
 

@@ -2,6 +2,8 @@
 
 use crate::analyze::{self, Analysis};
 use crate::budget::{Budget, Stop};
+use crate::check::{self, CheckOptions, Report};
+use crate::count::{self, StateCount};
 use crate::diagnostic::Diagnostic;
 use crate::export::PetriNet;
 use crate::lower::{self, Names};
@@ -76,6 +78,16 @@ impl Story {
         let is_wanted = |action: &usize| actions.is_none_or(|actions| actions.binary_search(action).is_ok());
         let wanted: Vec<usize> = (0..self.model.actions.len()).filter(is_wanted).collect();
         analyze::analyze(&self.model, &self.source, &wanted, budget)
+    }
+
+    /// Proves that the story has no dead end, fault or false assertion, or finds each one; and looks for lesser flaws.
+    pub fn check(&self, options: &CheckOptions, budget: &Budget) -> Report {
+        check::check(&self.model, &self.source, options, budget)
+    }
+
+    /// Counts the states that a player can reach, exactly.
+    pub fn count_states(&self, budget: &Budget) -> Result<StateCount, Stop> {
+        count::count(&self.model, budget)
     }
 
     /// Builds the story's Petri net.

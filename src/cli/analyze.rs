@@ -4,7 +4,7 @@ use super::limits::Limits;
 use super::{Exit, Format, Status, files, refuse, terminal};
 use comfy_table::{ContentArrangement, Table, presets};
 use nfg::words::{self, counted};
-use nfg::{ActionReport, Analysis, Fact, Useless};
+use nfg::{ActionReport, Analysis, Budget, Fact, StateCount, Useless};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,6 +14,12 @@ pub struct Args {
     /// Report on this command only, or on those that begin with these words
     #[arg(long, value_name = "COMMAND")]
     command: Option<String>,
+    /// Also count the reachable states, exactly
+    #[arg(long)]
+    count: bool,
+    /// Both are the engine that lists no states
+    #[arg(long, default_value = "auto")]
+    engine: super::ExactEngine,
     /// How to print the results
     #[arg(long, default_value = "text")]
     format: Format,
@@ -24,22 +30,36 @@ pub struct Args {
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
     let actions = args.command.as_ref().map(|words| story.actions_named(words)).transpose().map_err(refuse)?;
-    let analysis = args.limits.run(|budget| story.analyze(actions.as_deref(), budget)).map_err(|stop| {
+    let work = |budget: &Budget| {
+        Ok((story.analyze(actions.as_deref(), budget)?, args.count.then(|| story.count_states(budget)).transpose()?))
+    };
+    let (analysis, count) = args.limits.run(work).map_err(|stop| {
         let (reason, more) = args.limits.explain(stop);
         terminal::remark(&format!(
             "The analysis stopped: {reason}. Try {}.",
-            words::list(&more.into_iter().chain(["--command"]).collect::<Vec<_>>(), "or")
+            words::list(
+                &more.into_iter().chain([if args.count { "without --count" } else { "--command" }]).collect::<Vec<_>>(),
+                "or"
+            )
         ));
         Status::Undecided
     })?;
     match args.format {
-        Format::Json => terminal::print_json(&analysis)?,
-        Format::Text => terminal::print(tables(&analysis, actions.is_none()))?,
+        Format::Json => terminal::print_json(&Results { count, analysis })?,
+        Format::Text => terminal::print(tables(&analysis, count, actions.is_none()))?,
     }
     Ok(Status::Done)
 }
 
-fn tables(analysis: &Analysis, is_whole_story: bool) -> Vec<String> {
+#[derive(serde::Serialize)]
+struct Results {
+    #[serde(flatten)]
+    count: Option<StateCount>,
+    #[serde(flatten)]
+    analysis: Analysis,
+}
+
+fn tables(analysis: &Analysis, count: Option<StateCount>, is_whole_story: bool) -> Vec<String> {
     let name = |action: &ActionReport| analysis.action_names[action.id].clone();
     let rows = |row: &dyn Fn(&ActionReport) -> [String; 2]| -> Vec<Vec<String>> {
         analysis.actions.iter().map(|action| [name(action)].into_iter().chain(row(action)).collect()).collect()
@@ -68,6 +88,15 @@ fn tables(analysis: &Analysis, is_whole_story: bool) -> Vec<String> {
             "Useless objects: these can change, but no win depends on them",
             &["Name", "Kind"],
             useless,
+        ));
+    }
+    if let Some(StateCount { states, can_win, dead, won, lost }) = count {
+        let rows =
+            [("can still be won", can_win), ("dead ends", dead), ("won", won), ("lost", lost), ("in all", states)];
+        sections.push(table(
+            "Reachable states",
+            &["States", "Number"],
+            rows.map(|(name, count)| vec![name.into(), words::grouped(count)]).into(),
         ));
     }
     vec![sections.join("\n\n")]

@@ -1,11 +1,14 @@
 //! The command line: all of the program's I/O, and nothing that decides anything about a story.
 
 mod analyze;
+mod check;
 mod compile;
+mod explain;
 mod files;
 mod limits;
 mod play;
 mod prompt;
+mod sarif;
 mod solve;
 mod terminal;
 
@@ -28,6 +31,9 @@ const EXIT_STATUSES: &str = "Exit status:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Prove that no player can get stuck, or show the move that strands them
+    #[command(after_help = "Example:\n  nfg check story.nfg --deny warnings")]
+    Check(check::Args),
     /// Find a way to win, and print it as a transcript
     #[command(after_help = "Example:\n  nfg solve story.nfg --shortest | nfg play story.nfg")]
     Solve(solve::Args),
@@ -40,6 +46,9 @@ enum Command {
     /// Write a story in another format
     #[command(after_help = "Example:\n  nfg compile story.nfg --to pnml -o story.pnml")]
     Compile(compile::Args),
+    /// Explain a kind of finding, with an example
+    #[command(after_help = "Example:\n  nfg explain dead-end")]
+    Explain(explain::Args),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -47,6 +56,13 @@ enum Format {
     #[default]
     Text,
     Json,
+}
+
+/// For the commands that have only the one engine, so that a script can pass `--engine` to any.
+#[derive(Clone, Copy, ValueEnum)]
+enum ExactEngine {
+    Auto,
+    Symbolic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +84,8 @@ fn refuse(error: Diagnostic) -> Status {
 
 pub fn main() -> ExitCode {
     let ended = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Solve(args) => solve::run(args),
         Command::Play(args) => play::run(args),
         Command::Analyze(args) => analyze::run(args),

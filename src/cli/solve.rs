@@ -66,6 +66,7 @@ enum Pass {
 enum EngineName {
     Auto,
     Net,
+    Symbolic,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -98,6 +99,7 @@ pub fn run(args: Args) -> Exit {
         engine: match args.engine {
             EngineName::Auto => Engine::Auto,
             EngineName::Net => Engine::Net,
+            EngineName::Symbolic => Engine::Symbolic,
         },
     };
     let solution = args.limits.run(|budget| story.solve(&question, budget)).map_err(refuse)?;
@@ -160,7 +162,7 @@ fn advice(stop: Stop, solution: &Solution, args: &Args) -> String {
             (format!("The shortest has at least {}; proving more stopped", counted(solution.at_least, "turn")), None)
         }
         Verdict::Winnable => ("The list is not complete".into(), Some("a smaller --limit or --max-depth")),
-        _ if !args.disable.is_empty() || matches!(args.engine, EngineName::Net) => {
+        _ if !args.disable.is_empty() || !matches!(args.engine, EngineName::Auto) => {
             ("The search stopped".into(), Some("the default passes and engine"))
         }
         _ => ("The search stopped".into(), Some("solving a part of the story with --goal or --from")),

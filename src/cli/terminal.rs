@@ -27,6 +27,11 @@ pub fn print_json(value: &impl serde::Serialize) -> Exit<()> {
     })
 }
 
+pub fn print_diagnostics(source: &Source, diagnostics: &[Diagnostic]) -> Exit<()> {
+    let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+    output(|out| diagnostics.iter().try_for_each(|diagnostic| write!(out, "{}", diagnostic.render(source, colour))))
+}
+
 /// Prints a line on standard error. If that fails, there is nowhere left to say so.
 pub fn remark(line: &str) {
     _ = writeln!(io::stderr(), "{}", printable(line));

@@ -17,7 +17,7 @@ impl Facts {
         self.position(var).ok().map(|at| &self.0[at].1)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &(VarId, Values)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(VarId, Values)> {
         self.0.iter()
     }
 
@@ -25,11 +25,15 @@ impl Facts {
         self.0.binary_search_by_key(&var, |fact| fact.0)
     }
 
-    pub fn with(mut self, var: VarId, values: Values) -> Facts {
+    pub fn with(self, var: VarId, values: Values) -> Facts {
+        if self.0.len() < Facts::MOST || self.known(var).is_some() { self.surely_with(var, values) } else { self }
+    }
+
+    /// For callers that cannot afford to forget, and bound the size themselves.
+    pub fn surely_with(mut self, var: VarId, values: Values) -> Facts {
         match self.position(var) {
             Ok(at) => self.0[at].1 = values,
-            Err(at) if self.0.len() < Facts::MOST => self.0.insert(at, (var, values)),
-            Err(_) => {}
+            Err(at) => self.0.insert(at, (var, values)),
         }
         self
     }
@@ -164,7 +168,14 @@ impl<'a> Evaluator<'a> {
             }
             Cond::Within { things, holds } => {
                 let [inner, outer] = things.each_ref().map(|thing| self.values(facts, thing));
-                let is_sure = outer.only().is_some() && self.locations(facts, &inner) == outer;
+                let (mut rooms, mut steps) = (self.locations(facts, &inner), 0);
+                while rooms != outer
+                    && rooms.only().is_some_and(|room| room != OFFSCREEN as Value)
+                    && steps < facts.0.len() + self.domains.len()
+                {
+                    (rooms, steps) = (self.locations(facts, &rooms), steps + 1);
+                }
+                let is_sure = outer.only().is_some() && rooms == outer;
                 Outcomes { can_hold: self.surroundings(facts, &inner).overlaps(&outer), can_fail: !is_sure }
                     .when(*holds)
             }

@@ -1,5 +1,5 @@
 //! Rewrites a task with what [`Reach`] has proved: narrow domains, and no test whose answer is known.
-//! Every turn that can be played goes as before, texts aside, so this is sound for any question.
+//! Every turn that can be played goes as before, so this is sound for any question.
 
 use super::facts::{Evaluator, Facts, Outcomes};
 use super::post::Site;
@@ -10,6 +10,7 @@ pub fn fold<'m>(task: &Task<'m>, reach: &Reach) -> Task<'m> {
     let folder = Folder { reach, eval: Evaluator::new(&reach.domains) };
     let mut folded = task.rewritten(|block| folder.block(block));
     folded.goal = simplified(&task.goal, folder.eval, &Facts::default());
+    folded.probes = task.probes.iter().map(|probe| simplified(probe, folder.eval, &Facts::default())).collect();
     folded.domains = reach.domains.clone();
     folded.moves.retain_mut(|candidate| {
         candidate.scope = candidate.scope.intersection(&reach.domains[YOU]);
@@ -28,7 +29,7 @@ impl Folder<'_> {
         let mut out = Vec::new();
         for stmt in block {
             let kind = match &stmt.kind {
-                StmtKind::Say(_) => continue,
+                StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Call(_) => stmt.kind.clone(),
                 StmtKind::Set(var, value) => StmtKind::Set(*var, simplified_expr(value, self.eval, &Facts::default())),
                 StmtKind::Guard(cond, failure) => match self.test((stmt.id, 0), cond) {
                     Cond::Const(true) => continue,
@@ -60,7 +61,6 @@ impl Folder<'_> {
                 StmtKind::Chance { percent, then, otherwise } => {
                     StmtKind::Chance { percent: *percent, then: self.block(then), otherwise: self.block(otherwise) }
                 }
-                StmtKind::Call(routine) => StmtKind::Call(*routine),
             };
             out.push(stmt.with(kind));
         }
@@ -73,12 +73,6 @@ impl Folder<'_> {
             None => simplified(cond, self.eval, &Facts::default()),
         }
     }
-}
-
-/// An `if` without the tests that choose between doing nothing and doing nothing.
-pub fn conditional(stmt: &Stmt, mut arms: Vec<(Cond, Block)>, otherwise: Block) -> Block {
-    while arms.pop_if(|(_, body)| body.is_empty() && otherwise.is_empty()).is_some() {}
-    if arms.is_empty() { otherwise } else { vec![stmt.with(StmtKind::If(arms, otherwise))] }
 }
 
 /// A condition that is the same as `cond` wherever `facts` hold.

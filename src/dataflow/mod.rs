@@ -93,6 +93,13 @@ pub fn folded<'m>(task: &Task<'m>, budget: &Budget) -> Result<Task<'m>, Stop> {
     Ok(fold(task, &Reach::of(task, budget)?))
 }
 
+/// The task with every move, and only the variables that its goal, its probes and what it watches depend on.
+/// Each turn of the story is a turn of this and the other way round, so it is sound for any question about those.
+pub fn sliced<'m>(task: &Task<'m>, budget: &Budget) -> Result<Task<'m>, Stop> {
+    let task = folded(task, budget)?;
+    Ok(Relevance::of(&task, Keep::AllMoves, budget)?.slice(&task))
+}
+
 /// Why an action is not in the winning set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]

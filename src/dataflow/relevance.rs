@@ -5,7 +5,6 @@
 //! Sound for whether the goal can be reached, from any state, and for the shortest paths to it. It says nothing
 //! about faults in the moves that it drops.
 
-use super::fold::conditional;
 use super::solver::{Backward, backward};
 use super::waits::{Waits, helpful_writes};
 use crate::budget::{Budget, Stop};
@@ -28,7 +27,12 @@ pub enum Keep {
 impl Relevance {
     pub fn of(task: &Task, keep: Keep, budget: &Budget) -> Result<Relevance, Stop> {
         let mut closure = Closure::new(task);
-        task.reads_of(&task.goal).into_iter().chain([task.model.ending]).for_each(|var| closure.add_var(var));
+        task.probes
+            .iter()
+            .chain([&task.goal])
+            .flat_map(|cond| task.reads_of(cond))
+            .chain([task.model.ending])
+            .for_each(|var| closure.add_var(var));
         let first_kept = if keep == Keep::AllMoves { 0 } else { task.moves.len() };
         (first_kept..closure.units.len()).for_each(|unit| closure.keep(unit));
         loop {
@@ -166,7 +170,7 @@ impl Backward for Dependence<'_> {
 
 fn matters(stmt: &Stmt, relevant: &[bool]) -> bool {
     match stmt.kind {
-        StmtKind::Guard(..) => true,
+        StmtKind::Guard(..) | StmtKind::Assert(..) | StmtKind::Mark(_) => true,
         StmtKind::Set(var, _) => relevant[var],
         _ => false,
     }

@@ -12,7 +12,7 @@ pub fn check_start(model: &Model) -> Result<(), Diagnostic> {
     if model.start.is_empty() {
         return Ok(());
     }
-    let task = Task::idle(model);
+    let task = Task::win(model);
     let reach = Reach::of_start(&task, &Budget::unlimited());
     let (mut doubtful, mut size) = (None, model.vars.len());
     walk(&model.start, &model.routines, &mut |stmt| {

@@ -38,6 +38,21 @@ impl Waits {
         waits
     }
 
+    /// Whether some command is sure to be accepted, wherever `you` is.
+    pub fn has_one_everywhere(task: &Task) -> bool {
+        let has_no_guard = |body: &[Stmt]| {
+            let mut found = false;
+            walk(body, &task.routines, &mut |stmt| found |= matches!(stmt.kind, StmtKind::Guard(..)));
+            !found
+        };
+        let scopes = task
+            .moves
+            .iter()
+            .filter(|candidate| has_no_guard(&candidate.body))
+            .flat_map(|candidate| candidate.scope.runs().iter().copied());
+        has_no_guard(&task.after_turn) && task.domains[YOU].is_subset(&Values::from_runs(scopes))
+    }
+
     /// Whether a move may be needed for the turn that it passes, even when it changes nothing.
     pub fn may_need(&self, task: &Task, index: usize, every_path: bool) -> bool {
         self.time_matters

@@ -2,7 +2,7 @@
 
 use super::body::Lowerer;
 use super::commands::{self, Candidate, Spelling};
-use super::names::things_of;
+use super::names::Names;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::syntax::ast::{self, Decl, Header, Member, Name, Word};
@@ -10,22 +10,10 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 
 pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, HashMap<String, Vec<ActionId>>) {
-    let mut written: Vec<(Option<ThingId>, &ast::Action)> = Vec::new();
-    written.extend(
-        decls.iter().filter_map(|decl| if let Decl::Action(action) = decl { Some((None, action)) } else { None }),
-    );
-    for thing in things_of(decls).filter(|thing| thing.is_room) {
-        let Some(&room) = lowerer.names.things.get(&thing.name.text) else { continue };
-        let action_of =
-            |member: &'a Member| if let Member::Action(action) = member { Some((Some(room), action)) } else { None };
-        written.extend(thing.members.iter().filter_map(action_of));
-    }
-    written.sort_by_key(|(_, action)| action.headers[0].span);
-
     let (mut candidates, mut fillings) = (Vec::new(), Vec::new());
-    for (home, action) in written {
+    for (home, action) in written(decls, lowerer.names) {
         let parameters = parameters_of(&action.headers[0]);
-        lowerer.check(&action.body, parameters.iter().copied());
+        lowerer.check((PartKind::Action, action.headers[0].span), &action.body, parameters.iter().copied());
         let mut instances: IndexMap<Vec<ThingId>, Vec<Spelling>> = IndexMap::new();
         for header in &action.headers {
             if check_header(header, &action.headers[0], lowerer) {
@@ -46,7 +34,12 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
             continue;
         }
         let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
-        let body = lowerer.body(&action.body, candidate.home, names.zip(things.into_iter().map(Some)).collect());
+        let body = lowerer.body(
+            (PartKind::Action, action.headers[0].span),
+            &action.body,
+            candidate.home,
+            names.zip(things.into_iter().map(Some)).collect(),
+        );
         for spelling in &claims.spellings {
             commands.entry_ref(&spelling.key).or_default().push(actions.len());
         }
@@ -60,6 +53,25 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
         });
     }
     (actions, commands)
+}
+
+/// Each declaration of an action, with its room, in the order of the text.
+pub fn written<'a>(decls: &'a [Decl], names: &Names) -> Vec<(Option<ThingId>, &'a ast::Action)> {
+    let mut written = Vec::new();
+    for decl in decls {
+        match decl {
+            Decl::Action(action) => written.push((None, action)),
+            Decl::Thing(thing) if thing.is_room => {
+                let Some(&room) = names.things.get(&thing.name.text) else { continue };
+                let action_of = |member: &'a Member| {
+                    if let Member::Action(action) = member { Some((Some(room), action)) } else { None }
+                };
+                written.extend(thing.members.iter().filter_map(action_of));
+            }
+            _ => {}
+        }
+    }
+    written
 }
 
 /// Each set in a header, with its parameter.
@@ -77,7 +89,7 @@ fn parameters_of(header: &Header) -> Vec<&Name> {
     parameters
 }
 
-fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool {
+pub fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool {
     let names = |header| parameters_of(header).into_iter().map(|parameter| &parameter.text);
     let Name { text: subject, span } = &header.subject;
     if subject != "you" {
@@ -98,7 +110,7 @@ fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool 
 }
 
 /// Calls `visit` with the things, in the order of [`parameters_of`], and the command for each filling of a header.
-fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<ThingId>, Spelling)) -> Option<()> {
+pub fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<ThingId>, Spelling)) -> Option<()> {
     const BYTES_IN_A_PART: usize = 16;
     let sets: Vec<_> = sets_of(header).map(|(set, p)| Some((lowerer.names.set(set, lowerer.report)?, p))).collect();
     let sets: Vec<(&[ThingId], &Name)> = sets.into_iter().collect::<Option<_>>()?;

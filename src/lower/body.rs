@@ -4,6 +4,7 @@ use super::expr::Field;
 use super::functions::Functions;
 use super::hooks::Hooks;
 use super::names::Names;
+use super::parts::{PartKey, Parts};
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -31,6 +32,8 @@ pub struct Lowerer<'a> {
     pub hook: Option<(ThingId, Hook)>,
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
+    pub parts: Parts,
+    open_part: Option<PartId>,
     depth: u32,
     next_id: StmtId,
 }
@@ -54,30 +57,38 @@ impl<'a> Lowerer<'a> {
             known_room: None,
             hook: None,
             onward_moves: Vec::new(),
+            parts: Parts::default(),
+            open_part: None,
             depth: 0,
             next_id: 0,
         }
     }
 
     /// The first reading of a body.
-    pub fn check(&mut self, body: &'a ast::Block, parameters: impl IntoIterator<Item = &'a Name>) {
+    pub fn check(&mut self, part: PartKey, body: &'a ast::Block, parameters: impl IntoIterator<Item = &'a Name>) {
         self.is_checking = true;
-        self.body(body, None, parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect());
+        self.body(part, body, None, parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect());
         self.is_checking = false;
     }
 
     /// The second reading of a body that begins with `you` in `room`, if that is known.
-    pub fn body(&mut self, body: &'a ast::Block, room: Option<ThingId>, bindings: Bindings<'a>) -> Block {
+    pub fn body(
+        &mut self,
+        part: PartKey,
+        body: &'a ast::Block,
+        room: Option<ThingId>,
+        bindings: Bindings<'a>,
+    ) -> Block {
         (self.known_room, self.bindings) = (room, bindings);
-        let block = self.block(body);
+        let block = self.block(part, body);
         (self.known_room, self.bindings) = (None, Bindings::new());
         block
     }
 
     /// Both readings of a body that has no parameters.
-    pub fn checked_body(&mut self, body: &'a ast::Block, room: Option<ThingId>) -> Block {
-        self.check(body, []);
-        self.body(body, room, Bindings::new())
+    pub fn checked_body(&mut self, part: PartKey, body: &'a ast::Block, room: Option<ThingId>) -> Block {
+        self.check(part, body, []);
+        self.body(part, body, room, Bindings::new())
     }
 
     pub fn checked_cond(&mut self, expr: &ast::Expr) -> Cond {
@@ -99,14 +110,19 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn block(&mut self, block: &'a ast::Block) -> Block {
+    fn block(&mut self, part: PartKey, block: &'a ast::Block) -> Block {
         let mut out = Vec::new();
-        self.append(block, &mut out);
+        self.append(part, block, &mut out);
         out.shrink_to_fit();
         out
     }
 
-    fn append(&mut self, block: &'a ast::Block, out: &mut Block) {
+    fn append(&mut self, part: PartKey, block: &'a ast::Block, out: &mut Block) {
+        let id = self.parts.declare(part, self.open_part, block);
+        if part.0 != PartKind::Action {
+            out.push(self.stmt(part.1, StmtKind::Mark(id)));
+        }
+        let outer = self.open_part.replace(id);
         self.depth += 1;
         for stmt in block {
             if self.depth > limits::EXPANDED_NESTING {
@@ -118,6 +134,7 @@ impl<'a> Lowerer<'a> {
             self.statement(stmt, out);
         }
         self.depth -= 1;
+        self.open_part = outer;
     }
 
     fn statement(&mut self, stmt: &'a ast::Stmt, out: &mut Block) -> Option<()> {
@@ -226,7 +243,7 @@ impl<'a> Lowerer<'a> {
 
     fn branch(&mut self, body: &'a ast::Block, room: Option<ThingId>, afters: &mut Vec<Option<ThingId>>) -> Block {
         self.known_room = room;
-        let block = self.block(body);
+        let block = body.first().map_or(Vec::new(), |first| self.block((PartKind::Branch, first.span), body));
         afters.push(self.known_room);
         block
     }
@@ -244,7 +261,7 @@ impl<'a> Lowerer<'a> {
         let outer = self.bindings.get(name).copied();
         for member in members {
             self.bindings.insert(name, member);
-            self.append(body, out);
+            body.first().inspect(|first| self.append((PartKind::Branch, first.span), body, out));
         }
         match outer {
             Some(outer) => self.bindings.insert(name, outer),
@@ -260,7 +277,7 @@ impl<'a> Lowerer<'a> {
         let function = self.functions.find(name, arguments.len(), self.report).filter(|_| !self.is_checking)?;
         let inner = function.parameters.iter().map(|parameter| parameter.text.as_str()).zip(things).collect();
         let outer = std::mem::replace(&mut self.bindings, inner);
-        self.append(&function.body, out);
+        self.append((PartKind::Function, function.name.span), &function.body, out);
         self.bindings = outer;
         Some(())
     }

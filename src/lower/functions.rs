@@ -3,6 +3,7 @@
 use super::body::Lowerer;
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
+use crate::model::PartKind;
 use crate::syntax::ast::{Block, Decl, Function, Name, StmtKind};
 use crate::words::counted;
 use indexmap::IndexMap;
@@ -46,7 +47,7 @@ impl<'a> Functions<'a> {
 
     pub fn check(&self, lowerer: &mut Lowerer<'a>) {
         for (function, _) in self.by_name.values() {
-            lowerer.check(&function.body, &function.parameters);
+            lowerer.check((PartKind::Function, function.name.span), &function.body, &function.parameters);
         }
     }
 

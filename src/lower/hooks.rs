@@ -37,6 +37,7 @@ impl<'a> Hooks<'a> {
                     let keyword = if *hook == Hook::Enter { "enter" } else { "exit" };
                     report.twice(&format!("the `{keyword}` of `{}`", thing.name.text), *span, first);
                 }
+                model.hooks.push((room, *span));
                 hooks.has_enters |= *hook == Hook::Enter;
                 if *hook == Hook::Exit && hooks.destination.is_none() {
                     hooks.destination = Some(model.vars.len());
@@ -57,9 +58,9 @@ impl<'a> Hooks<'a> {
 
     pub fn lower(&self, lowerer: &mut Lowerer<'a>) -> Vec<Block> {
         let mut routines = Vec::from([Hook::Enter, Hook::Exit].map(|hook| self.dispatch(hook, lowerer)));
-        for (&(room, hook), &(_, body)) in &self.bodies {
+        for (&(room, hook), &(span, body)) in &self.bodies {
             lowerer.hook = Some((room, hook));
-            routines.push(lowerer.checked_body(body, Some(room)));
+            routines.push(lowerer.checked_body((PartKind::Hook, span), body, Some(room)));
         }
         lowerer.hook = None;
         let (model, onward) = (lowerer.model, DiGraphMap::from_edges(&lowerer.onward_moves));

@@ -6,11 +6,13 @@
 
 mod actions;
 mod body;
+mod claims;
 mod commands;
 mod expr;
 mod functions;
 mod hooks;
 mod names;
+mod parts;
 mod report;
 mod sets;
 
@@ -39,9 +41,12 @@ pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
     let (actions, commands) = actions::lower(decls, &mut lowerer);
     let (start, start_span) = start(decls, &mut lowerer);
     let after_turn = after_turn(decls, &mut lowerer);
-    let assertions = decls.iter().filter_map(|decl| assertion(decl, &mut lowerer)).collect();
+    let assertions = claims::assertions(decls, &commands, &mut lowerer);
+    let waivers = claims::waivers(decls, &mut lowerer);
+    let parts = lowerer.parts.into_vec();
 
-    let model = Model { routines, actions, commands, start, start_span, after_turn, assertions, ..model };
+    let model =
+        Model { routines, actions, commands, start, start_span, after_turn, assertions, waivers, parts, ..model };
     if report.is_clean() {
         hooks::check_size(&model, &mut report);
     }
@@ -58,8 +63,8 @@ pub fn condition(expr: &ast::Expr, model: &Model, names: &Names) -> Result<Cond,
 fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {
     let mut first: Option<(Block, Span)> = None;
     for decl in decls {
-        let Decl::Start { span, body } = decl else { continue };
-        let body = lowerer.checked_body(body, None);
+        let Decl::Start { span, body, .. } = decl else { continue };
+        let body = lowerer.checked_body((PartKind::Start, *span), body, None);
         match &first {
             None => first = Some((body, *span)),
             Some((_, earlier)) => lowerer.report.twice("`start`", *span, *earlier),
@@ -84,21 +89,11 @@ fn after_turn<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Block {
     for decl in decls {
         let Decl::Thread { span, condition, body } = decl else { continue };
         let condition = condition.as_ref().map(|condition| lowerer.checked_cond(condition));
-        let arm = (Cond::all([model.playing()].into_iter().chain(condition)), lowerer.checked_body(body, None));
+        let arm = (
+            Cond::all([model.playing()].into_iter().chain(condition)),
+            lowerer.checked_body((PartKind::Thread, *span), body, None),
+        );
         stages.push(lowerer.stmt(*span, StmtKind::If(vec![arm], Vec::new())));
     }
     stages
-}
-
-fn assertion(decl: &Decl, lowerer: &mut Lowerer) -> Option<Assertion> {
-    let Decl::Assertion { span, claim, text } = decl else { return None };
-    let claim = match claim {
-        ast::Claim::Always(cond) => Claim::Always(lowerer.checked_cond(cond)),
-        ast::Claim::Never(cond) => Claim::Always(lowerer.checked_cond(cond).negated()),
-        ast::Claim::Reachable(cond) => Claim::Reachable(lowerer.checked_cond(cond)),
-        ast::Claim::Whenever { given, reachable } => {
-            Claim::Whenever { given: lowerer.checked_cond(given), reachable: lowerer.checked_cond(reachable) }
-        }
-    };
-    Some(Assertion { claim, text: text.as_ref().map(|text| lowerer.text(text)), span: *span })
 }

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Cond, Expr, Read, RoutineId, ThingId, VarId};
+use super::{Cond, Expr, PartId, Read, RoutineId, Sign, ThingId, VarId};
 use crate::source::Span;
 use std::sync::Arc;
 
@@ -18,6 +18,8 @@ pub struct Stmt {
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Say(Text),
+    /// Has no effect. Play that gets here has reached that part of the source.
+    Mark(PartId),
     Set(VarId, Expr),
     /// Undoes the turn unless the condition holds.
     Guard(Cond, Failure),
@@ -73,15 +75,53 @@ impl Stmt {
         arms.iter().map(|(_, block)| block).chain(last.into_iter().flatten())
     }
 
+    /// Visits the terms of each sum in it, not counting the statements inside it.
+    pub fn each_sum(&self, visit: &mut impl FnMut(&[(Sign, Expr)])) {
+        match &self.kind {
+            StmtKind::Set(_, value) => value.each_sum(visit),
+            StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) => cond.each_sum(visit),
+            StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| cond.each_sum(visit)),
+            _ => {}
+        }
+    }
+
     /// What decides its effect, not counting the statements inside it.
     pub fn each_read(&self, visit: &mut impl FnMut(Read)) {
         match &self.kind {
             StmtKind::Set(_, value) => value.each_read(visit),
             StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) => cond.each_read(visit),
             StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| cond.each_read(visit)),
-            StmtKind::Say(_) | StmtKind::Chance { .. } | StmtKind::Call(_) => {}
+            StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Chance { .. } | StmtKind::Call(_) => {}
         }
     }
+}
+
+/// An `if` without the tests that choose between doing nothing and doing nothing.
+pub fn conditional(stmt: &Stmt, mut arms: Vec<(Cond, Block)>, otherwise: Block) -> Block {
+    while arms.pop_if(|(_, body)| body.is_empty() && otherwise.is_empty()).is_some() {}
+    if arms.is_empty() { otherwise } else { vec![stmt.with(StmtKind::If(arms, otherwise))] }
+}
+
+/// A copy of a block without the statements that `keep` turns down, at any depth.
+pub fn filtered(block: &[Stmt], keep: &impl Fn(&Stmt) -> bool) -> Block {
+    let mut out = Vec::new();
+    for stmt in block.iter().filter(|stmt| keep(stmt)) {
+        match &stmt.kind {
+            StmtKind::If(arms, otherwise) => {
+                let arms = arms.iter().map(|(cond, body)| (cond.clone(), filtered(body, keep))).collect();
+                out.extend(conditional(stmt, arms, filtered(otherwise, keep)));
+            }
+            StmtKind::Chance { percent, then, otherwise } => {
+                out.push(stmt.with(StmtKind::Chance {
+                    percent: *percent,
+                    then: filtered(then, keep),
+                    otherwise: filtered(otherwise, keep),
+                }));
+            }
+            _ => out.push(stmt.clone()),
+        }
+    }
+    out
 }
 
 /// Visits every statement of a block, at any depth. It follows calls into `routines`, so pass none to stay put.

@@ -104,6 +104,18 @@ impl Expr {
             Expr::Sum(_, terms) => terms.iter().for_each(|(_, term)| term.each_read(visit)),
         }
     }
+
+    /// Visits the terms of each sum in it.
+    pub fn each_sum(&self, visit: &mut impl FnMut(&[(Sign, Expr)])) {
+        match self {
+            Expr::Truth(cond) => cond.each_sum(visit),
+            Expr::Sum(_, terms) => {
+                visit(terms);
+                terms.iter().for_each(|(_, term)| term.each_sum(visit));
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Something that an expression looks at.
@@ -208,6 +220,14 @@ impl Cond {
             }
             Cond::All(parts) => parts.iter().all(|part| part.holds(read)),
             Cond::Any(parts) => parts.iter().any(|part| part.holds(read)),
+        }
+    }
+
+    pub fn each_sum(&self, visit: &mut impl FnMut(&[(Sign, Expr)])) {
+        match self {
+            Cond::Among(expr, _) => expr.each_sum(visit),
+            Cond::All(parts) | Cond::Any(parts) => parts.iter().for_each(|part| part.each_sum(visit)),
+            _ => {}
         }
     }
 

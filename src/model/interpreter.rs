@@ -23,6 +23,8 @@ pub struct Turn {
     pub luck: Vec<bool>,
     /// The `assert` statements that were false, if the turn was kept.
     pub broken_asserts: Vec<Span>,
+    /// The parts of the source that it got to, kept or not.
+    pub parts: Vec<PartId>,
 }
 
 pub const PLAIN_REFUSAL: &str = "You can't do that.";
@@ -41,7 +43,13 @@ impl Model {
     }
 
     fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], luck: Luck) -> Turn {
-        let turn = Turn { verdict: Verdict::Kept, text: Vec::new(), luck: Vec::new(), broken_asserts: Vec::new() };
+        let turn = Turn {
+            verdict: Verdict::Kept,
+            parts: Vec::new(),
+            text: Vec::new(),
+            luck: Vec::new(),
+            broken_asserts: Vec::new(),
+        };
         let mut run = Run { model: self, state: state.clone(), turn, luck };
         match bodies.into_iter().try_for_each(|body| run.block(body)) {
             Ok(()) => {
@@ -65,6 +73,7 @@ impl Run<'_> {
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state)),
+                StmtKind::Mark(part) => self.turn.parts.push(*part),
                 StmtKind::Set(var, value) => self.state[*var] = value.value(&|var| self.state[var]),
                 StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {

@@ -3,6 +3,7 @@
 //! A turn is an action's body followed by [`Model::after_turn`]. Every way that a turn can be refused or
 //! fault is a [`StmtKind::Guard`], so an assignment always succeeds and stays in its variable's bounds.
 
+mod claims;
 mod code;
 mod describe;
 mod expr;
@@ -10,6 +11,7 @@ pub mod interpreter;
 mod task;
 mod values;
 
+pub use claims::*;
 pub use code::*;
 pub use expr::*;
 pub use task::*;
@@ -45,6 +47,7 @@ pub struct Model {
     pub ending: VarId,
     pub start: Block,
     pub start_span: Span,
+    /// In the order of the text.
     pub actions: Vec<Action>,
     /// The actions that each command can mean, by [`command_key`]. Their scopes do not overlap.
     pub commands: HashMap<String, Vec<ActionId>>,
@@ -53,6 +56,11 @@ pub struct Model {
     /// Shared bodies. None calls itself, however indirectly.
     pub routines: Vec<Block>,
     pub assertions: Vec<Assertion>,
+    /// The room of each `enter` and `exit`, and where it is written.
+    pub hooks: Vec<(ThingId, Span)>,
+    pub waivers: Vec<Waiver>,
+    /// Every part of the source, whether or not any code came of it. A parent comes before its children.
+    pub parts: Vec<Part>,
 }
 
 #[derive(Debug)]
@@ -103,20 +111,6 @@ pub struct Action {
     pub span: Span,
 }
 
-#[derive(Debug)]
-pub struct Assertion {
-    pub claim: Claim,
-    pub text: Option<Text>,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum Claim {
-    Always(Cond),
-    Reachable(Cond),
-    Whenever { given: Cond, reachable: Cond },
-}
-
 impl Model {
     /// The state before `start` runs.
     pub fn initial_state(&self) -> State {
@@ -157,6 +151,20 @@ impl Model {
     pub fn actions_here(&self, state: &[Value]) -> impl Iterator<Item = ActionId> {
         let room = state[YOU];
         (0..self.actions.len()).filter(move |&action| self.actions[action].scope.contains(room))
+    }
+
+    /// Every body, each once.
+    pub fn bodies(&self) -> impl Iterator<Item = &Block> {
+        [&self.start, &self.after_turn]
+            .into_iter()
+            .chain(&self.routines)
+            .chain(self.actions.iter().map(|action| &action.body))
+    }
+
+    /// The actions made from the declaration whose first header is at `span`.
+    pub fn actions_declared_at(&self, span: Span) -> impl Iterator<Item = &Action> {
+        let first = self.actions.partition_point(|action| action.span < span);
+        self.actions[first..].iter().take_while(move |action| action.span == span)
     }
 
     pub fn won(&self) -> Cond {

@@ -1,6 +1,7 @@
 //! A question about a story: from where, with which actions, to what.
 
 use super::*;
+use hashbrown::HashSet;
 
 /// The input of every engine. It owns a copy of the code, so that each reduction is a step from one task to
 /// a smaller one with the same answer, and holds for this question only.
@@ -14,6 +15,8 @@ pub struct Task<'m> {
     pub after_turn: Block,
     pub routines: Vec<Block>,
     pub goal: Cond,
+    /// Other conditions that will be asked about, between turns.
+    pub probes: Vec<Cond>,
     /// For each variable, every value that it can ever hold, within a turn too.
     pub domains: Vec<Values>,
 }
@@ -28,28 +31,43 @@ pub struct Move {
     pub needs: Vec<(VarId, Values)>,
 }
 
+/// Which of the statements that have no effect a task keeps, because its question is about them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Watch {
+    Nothing,
+    Asserts,
+    Parts,
+}
+
 impl<'m> Task<'m> {
     /// Winning the whole story.
     pub fn win(model: &'m Model) -> Task<'m> {
+        Task::watching(model, Watch::Nothing)
+    }
+
+    pub fn watching(model: &'m Model, watch: Watch) -> Task<'m> {
+        let is_kept = |stmt: &Stmt| match stmt.kind {
+            StmtKind::Say(_) => false,
+            StmtKind::Assert(..) => watch == Watch::Asserts,
+            StmtKind::Mark(_) => watch == Watch::Parts,
+            _ => true,
+        };
+        let copy = |block: &Block| filtered(block, &is_kept);
         let as_move = |(action, Action { scope, body, .. }): (ActionId, &Action)| Move {
             action,
             scope: scope.clone(),
-            body: body.clone(),
+            body: copy(body),
             needs: Vec::new(),
         };
-        Task { moves: model.actions.iter().enumerate().map(as_move).collect(), ..Task::idle(model) }
-    }
-
-    /// The story with no action allowed.
-    pub fn idle(model: &'m Model) -> Task<'m> {
         Task {
             model,
             initial: model.initial_state(),
-            start: model.start.clone(),
-            moves: Vec::new(),
-            after_turn: model.after_turn.clone(),
-            routines: model.routines.clone(),
+            start: copy(&model.start),
+            moves: model.actions.iter().enumerate().map(as_move).collect(),
+            after_turn: copy(&model.after_turn),
+            routines: model.routines.iter().map(copy).collect(),
             goal: model.won(),
+            probes: Vec::new(),
             domains: model.vars.iter().map(|var| Values::between(var.min, var.max)).collect(),
         }
     }
@@ -76,6 +94,7 @@ impl<'m> Task<'m> {
             after_turn: rewrite(&self.after_turn),
             routines: self.routines.iter().map(|routine| rewrite(routine)).collect(),
             goal: self.goal.clone(),
+            probes: self.probes.clone(),
             domains: self.domains.clone(),
         }
     }
@@ -83,6 +102,17 @@ impl<'m> Task<'m> {
     /// Every body, each once.
     pub fn bodies(&self) -> impl Iterator<Item = &Block> {
         [&self.start, &self.after_turn].into_iter().chain(&self.routines).chain(self.moves.iter().map(|m| &m.body))
+    }
+
+    /// The `chance` statements that it has kept.
+    pub fn chances(&self) -> HashSet<StmtId> {
+        let mut chances = HashSet::new();
+        for body in self.bodies() {
+            walk(body, &[], &mut |stmt| {
+                chances.extend(matches!(stmt.kind, StmtKind::Chance { .. }).then_some(stmt.id))
+            });
+        }
+        chances
     }
 
     /// The variables that a block reads, through its calls too, sorted.

@@ -148,7 +148,7 @@ impl Builder<'_> {
     fn statement(&mut self, stmt: &Stmt, from: PlaceId, to: PlaceId) -> Result<(), TooLarge> {
         self.sketch.span = stmt.span;
         match &stmt.kind {
-            StmtKind::Say(_) | StmtKind::Assert(..) => drop(self.sketch.step(from, to, [])),
+            StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => drop(self.sketch.step(from, to, [])),
             StmtKind::Set(var, value) if self.task.model.vars[*var].kind.holds_a_room() => {
                 self.set_room(*var, value, from, to)?
             }

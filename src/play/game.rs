@@ -45,7 +45,7 @@ pub struct Reply {
 }
 
 impl From<Turn> for Reply {
-    fn from(Turn { verdict, text, luck, broken_asserts }: Turn) -> Reply {
+    fn from(Turn { verdict, text, luck, broken_asserts, .. }: Turn) -> Reply {
         let response = match verdict {
             Verdict::Kept => Response::Accepted,
             Verdict::Refused(_) => Response::Refused,
@@ -76,6 +76,13 @@ impl<'m> Game<'m> {
         let mut dice = fastrand::Rng::with_seed(seed);
         let game = Game::with_luck(model, &mut scripted(luck, &mut dice));
         Game { dice, ..game }
+    }
+
+    /// The game at the end of a path that is known to replay.
+    pub(crate) fn after(model: &'m Model, path: &Path) -> Game<'m> {
+        let mut game = Game::new(model, &path.start_luck, 0);
+        path.steps.iter().for_each(|step| _ = game.play_step(step));
+        game
     }
 
     pub(crate) fn with_luck(model: &'m Model, luck: Luck) -> Game<'m> {
@@ -127,11 +134,7 @@ impl<'m> Game<'m> {
     /// Takes back the last turn and returns it; `None` at the start.
     pub fn undo(&mut self) -> Option<Step> {
         let undone = self.path.steps.pop()?;
-        let mut again = Game::new(self.model, &self.path.start_luck, 0);
-        for step in &self.path.steps {
-            again.play_step(step);
-        }
-        self.state = again.state;
+        self.state = Game::after(self.model, &self.path).state;
         Some(undone)
     }
 

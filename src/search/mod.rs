@@ -19,7 +19,7 @@ pub use relaxed::Estimator;
 pub use trim::trim;
 
 use crate::budget::{Budget, Stop};
-use crate::model::{ActionId, Value, VarId};
+use crate::model::{ActionId, State, Value, VarId};
 
 /// The states of a task, each a fixed number of words, and the turns between them.
 pub trait Space {
@@ -85,6 +85,24 @@ pub struct Route {
 }
 
 impl Route {
+    /// The route that passes through these states, which must follow one another.
+    pub fn through(states: &[State], space: &impl Space, budget: &Budget) -> Result<Route, Stop> {
+        let (mut route, mut turns) = (Route::default(), Turns::default());
+        for state in states {
+            match route.states.last() {
+                None => space.begin(&mut turns, budget)?,
+                Some(last) => space.turns(last, None, &mut turns, budget)?,
+            }
+            let is_next =
+                |turn: &Turn| state.iter().enumerate().all(|(var, &value)| space.value(turn.state, var) == value);
+            // If they do not follow, the route stops short, and then fails to replay.
+            let Some(turn) = turns.iter().find(is_next) else { break };
+            route.actions.extend(route.states.last().map(|_| turn.action));
+            route.states.push(turn.state.into());
+        }
+        Ok(route)
+    }
+
     /// The luck that `start` and then each turn need in order to follow it.
     pub fn luck(&self, space: &impl Space, budget: &Budget) -> Result<Vec<Vec<bool>>, Stop> {
         let mut turns = Turns::default();

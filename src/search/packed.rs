@@ -220,7 +220,7 @@ impl Compiler<'_> {
     fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
             match &stmt.kind {
-                StmtKind::Say(_) | StmtKind::Assert(..) => {}
+                StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => {}
                 StmtKind::Set(var, Expr::Const(value)) => self.code.push(Op::Put(self.layout.pattern(*var, *value))),
                 StmtKind::Set(var, value) => self.code.push(Op::Assign(*var, value.clone())),
                 StmtKind::Guard(cond, _) => {

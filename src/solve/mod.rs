@@ -10,8 +10,8 @@ use crate::model::*;
 use crate::petri;
 use crate::play::{Game, Path};
 use crate::search::{self, Listing, Markings, Packed, Space, Stats};
-use race::race;
-use witness::Witness;
+use race::Race;
+pub use witness::Witness;
 
 /// A condition to reach instead of the win. [`Story::goal`](crate::Story::goal) makes one.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub enum Engine {
     Auto,
     /// The markings of the Petri net, with no pruning.
     Net,
+    /// Whole sets of states at once, however small the story.
+    Symbolic,
 }
 
 /// What to solve for. The default asks for any win from the start.
@@ -151,7 +153,7 @@ impl Solver<'_> {
         }
         let task = dataflow::reduce(task, passes, all, self.budget)?;
         match engine {
-            Engine::Auto => self.search(&Packed::new(&task), &task, passes),
+            Engine::Auto | Engine::Symbolic => self.search(&Packed::new(&task), &task, passes),
             Engine::Net => {
                 let task = dataflow::folded(&task, self.budget)?;
                 let net = petri::build(&task).map_err(|too_large| Halt::Failed(too_large.into()))?;
@@ -163,8 +165,9 @@ impl Solver<'_> {
     fn search(&mut self, space: &impl Space, task: &Task, passes: Passes) -> Result<(), Halt> {
         let Solver { question, budget, solution, .. } = self;
         let witness = Witness::new(task, &self.goal, question.from);
-        let (route, stopped) = race(space, task, question, passes.heuristic, solution, budget);
-        let Some(route) = route else { return Ok(stopped?) };
+        let mut race = Race::new(space, task, question, solution, budget);
+        let stopped = race.run(passes.heuristic);
+        let Some(route) = race.best else { return Ok(stopped?) };
         solution.paths.push(witness.path(space, &route).map_err(Halt::Failed)?);
         solution.verdict = Verdict::Winnable;
         solution.shortest = solution.at_least >= route.actions.len();

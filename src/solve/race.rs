@@ -1,69 +1,144 @@
 //! Runs the searches that a question needs side by side, in rounds of counted work so that the result never
 //! depends on the clock.
 
-use super::{Question, Solution, Verdict};
+use super::{Engine, Question, Solution, Verdict};
 use crate::budget::{Budget, Stop};
 use crate::model::Task;
 use crate::search::{Breadth, End, Estimator, Greedy, Route, Space, trim};
+use crate::symbolic;
 
 /// States in one round. An estimate costs far more than an expansion.
 const GREEDY_STEPS: usize = 500;
 const BREADTH_STEPS: usize = 10_000;
+/// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
+/// have grown by this factor, with that much more work allowed than the others have done.
+const SYMBOLIC_EVERY: u64 = 4;
+const SYMBOLIC_SHARE: u64 = 24;
 
-/// The best route found, and the limit that ended the race if one did. Proofs go in `solution`.
-pub fn race(
-    space: &impl Space,
-    task: &Task,
-    question: &Question,
-    use_heuristic: bool,
-    solution: &mut Solution,
-    budget: &Budget,
-) -> (Option<Route>, Result<(), Stop>) {
-    let mut best: Option<Route> = None;
-    let mut run = || {
-        let estimator = if use_heuristic { Estimator::new(task, budget)? } else { None };
-        let mut greedy = estimator.map(|estimator| Greedy::new(space, estimator));
-        let needs_breadth = question.shortest || question.max_depth.is_some() || greedy.is_none();
-        let mut breadth = needs_breadth.then(|| Breadth::new(space, question.max_depth));
-        loop {
-            let mut end = None;
-            if let Some(search) = &mut greedy {
-                end = search.advance(
-                    space,
-                    GREEDY_STEPS,
-                    breadth.as_ref().map_or(0, Breadth::bytes),
-                    &mut solution.stats,
-                    budget,
-                )?;
-                if let Some(End::Found(route)) = end.take_if(|end| matches!(end, End::Found(_))) {
-                    greedy = None;
-                    best = Some(trim(space, route, budget))
-                        .filter(|route| question.max_depth.is_none_or(|most| route.actions.len() <= most));
-                    if best.is_some() && !question.shortest {
-                        return Ok(());
-                    }
-                }
-            }
-            if let Some(search) = breadth.as_mut().filter(|_| end.is_none()) {
-                let advanced = search.advance(
-                    space,
-                    BREADTH_STEPS,
-                    greedy.as_ref().map_or(0, Greedy::bytes),
-                    &mut solution.stats,
-                    budget,
-                );
-                solution.at_least = search.depth_cleared();
-                end = advanced?;
-            }
-            match end {
-                Some(End::Found(route)) => (solution.at_least, best) = (route.actions.len(), Some(route)),
-                Some(End::Exhausted) => (solution.verdict, solution.at_least) = (Verdict::Unwinnable, 0),
-                None if best.as_ref().is_none_or(|route| solution.at_least < route.actions.len()) => continue,
-                None => {}
-            }
-            return Ok(());
+pub struct Race<'a, S> {
+    space: &'a S,
+    task: &'a Task<'a>,
+    question: &'a Question<'a>,
+    budget: &'a Budget<'a>,
+    /// Proofs go here as they are made.
+    solution: &'a mut Solution,
+    greedy: Option<Greedy>,
+    breadth: Option<Breadth<'a>>,
+    is_known_winnable: bool,
+    pub best: Option<Route>,
+}
+
+impl<'a, S: Space> Race<'a, S> {
+    pub fn new(
+        space: &'a S,
+        task: &'a Task,
+        question: &'a Question,
+        solution: &'a mut Solution,
+        budget: &'a Budget,
+    ) -> Self {
+        Race {
+            space,
+            task,
+            question,
+            budget,
+            solution,
+            greedy: None,
+            breadth: None,
+            is_known_winnable: false,
+            best: None,
         }
-    };
-    let stopped = run();
-    (best, stopped)
+    }
+
+    pub fn run(&mut self, use_heuristic: bool) -> Result<(), Stop> {
+        if self.question.engine == Engine::Symbolic {
+            self.decide_symbolically(u64::MAX)?;
+            return if self.is_over() { Ok(()) } else { self.shorten_symbolically(u64::MAX) };
+        }
+        let estimator = if use_heuristic { Estimator::new(self.task, self.budget)? } else { None };
+        self.greedy = estimator.map(|estimator| Greedy::new(self.space, estimator));
+        if self.question.shortest || self.question.max_depth.is_some() || self.greedy.is_none() {
+            self.breadth = Some(Breadth::new(self.space, self.question.max_depth));
+        }
+        let (mut rounds, mut next_attempt, began) = (0, SYMBOLIC_EVERY, self.budget.spent());
+        while !self.is_over() {
+            self.advance_greedily()?;
+            self.advance_evenly()?;
+            rounds += 1;
+            if use_heuristic && rounds == next_attempt {
+                next_attempt *= SYMBOLIC_EVERY;
+                self.attempt_symbolically(SYMBOLIC_SHARE * (self.budget.spent() - began))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        let is_enough = |route: &Route| !self.question.shortest || route.actions.len() <= self.solution.at_least;
+        self.solution.verdict == Verdict::Unwinnable || self.best.as_ref().is_some_and(is_enough)
+    }
+
+    fn bytes(&self) -> usize {
+        self.greedy.as_ref().map_or(0, Greedy::bytes) + self.breadth.as_ref().map_or(0, Breadth::bytes)
+    }
+
+    /// Takes in the end of an exact search: a shortest route, or the proof that there is none.
+    fn settle(&mut self, shortest: Option<Route>) {
+        self.solution.at_least = shortest.as_ref().map_or(0, |route| route.actions.len());
+        self.solution.verdict = if shortest.is_some() { self.solution.verdict } else { Verdict::Unwinnable };
+        self.best = shortest;
+    }
+
+    fn advance_greedily(&mut self) -> Result<(), Stop> {
+        let Some(mut search) = self.greedy.take() else { return Ok(()) };
+        match search.advance(self.space, GREEDY_STEPS, self.bytes(), &mut self.solution.stats, self.budget)? {
+            None => self.greedy = Some(search),
+            Some(End::Exhausted) => self.settle(None),
+            Some(End::Found(route)) => {
+                let fits = |route: &Route| self.question.max_depth.is_none_or(|most| route.actions.len() <= most);
+                self.best = Some(trim(self.space, route, self.budget)).filter(fits);
+                self.is_known_winnable = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn advance_evenly(&mut self) -> Result<(), Stop> {
+        let Some(mut search) = self.breadth.take().filter(|_| !self.is_over()) else { return Ok(()) };
+        let end = search.advance(self.space, BREADTH_STEPS, self.bytes(), &mut self.solution.stats, self.budget);
+        self.solution.at_least = self.solution.at_least.max(search.depth_cleared());
+        match end? {
+            None => self.breadth = Some(search),
+            Some(End::Exhausted) => self.settle(None),
+            Some(End::Found(route)) => self.settle(Some(route)),
+        }
+        Ok(())
+    }
+
+    /// Running out of its share is no failure: the others go on.
+    fn attempt_symbolically(&mut self, steps: u64) -> Result<(), Stop> {
+        let mut attempt = Ok(());
+        if !self.is_over() && !self.is_known_winnable {
+            attempt = self.decide_symbolically(steps);
+        }
+        if !self.is_over() && self.breadth.is_some() {
+            attempt = self.shorten_symbolically(steps);
+        }
+        if attempt == Err(Stop::Depth) { attempt } else { self.budget.look() }
+    }
+
+    fn decide_symbolically(&mut self, steps: u64) -> Result<(), Stop> {
+        self.is_known_winnable = symbolic::reaches_goal(self.task, self.budget.share(steps, 1.0).beside(self.bytes()))?;
+        if !self.is_known_winnable {
+            self.settle(None);
+        }
+        Ok(())
+    }
+
+    fn shorten_symbolically(&mut self, steps: u64) -> Result<(), Stop> {
+        let share = self.budget.share(steps, 1.0).beside(self.bytes());
+        let states = symbolic::shortest_route(self.task, self.question.max_depth, &mut self.solution.at_least, share)?;
+        let route = states.map(|states| Route::through(&states, self.space, self.budget)).transpose()?;
+        self.settle(route);
+        Ok(())
+    }
 }

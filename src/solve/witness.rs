@@ -17,18 +17,17 @@ pub struct Witness<'a> {
 
 impl<'a> Witness<'a> {
     pub fn new(task: &Task<'a>, goal: &'a Cond, from: Option<&'a Game<'a>>) -> Witness<'a> {
-        let mut chances = HashSet::new();
-        for body in task.bodies() {
-            walk(body, &[], &mut |stmt| {
-                chances.extend(matches!(stmt.kind, StmtKind::Chance { .. }).then_some(stmt.id))
-            });
-        }
-        Witness { model: task.model, goal, from, chances }
+        Witness { model: task.model, goal, from, chances: task.chances() }
     }
 
     pub fn path(&self, space: &impl Space, route: &Route) -> Result<Path, Diagnostic> {
+        self.game(space, route).map(|game| game.path().clone())
+    }
+
+    pub fn game(&self, space: &impl Space, route: &Route) -> Result<Game<'a>, Diagnostic> {
         // This repeats a small part of work that has been done, so it is allowed even when the time is up.
-        let luck = route.luck(space, &Budget::unlimited()).map_err(|_| does_not_replay())?;
+        let luck =
+            route.luck(space, &Budget::unlimited()).ok().filter(|luck| !luck.is_empty()).ok_or_else(does_not_replay)?;
         let mut game = self.from.cloned().unwrap_or_else(|| Game::with_luck(self.model, &mut self.following(&luck[0])));
         for (&action, luck) in route.actions.iter().zip(&luck[1..]) {
             if game.play_with_luck(self.model.command(action), &mut self.following(luck)).response != Response::Accepted
@@ -36,7 +35,7 @@ impl<'a> Witness<'a> {
                 return Err(does_not_replay());
             }
         }
-        if self.goal.holds_in(game.state()) { Ok(game.path().clone()) } else { Err(does_not_replay()) }
+        if self.goal.holds_in(game.state()) { Ok(game) } else { Err(does_not_replay()) }
     }
 
     fn following(&self, luck: &[bool]) -> impl FnMut(&Stmt, u8) -> bool {

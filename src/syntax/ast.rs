@@ -20,7 +20,7 @@ impl Name {
 pub enum Decl {
     Thing(Thing),
     Set(Set),
-    Start { span: Span, body: Block },
+    Start { span: Span, waiver: Option<Waiver>, body: Block },
     Action(Action),
     Thread { span: Span, condition: Option<Expr>, body: Block },
     Function(Function),
@@ -72,7 +72,15 @@ pub struct SetItem {
 #[derive(Debug)]
 pub struct Action {
     pub headers: Vec<Header>,
+    pub waiver: Option<Waiver>,
     pub body: Block,
+}
+
+/// `strands "reason"`.
+#[derive(Debug)]
+pub struct Waiver {
+    pub word: Name,
+    pub reason: Text,
 }
 
 #[derive(Debug)]
@@ -101,6 +109,10 @@ pub enum Claim {
     Never(Expr),
     Reachable(Expr),
     Whenever { given: Expr, reachable: Expr },
+    Eventually { given: Option<Expr>, word: Name, condition: Expr },
+    NeverStuck(Name),
+    Repeatable { word: Name, command: Header },
+    Without { verdict: Name, word: Name, command: Header },
 }
 
 pub type Block = Vec<Stmt>;

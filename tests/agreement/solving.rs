@@ -75,7 +75,11 @@ fn assert_answers(Case { story, graph, .. }: &Case, base: &Question) {
         }
         solution
     };
-    let settings = every_combination().map(|passes| (passes, Engine::Auto)).chain([(Passes::ALL, Engine::Net)]);
+    let settings = every_combination().map(|passes| (passes, Engine::Auto)).chain([
+        (Passes::ALL, Engine::Net),
+        (Passes::ALL, Engine::Symbolic),
+        (Passes::NONE, Engine::Symbolic),
+    ]);
     for (passes, engine) in settings {
         let base = Question { passes, engine, ..base.clone() };
         let (any, all) = (ask(base.clone()), ask(Question { shortest: true, all: true, ..base.clone() }));

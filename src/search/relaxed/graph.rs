@@ -226,7 +226,7 @@ impl<'t> Builder<'t> {
                 break;
             }
             at = match &stmt.kind {
-                StmtKind::Say(_) | StmtKind::Assert(..) => at,
+                StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => at,
                 StmtKind::Set(var, value) => {
                     self.set(*var, value, at);
                     at

@@ -1,0 +1,158 @@
+//! What some play gets to: exactly which actions are accepted and which parts of the source are run.
+
+use super::survey::Survey;
+use super::{Cause, Checker};
+use crate::budget::{Budget, Stop};
+use crate::dataflow::{Evaluator, Facts, Reach};
+use crate::model::*;
+use crate::source::Span;
+use crate::symbolic::Event;
+use hashbrown::HashSet;
+
+pub struct Coverage {
+    /// For each part: whether a turn gets to it, and whether a turn that is kept does.
+    pub reached: Vec<bool>,
+    pub kept: Vec<bool>,
+    /// The declarations of the actions that can fault in their own body.
+    pub faulting: HashSet<Span>,
+    /// For each variable, values that include all that a kept turn gives it, and its first.
+    pub values: Vec<Values>,
+    /// Values that include every room where a turn can begin.
+    pub rooms_played_in: Values,
+    /// The assignments that are run in a kept turn.
+    pub assignments: HashSet<Span>,
+    /// For each room, whether it is meant to be walked into, and is not just a container.
+    pub is_place: Vec<bool>,
+}
+
+impl Coverage {
+    pub(super) fn of<'a>(checker: &Checker<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
+        let model = checker.model;
+        let task = Task::watching(model, Watch::Parts);
+        let domains = Reach::of(&task, &budget)?.domains;
+        let survey = checker.survey(&task, checker.shrink(), budget).map_err(|stuck| stuck.0)?;
+        let mut coverage = Coverage {
+            reached: vec![false; model.parts.len()],
+            kept: vec![false; model.parts.len()],
+            faulting: HashSet::new(),
+            values: model.initial_state().into_iter().map(Values::one).collect(),
+            rooms_played_in: domains[YOU].clone(),
+            assignments: HashSet::new(),
+            is_place: places(model),
+        };
+        let (accepted, marks) = coverage.take_in(&survey)?;
+        let mut tracker =
+            Tracker { eval: Evaluator::new(&domains), marks: &marks, coverage: &mut coverage, follows_you: Vec::new() };
+        let actions = model
+            .actions
+            .iter()
+            .enumerate()
+            .filter(|(action, _)| accepted.contains(action))
+            .map(|(_, action)| &action.body);
+        let after_turn = (!accepted.is_empty()).then_some(&model.after_turn);
+        actions.chain(after_turn).chain([&model.start]).chain(&model.routines).for_each(|body| tracker.block(body));
+        for var in tracker.follows_you {
+            coverage.values[var] = coverage.values[var].union(&coverage.values[YOU]);
+        }
+        coverage.rooms_played_in = coverage.rooms_played_in.intersection(&coverage.values[YOU]);
+        if survey.task.domains[YOU].only().is_none() {
+            coverage.rooms_played_in =
+                coverage.rooms_played_in.intersection(&survey.explorer.values_in(survey.idle)[YOU]);
+        }
+        Ok(coverage)
+    }
+
+    /// Notes the events that can happen, and returns the actions and the marks that are in some kept turn.
+    fn take_in(&mut self, survey: &Survey) -> Result<(HashSet<ActionId>, HashSet<StmtId>), Stop> {
+        let (model, explorer) = (survey.task.model, &survey.explorer);
+        let applying = explorer.crossing(&explorer.rules_where(|_| true), survey.reachable, survey.reachable)?;
+        let of_play: Vec<usize> = applying.iter().copied().filter(|&rule| !explorer.label(rule).is_probe).collect();
+        let keeping: HashSet<usize> = explorer.crossing(&of_play, survey.reachable, survey.live)?.into_iter().collect();
+        let (mut accepted, mut marks) = (HashSet::new(), HashSet::new());
+        for rule in applying {
+            let (label, is_kept) = (explorer.label(rule), keeping.contains(&rule));
+            accepted.extend(label.action.filter(|_| is_kept));
+            for event in &label.events {
+                match *event {
+                    Event::Reached(part, mark) => {
+                        self.reached[part] = true;
+                        self.kept[part] |= is_kept || mark.is_none();
+                        marks.extend(mark.filter(|_| is_kept));
+                    }
+                    Event::Fault(_) => self.faulting.extend(label.action.map(|action| model.actions[action].span)),
+                    _ => {}
+                }
+            }
+        }
+        let declarations: HashSet<Span> =
+            accepted.iter().map(|&action: &ActionId| model.actions[action].span).collect();
+        for (id, part) in model.parts.iter().enumerate().filter(|(_, part)| part.kind == PartKind::Action) {
+            (self.reached[id], self.kept[id]) = (declarations.contains(&part.span), declarations.contains(&part.span));
+        }
+        Ok((accepted, marks))
+    }
+
+    /// The parts of one kind that no turn gets to, though it gets to what they are in.
+    pub fn first_unreached<'m>(&self, model: &'m Model, kind: PartKind) -> impl Iterator<Item = &'m Part> {
+        let is_first = move |(id, part): &(PartId, &Part)| {
+            part.kind == kind && !self.reached[*id] && part.parent.is_none_or(|parent| self.reached[parent])
+        };
+        model.parts.iter().enumerate().filter(is_first).map(|(_, part)| part)
+    }
+
+    /// The room as a cause, if no player ever gets into it.
+    pub fn unvisited(&self, model: &Model, room: ThingId) -> Option<Cause> {
+        let Thing { name, span, .. } = &model.things[room];
+        (self.is_place[room] && !self.values[YOU].contains(room as Value))
+            .then(|| Cause { name: format!("the room `{name}`, which no player can reach"), span: *span })
+    }
+}
+
+fn places(model: &Model) -> Vec<bool> {
+    let mut is_place = vec![false; model.rooms];
+    model
+        .actions
+        .iter()
+        .filter_map(|action| action.home)
+        .chain(model.hooks.iter().map(|hook| hook.0))
+        .for_each(|room| is_place[room] = true);
+    for body in model.bodies() {
+        walk(body, &[], &mut |stmt| {
+            if let StmtKind::Set(YOU, Expr::Const(room)) = stmt.kind {
+                is_place[room as ThingId] = true;
+            }
+        });
+    }
+    is_place[..=YOU].fill(false);
+    is_place
+}
+
+/// Gathers the assignments in the blocks that are run.
+struct Tracker<'a> {
+    eval: Evaluator<'a>,
+    marks: &'a HashSet<StmtId>,
+    coverage: &'a mut Coverage,
+    /// The variables that are set to `here`, which is known only at the end.
+    follows_you: Vec<VarId>,
+}
+
+impl Tracker<'_> {
+    fn block(&mut self, block: &[Stmt]) {
+        if block.first().is_some_and(|first| matches!(first.kind, StmtKind::Mark(_)) && !self.marks.contains(&first.id))
+        {
+            return;
+        }
+        for stmt in block {
+            stmt.blocks().for_each(|inner| self.block(inner));
+            let StmtKind::Set(var, value) = &stmt.kind else { continue };
+            self.coverage.assignments.insert(stmt.span);
+            match value {
+                &Expr::HERE => self.follows_you.push(*var),
+                _ => {
+                    self.coverage.values[*var] =
+                        self.coverage.values[*var].union(&self.eval.values(&Facts::default(), value))
+                }
+            }
+        }
+    }
+}

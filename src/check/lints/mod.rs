@@ -1,0 +1,106 @@
+//! The warnings and notes: one to a file, with its page of the manual.
+
+mod always_refused;
+mod forced_loss;
+mod free_reroll;
+mod idle_thread;
+mod no_command;
+mod require_in_thread;
+mod stale_waiver;
+mod state_never_read;
+mod state_never_set;
+mod unreachable_action;
+mod unreachable_assertion;
+mod unreachable_branch;
+mod unreachable_ending;
+mod unreachable_room;
+mod unreachable_text;
+mod unreachable_thing;
+mod useless_action;
+mod useless_thing;
+mod vacuous_assertion;
+
+use super::coverage::Coverage;
+use super::errors::Probes;
+use super::survey::Survey;
+use super::{Checker, Finding, Kind};
+use crate::budget::Stop;
+use crate::dataflow::{Evaluator, Facts};
+use crate::diagnostic::Severity;
+use crate::model::*;
+use crate::source::Span;
+use crate::symbolic::EMPTY;
+
+pub struct Lint {
+    pub kind: Kind,
+    find: Find,
+}
+
+/// A lint's search, by what it needs.
+#[allow(clippy::enum_variant_names, reason = "each reads as a phrase")]
+enum Find {
+    InText(fn(&Checker) -> Found),
+    InSurvey(for<'a> fn(&mut Checker<'a>, &mut Survey<'a>, &Probes) -> Found),
+    InCoverage(fn(&Checker, &Coverage) -> Vec<Finding>),
+}
+
+type Found = Result<Vec<Finding>, Stop>;
+
+pub static ALL: [Lint; 19] = [
+    unreachable_room::LINT,
+    unreachable_thing::LINT,
+    unreachable_action::LINT,
+    always_refused::LINT,
+    unreachable_branch::LINT,
+    unreachable_text::LINT,
+    unreachable_ending::LINT,
+    idle_thread::LINT,
+    state_never_set::LINT,
+    state_never_read::LINT,
+    no_command::LINT,
+    vacuous_assertion::LINT,
+    unreachable_assertion::LINT,
+    forced_loss::LINT,
+    free_reroll::LINT,
+    require_in_thread::LINT,
+    stale_waiver::LINT,
+    useless_action::LINT,
+    useless_thing::LINT,
+];
+
+pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey<'a>>, probes: &Probes) {
+    /// Coverage follows every flag that picks a text, so it can be far harder than the errors were. It is given
+    /// this many times their work, and this much besides, so that warnings never hold up the verdict for long.
+    const TIMES: u64 = 20;
+    const BESIDES: u64 = 1 << 26;
+    let gave_up = checker.report.stopped.unwrap_or(Stop::Time);
+    let coverage = survey.as_ref().ok_or(gave_up).and_then(|Survey { explorer, .. }| {
+        Coverage::of(
+            checker,
+            checker.budget.share(TIMES * explorer.budget.spent() + BESIDES, 0.8).beside(explorer.bytes()),
+        )
+    });
+    let (mut open, mut stop) = (Vec::new(), Ok(()));
+    let wants_notes = checker.options.notes && checker.report.winnable == Some(true);
+    for lint in ALL.iter().filter(|lint| lint.kind.severity != Severity::Note || wants_notes) {
+        let found = match lint.find {
+            Find::InText(find) => find(checker),
+            Find::InSurvey(find) => {
+                survey.as_deref_mut().ok_or(gave_up).and_then(|survey| find(checker, survey, probes))
+            }
+            Find::InCoverage(find) => coverage.as_ref().map(|coverage| find(checker, coverage)).map_err(|stop| *stop),
+        };
+        match found {
+            Ok(findings) => checker.report.findings.extend(findings),
+            Err(limit) => {
+                open.push(lint.kind.code);
+                stop = Err(limit);
+            }
+        }
+    }
+    checker.decided(|| format!("the warnings {}", crate::words::short_list(&open, 3, "and")), stop);
+}
+
+fn each_statement<'m>(model: &'m Model, mut visit: impl FnMut(&'m Stmt)) {
+    model.bodies().for_each(|body| walk(body, &[], &mut visit));
+}

@@ -1,0 +1,34 @@
+use super::*;
+
+pub const LINT: Lint = Lint {
+    kind: Kind {
+        code: "unreachable-action",
+        severity: Severity::Warning,
+        explanation: r#"No player is ever where an action exists.
+
+Its room may be out of reach or only passed through, its set may be empty, or other actions may replace it everywhere.
+
+```nfg
+room you in hall;
+room hall { (you, leave) { +game.win; } }
+(you, leave) { "There is no way out."; }
+```
+"#,
+    },
+    find: Find::InCoverage(find),
+};
+
+fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
+    let model = checker.model;
+    let finding = |part: &Part| {
+        let mut instances = model.actions_declared_at(part.span).peekable();
+        let cause = instances.peek().and_then(|action| coverage.unvisited(model, action.home?));
+        let is_offered = instances.any(|action| action.scope.overlaps(&coverage.rooms_played_in));
+        (!is_offered).then(|| {
+            LINT.kind
+                .at(part.span, format!("no player is ever where {} exists", checker.declared(part.span)))
+                .because(cause)
+        })
+    };
+    coverage.first_unreached(model, PartKind::Action).filter_map(finding).collect()
+}

@@ -1,0 +1,32 @@
+use super::*;
+use std::collections::BTreeSet;
+
+pub const LINT: Lint = Lint {
+    kind: Kind {
+        code: "unreachable-ending",
+        severity: Severity::Warning,
+        explanation: r#"No play gets to one of the story's endings.
+
+```nfg
+room you { counter { wounds 0 3 } }
+(you, fight) { require you.wounds < 2; you.wounds++; }
+(you, flee) { +game.win; }
+thread (you.wounds == 3) { +game.lose; }
+```
+"#,
+    },
+    find: Find::InCoverage(find),
+};
+
+fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
+    let (model, mut endings) = (checker.model, BTreeSet::new());
+    each_statement(model, |stmt| match stmt.kind {
+        // That there is no win at all is an error, and has been reported.
+        StmtKind::Set(_, Expr::Const(WON)) if checker.report.winnable == Some(false) => {}
+        StmtKind::Set(var, _) if var == model.ending && !coverage.assignments.contains(&stmt.span) => {
+            drop(endings.insert(stmt.span))
+        }
+        _ => {}
+    });
+    endings.into_iter().map(|span| LINT.kind.at(span, "no play gets to this ending")).collect()
+}

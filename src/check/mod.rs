@@ -1,0 +1,125 @@
+//! Proves that no player can get stuck, or finds the moves that strand them; and finds the lesser flaws.
+//!
+//! A `survey` holds the exact sets of states. The four `errors` and the `lints` are questions about those sets.
+//! `witness` turns an answer into a play, and `reasons` puts it in the story's own terms.
+
+mod coverage;
+mod errors;
+mod finding;
+mod lints;
+mod reasons;
+mod sampling;
+mod survey;
+mod witness;
+
+pub use finding::{Cause, Finding, Kind, Report};
+
+use crate::budget::{Budget, Stop};
+use crate::model::*;
+use crate::source::{Source, Span};
+use crate::symbolic::{Shrink, Stuck, with_deep_stack};
+use survey::Survey;
+
+/// Every kind of finding: the errors, the warnings, and then the notes.
+pub static KINDS: std::sync::LazyLock<Vec<&Kind>> =
+    std::sync::LazyLock::new(|| errors::KINDS.into_iter().chain(lints::ALL.iter().map(|lint| &lint.kind)).collect());
+
+/// How to check.
+#[derive(Clone, Copy, Debug)]
+pub struct CheckOptions {
+    /// Also report what is no flaw, such as scenery.
+    pub notes: bool,
+    /// Leave out the variables that a question does not depend on. Like the next two, it changes only the time.
+    pub slice: bool,
+    /// Let timers and threads that mind their own business run only when the player waits.
+    pub background: bool,
+    /// Treat freely connected rooms as one.
+    pub regions: bool,
+}
+
+impl Default for CheckOptions {
+    fn default() -> CheckOptions {
+        CheckOptions { notes: false, slice: true, background: true, regions: true }
+    }
+}
+
+/// What every part of a check needs, and where it puts its results.
+struct Checker<'a> {
+    model: &'a Model,
+    source: &'a Source,
+    options: &'a CheckOptions,
+    budget: &'a Budget<'a>,
+    report: Report,
+}
+
+pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Budget) -> Report {
+    let mut checker = Checker { model, source, options, budget, report: Report::default() };
+    with_deep_stack(model, || checker.run());
+    let mut report = checker.report;
+    report.findings.sort_by_key(|finding| {
+        (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.span())
+    });
+    report
+}
+
+impl<'a> Checker<'a> {
+    fn run(&mut self) {
+        /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
+        const SHARE_FOR_THE_PROOF: f64 = 0.7;
+        let mut task = Task::watching(self.model, Watch::Asserts);
+        let probes = errors::add_probes(&mut task);
+        let mut survey = match self
+            .survey(&task, self.shrink(), self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF))
+            .and_then(Survey::with_wins)
+        {
+            Ok(survey) => Some(survey),
+            Err(Stuck(stop, hardest)) => {
+                self.report.stopped = Some(stop);
+                self.report.hardest = hardest
+                    .into_iter()
+                    .filter_map(|var| self.model.vars.get(var))
+                    .map(|var| var.name.clone())
+                    .collect();
+                None
+            }
+        };
+        match &mut survey {
+            Some(survey) => {
+                survey.explorer.budget.extend_to(self.budget);
+                errors::find(self, survey, &probes);
+            }
+            None => sampling::look_for_errors(self),
+        }
+        self.report.complete = self.report.undecided.is_empty();
+        lints::find(self, survey.as_mut(), &probes);
+    }
+
+    fn shrink(&self) -> Shrink {
+        Shrink { background: self.options.background, merge: self.options.regions }
+    }
+
+    fn survey(&self, task: &Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
+        let task = if self.options.slice { crate::dataflow::sliced(task, &budget)? } else { task.clone() };
+        Survey::of(task, shrink, budget)
+    }
+
+    /// The result of some work, or a note that `question` is open.
+    fn decided<T>(&mut self, question: impl FnOnce() -> String, result: Result<T, Stop>) -> Option<T> {
+        if let Err(stop) = result {
+            self.report.undecided.push(question());
+            self.report.stopped.get_or_insert(stop);
+        }
+        result.ok()
+    }
+
+    fn line(&self, span: Span) -> usize {
+        self.source.line(span)
+    }
+
+    /// An action as it was declared, with its parameters: "`take $x`".
+    fn declared(&self, span: Span) -> String {
+        let header = self.source.slice(span).trim_matches(['(', ')']);
+        let words: Vec<&str> = header.split(',').skip(1).filter_map(|word| word.split_whitespace().last()).collect();
+        if span == self.model.start_span { "`start`".into() } else { format!("`{}`", words.join(" ")) }
+    }
+}

@@ -1,0 +1,96 @@
+//! The exact sets of states that the questions are about.
+
+use crate::budget::{Budget, Stop};
+use crate::model::{Task, Value};
+use crate::symbolic::{EMPTY, Event, Explorer, IDLE, Rules, Set, Shrink, Stuck};
+
+/// Each set holds states within turns too, unless it says otherwise.
+pub struct Survey<'a> {
+    pub task: Task<'a>,
+    pub explorer: Explorer<'a>,
+    pub reachable: Set,
+    /// Those of `reachable` whose turn can still be kept.
+    pub live: Set,
+    /// Those between turns that have not ended.
+    pub idle: Set,
+    /// Empty until [`Survey::with_wins`].
+    pub won: Set,
+    pub winning: Set,
+    pub dead: Set,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(task: Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
+        let explorer = Explorer::new(&task, shrink, budget)?;
+        let empty = Survey {
+            task,
+            explorer,
+            reachable: EMPTY,
+            live: EMPTY,
+            idle: EMPTY,
+            won: EMPTY,
+            winning: EMPTY,
+            dead: EMPTY,
+        };
+        empty.extended(|Survey { explorer, reachable, live, idle, .. }| {
+            *reachable = explorer.reach(Rules::All, explorer.initial, None)?;
+            let resting = explorer.resting(*reachable)?;
+            *live = explorer.reach_back(Rules::Within, resting, *reachable)?;
+            *idle = explorer.idle(*reachable)?;
+            Ok(())
+        })
+    }
+
+    pub fn with_wins(self) -> Result<Survey<'a>, Stuck> {
+        self.extended(|Survey { explorer, live, idle, reachable, won, winning, dead, .. }| {
+            *won = explorer.satisfying(*reachable, None)?;
+            *winning = explorer.reach_back(Rules::All, *won, *live)?;
+            *dead = explorer.without(*idle, *winning)?;
+            Ok(())
+        })
+    }
+
+    fn extended(mut self, work: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<Self, Stuck> {
+        match work(&mut self) {
+            Ok(()) => Ok(self),
+            Err(stop) => Err(Stuck(stop, self.explorer.heaviest())),
+        }
+    }
+
+    pub fn contains(&self, set: Set, state: &[Value]) -> bool {
+        self.explorer.contains(set, &self.explorer.view(state, self.task.model.ending))
+    }
+
+    /// The rules that begin a turn.
+    pub fn commands(&self) -> Vec<usize> {
+        self.explorer.rules_where(|label| label.action.is_some() && !label.is_probe)
+    }
+
+    /// The rules with an event of some kind that can apply and lead into `to`.
+    pub fn happening(&self, is_wanted: impl Fn(&Event) -> bool, to: Set) -> Result<Vec<usize>, Stop> {
+        self.explorer.crossing(
+            &self.explorer.rules_where(|label| label.events.iter().any(&is_wanted)),
+            self.reachable,
+            to,
+        )
+    }
+
+    /// `set`, and the states within a turn from which luck can lead into it.
+    pub fn on_the_way_to(&mut self, set: Set) -> Result<Set, Stop> {
+        self.explorer.reach_back(Rules::Within, set, self.reachable)
+    }
+
+    /// Whether `start` has work to do, and stands at the head of `set`.
+    pub fn starts_in(&self, set: Set) -> bool {
+        let system = &self.explorer.system;
+        system.initial[system.phase] != IDLE
+            && !self.task.start.is_empty()
+            && self.explorer.contains(set, &system.initial)
+    }
+
+    /// The states that have not ended, but accept no command.
+    pub fn stuck(&mut self) -> Result<Set, Stop> {
+        let free = self.explorer.step_back(Rules::Commands, self.live, self.idle)?;
+        self.explorer.without(self.idle, free)
+    }
+}

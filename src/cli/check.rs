@@ -1,0 +1,187 @@
+//! `nfg check`.
+
+use super::limits::Limits;
+use super::{Exit, Status, files, sarif, terminal};
+use clap::ValueEnum;
+use nfg::words::{self, counted};
+use nfg::{CheckOptions, Diagnostic, Finding, Path, Report, Severity, Source};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The story file
+    story: PathBuf,
+    /// Fail on warnings too
+    #[arg(long, value_name = "warnings")]
+    deny: Option<Denied>,
+    /// Also show the actions and things that no win needs
+    #[arg(long)]
+    notes: bool,
+    /// Show long replays whole
+    #[arg(long)]
+    full_replays: bool,
+    /// Switch off reductions, which changes the time but not the findings
+    #[arg(long, value_name = "REDUCTION", value_delimiter = ',')]
+    disable: Vec<Reduction>,
+    /// Both are the engine that lists no states
+    #[arg(long, default_value = "auto")]
+    engine: super::ExactEngine,
+    /// How to print the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Denied {
+    Warnings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Reduction {
+    UselessObjects,
+    Background,
+    Regions,
+    All,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
+
+pub fn run(args: Args) -> Exit {
+    let story = files::load_story(&args.story)?;
+    let is_on = |reduction| !args.disable.contains(&reduction) && !args.disable.contains(&Reduction::All);
+    let options = CheckOptions {
+        notes: args.notes,
+        slice: is_on(Reduction::UselessObjects),
+        background: is_on(Reduction::Background),
+        regions: is_on(Reduction::Regions),
+    };
+    let (report, source) = (args.limits.run(|budget| story.check(&options, budget)), story.source());
+    match args.format {
+        Format::Json => terminal::print_json(&as_json(&report, source))?,
+        Format::Sarif => terminal::print_json(&sarif::log(&report, source))?,
+        Format::Text => {
+            terminal::print_diagnostics(source, &grouped(&report.findings, source, args.full_replays))?;
+            terminal::print(summary(&report, &args))?;
+        }
+    }
+    let least_fatal = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
+    Ok(if report.findings.iter().any(|finding| finding.diagnostic.severity <= least_fatal) {
+        Status::Flawed
+    } else if !report.complete || args.deny.is_some() && !report.undecided.is_empty() {
+        Status::Undecided
+    } else {
+        Status::Done
+    })
+}
+
+fn as_json(report: &Report, source: &Source) -> Value {
+    let finding = |finding: &Finding| {
+        let (Diagnostic { code, severity, message, notes, .. }, span) = (&finding.diagnostic, finding.span());
+        let own_cause = || format!("line {}, column {}", source.line(span), source.column(span));
+        json!({
+            "code": code, "severity": severity, "message": message, "notes": notes,
+            "file": source.name(), "line": source.line(span), "column": source.column(span),
+            "path": finding.path.as_ref().map(Path::lines).unwrap_or_default(),
+            "cause": finding.shared_cause.as_ref().map_or_else(own_cause, |cause| cause.name.clone()),
+        })
+    };
+    json!({
+        "complete": report.complete, "winnable": report.winnable, "sure_to_win": report.sure_to_win,
+        "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
+        "proved": report.proved, "undecided": report.undecided, "stopped": report.stopped, "hardest": report.hardest,
+    })
+}
+
+/// One message for each cause.
+fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Diagnostic> {
+    let share_a_cause = |a: &Finding, b: &Finding| {
+        a.shared_cause.is_some() && a.shared_cause == b.shared_cause && a.diagnostic.severity == b.diagnostic.severity
+    };
+    let message = |group: &[Finding]| {
+        let lead = group
+            .iter()
+            .find(|finding| finding.shared_cause.as_ref().is_some_and(|cause| cause.span == finding.span()));
+        let shortest = || {
+            group.iter().min_by_key(|finding| finding.path.as_ref().map(|path| path.steps.len())).unwrap_or(&group[0])
+        };
+        let example = lead.unwrap_or_else(shortest);
+        let mut message = example.diagnostic.clone();
+        let others = group.iter().filter(|finding| lead.is_none_or(|lead| !std::ptr::eq(*finding, lead)));
+        let mut lines: Vec<String> = others.map(|finding| source.line(finding.span()).to_string()).collect();
+        lines.dedup();
+        let lines = format!("line{} {}", if lines.len() == 1 { "" } else { "s" }, words::short_list(&lines, 12, "and"));
+        match &example.shared_cause {
+            Some(cause) if lead.is_none() && message.severity == Severity::Error => {
+                message.notes.insert(0, format!("they are on {lines}; for example, {}", message.message));
+                message.message = format!("{} makes {} fatal", cause.name, counted(group.len(), "action"));
+                message.labels = vec![(cause.span, String::new())];
+            }
+            Some(_) if group.len() > 1 => message.notes.push(format!("so nor can they reach what is on {lines}")),
+            _ => {}
+        }
+        message.notes.extend(example.path.as_ref().map(|path| replay(path, full_replays)));
+        message
+    };
+    findings.chunk_by(share_a_cause).map(message).collect()
+}
+
+fn replay(path: &Path, in_full: bool) -> String {
+    const MOST_SHOWN: usize = 24;
+    const WIDTH: usize = 100;
+    let lines = path.lines();
+    let hidden = if in_full || lines.len() <= MOST_SHOWN + 6 { 0 } else { lines.len() - MOST_SHOWN };
+    let mut text = match (lines.len(), hidden) {
+        (0, _) => return "replay: this is so from the start".into(),
+        (_, 0) => "replay:".to_string(),
+        _ => format!("replay: ({} that --full-replays shows),", counted(hidden, "turn")),
+    };
+    for (index, line) in lines.iter().enumerate().skip(hidden) {
+        let column = text.rsplit('\n').next().unwrap_or_default().chars().count();
+        text += if column + line.chars().count() > WIDTH { "\n        " } else { " " };
+        text += line;
+        text += if index + 1 < lines.len() { "," } else { "" };
+    }
+    text
+}
+
+fn summary(report: &Report, args: &Args) -> Vec<String> {
+    let section = |title: &str, items: &[String]| -> Vec<String> {
+        (!items.is_empty())
+            .then(|| title.to_string())
+            .into_iter()
+            .chain(items.iter().map(|item| format!("  - {item}")))
+            .collect()
+    };
+    let mut lines = [section("Proved:", &report.proved), section("Undecided:", &report.undecided)].concat();
+    if let Some(stop) = report.stopped.filter(|_| !report.complete) {
+        let (reason, more) = args.limits.explain(stop);
+        lines.push(format!(
+            "The check stopped short: {reason}.{}",
+            more.map(|more| format!(" Try {more}.")).unwrap_or_default()
+        ));
+    }
+    if !report.hardest.is_empty() {
+        let names: Vec<String> = report.hardest.iter().map(|name| format!("`{name}`")).collect();
+        lines.push(format!("What makes the story hard is keeping track of {}.", words::list(&names, "and")));
+    }
+    let count = |(severity, noun)| {
+        (report.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count(), noun)
+    };
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")].map(count);
+    let found: Vec<String> =
+        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    lines.push(match report.findings.first().and_then(|finding| finding.diagnostic.code) {
+        Some(code) => format!("Found {}. `nfg explain {code}` says more.", words::list(&found, "and")),
+        None if report.complete => "No flaws found.".into(),
+        None => "No flaws found so far, but the check is not complete.".into(),
+    });
+    lines
+}

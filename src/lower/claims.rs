@@ -1,0 +1,99 @@
+//! Lowers assertions and waivers.
+
+use super::actions;
+use super::body::Lowerer;
+use crate::diagnostic::Diagnostic;
+use crate::model::*;
+use crate::syntax::ast::{self, Decl, Header, Name};
+use crate::words;
+use hashbrown::HashMap;
+
+type Commands = HashMap<String, Vec<ActionId>>;
+
+pub fn assertions(decls: &[Decl], commands: &Commands, lowerer: &mut Lowerer) -> Vec<Assertion> {
+    let assertion = |decl: &Decl| {
+        let Decl::Assertion { span, claim, text } = decl else { return None };
+        let text = text.as_ref().map(|text| lowerer.text(text));
+        Some(Assertion { claim: lower_claim(claim, commands, lowerer)?, text, span: *span })
+    };
+    decls.iter().filter_map(assertion).collect()
+}
+
+fn lower_claim(claim: &ast::Claim, commands: &Commands, lowerer: &mut Lowerer) -> Option<Claim> {
+    Some(match claim {
+        ast::Claim::Always(cond) => Claim::Always(lowerer.checked_cond(cond)),
+        ast::Claim::Never(cond) => Claim::Always(lowerer.checked_cond(cond).negated()),
+        ast::Claim::Reachable(cond) => Claim::Reachable(lowerer.checked_cond(cond)),
+        ast::Claim::Whenever { given, reachable } => {
+            Claim::Whenever { given: lowerer.checked_cond(given), reachable: lowerer.checked_cond(reachable) }
+        }
+        ast::Claim::Eventually { given, word, condition } => {
+            let words: &[&str] = if given.is_some() {
+                &["reachable", "eventually"]
+            } else {
+                &["always", "never", "reachable", "eventually"]
+            };
+            expect(word, words, lowerer)?;
+            Claim::Eventually {
+                given: given.as_ref().map(|given| lowerer.checked_cond(given)),
+                cond: lowerer.checked_cond(condition),
+            }
+        }
+        ast::Claim::NeverStuck(word) => expect(word, &["stuck"], lowerer).map(|()| Claim::NeverStuck)?,
+        ast::Claim::Repeatable { word, command } => {
+            expect(word, &["repeatable"], lowerer)?;
+            Claim::Repeatable(named(command, commands, lowerer)?)
+        }
+        ast::Claim::Without { verdict, word, command } => {
+            expect(verdict, &["winnable", "unwinnable"], lowerer).and(expect(word, &["without"], lowerer))?;
+            Claim::Without { commands: named(command, commands, lowerer)?, winnable: verdict.text == "winnable" }
+        }
+    })
+}
+
+/// The commands that a header stands for, each of which the story must have.
+fn named(header: &Header, commands: &Commands, lowerer: &mut Lowerer) -> Option<Vec<Command>> {
+    let mut spellings = Vec::new();
+    actions::check_header(header, header, lowerer).then_some(())?;
+    actions::fill(header, lowerer, |_, spelling| spellings.push(spelling))?;
+    let command = |spelling: super::commands::Spelling| match commands.get(&spelling.key) {
+        Some(actions) => Some(Command { text: spelling.text, actions: actions.clone() }),
+        None => lowerer.fail(header.span, || {
+            Diagnostic::error(format!("the story has no command `{}`", spelling.text))
+                .suggest(&spelling.key, commands.keys().map(String::as_str))
+        }),
+    };
+    spellings.into_iter().map(command).collect()
+}
+
+pub fn waivers(decls: &[Decl], lowerer: &mut Lowerer) -> Vec<Waiver> {
+    let of_start = |decl| if let &Decl::Start { span, ref waiver, .. } = decl { Some((span, waiver)) } else { None };
+    let of_actions =
+        actions::written(decls, lowerer.names).into_iter().map(|(_, action)| (action.headers[0].span, &action.waiver));
+    let mut waivers = Vec::new();
+    for (declaration, waiver) in of_actions.chain(decls.iter().filter_map(of_start)) {
+        let Some(ast::Waiver { word, reason }) = waiver else { continue };
+        expect(word, &["strands"], lowerer);
+        match &reason.parts[..] {
+            [ast::TextPart::Plain(plain)] if !plain.trim().is_empty() => {
+                waivers.push(Waiver { declaration, span: word.span.to(reason.span), reason: plain.clone() });
+            }
+            _ => lowerer
+                .report
+                .error(reason.span, || Diagnostic::error("`strands` needs a reason, in plain words with no fill-in")),
+        }
+    }
+    waivers
+}
+
+/// Checks a word that has a meaning only where it stands.
+fn expect(word: &Name, allowed: &[&str], lowerer: &mut Lowerer) -> Option<()> {
+    if allowed.contains(&word.text.as_str()) {
+        return Some(());
+    }
+    lowerer.fail(word.span, || {
+        let quoted: Vec<String> = allowed.iter().map(|allowed| format!("`{allowed}`")).collect();
+        Diagnostic::error(format!("expected {}, but found `{}`", words::list(&quoted, "or"), word.text))
+            .suggest(&word.text, allowed.iter().copied())
+    })
+}

@@ -1,0 +1,85 @@
+//! What a story says about itself, and the parts of its source that `check` reports on.
+
+use super::{ActionId, Cond, Text};
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Assertion {
+    pub claim: Claim,
+    pub text: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    Always(Cond),
+    Reachable(Cond),
+    Whenever {
+        given: Cond,
+        reachable: Cond,
+    },
+    /// Every play meets `cond`, from the start or from wherever `given` holds.
+    Eventually {
+        given: Option<Cond>,
+        cond: Cond,
+    },
+    /// Until the story ends, some command is accepted.
+    NeverStuck,
+    /// Until the story ends, each of the commands can still be made to happen.
+    Repeatable(Vec<Command>),
+    Without {
+        commands: Vec<Command>,
+        winnable: bool,
+    },
+}
+
+impl Claim {
+    pub fn conditions(&self) -> Vec<&Cond> {
+        match self {
+            Claim::Always(cond) | Claim::Reachable(cond) => vec![cond],
+            Claim::Whenever { given, reachable } => vec![given, reachable],
+            Claim::Eventually { given, cond } => given.iter().chain([cond]).collect(),
+            Claim::NeverStuck | Claim::Repeatable(_) | Claim::Without { .. } => Vec::new(),
+        }
+    }
+}
+
+/// A command, and the actions that it means in some room.
+#[derive(Debug)]
+pub struct Command {
+    pub text: String,
+    pub actions: Vec<ActionId>,
+}
+
+/// A dead end that is meant.
+#[derive(Debug)]
+pub struct Waiver {
+    /// The span of the action, or of `start`.
+    pub declaration: Span,
+    pub span: Span,
+    pub reason: String,
+}
+
+pub type PartId = usize;
+
+/// A body or a branch as it was written, however often it is expanded.
+#[derive(Debug)]
+pub struct Part {
+    pub kind: PartKind,
+    pub span: Span,
+    pub parent: Option<PartId>,
+    /// The texts and the `assert`s directly in it.
+    pub texts: Vec<Span>,
+    pub asserts: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PartKind {
+    Start,
+    /// It has no mark, since a turn says which action it is of.
+    Action,
+    Thread,
+    Function,
+    Hook,
+    Branch,
+}

@@ -1,0 +1,20 @@
+//! The exact engine that lists no states. A task becomes a system of rules (`ground`), shrinks (`background`,
+//! `merge`), and is explored as decision diagrams (`forest`, `sweep`) by an [`Explorer`].
+
+mod background;
+mod explorer;
+mod forest;
+mod ground;
+mod implied;
+mod layers;
+mod merge;
+mod order;
+mod stages;
+mod sweep;
+mod system;
+mod way;
+
+pub use explorer::{Explorer, Rules, Shrink, Stuck, with_deep_stack};
+pub use forest::{EMPTY, Set};
+pub use layers::{reaches_goal, shortest_route};
+pub use system::{ENDED, Event, IDLE, Label, Rule};
