@@ -9,6 +9,9 @@ use crate::source::Span;
 use crate::symbolic::Event;
 use hashbrown::HashSet;
 
+/// Marks that are run: each by its statement, or with `None`, maybe any of that part.
+type Marks = HashSet<(PartId, Option<StmtId>)>;
+
 pub struct Coverage {
     /// For each part: whether a turn gets to it, and whether a turn that is kept does.
     pub reached: Vec<bool>,
@@ -63,7 +66,7 @@ impl Coverage {
     }
 
     /// Notes the events that can happen, and returns the actions and the marks that are in some kept turn.
-    fn take_in(&mut self, survey: &Survey) -> Result<(HashSet<ActionId>, HashSet<StmtId>), Stop> {
+    fn take_in(&mut self, survey: &Survey) -> Result<(HashSet<ActionId>, Marks), Stop> {
         let (model, explorer) = (survey.task.model, &survey.explorer);
         let applying = explorer.crossing(&explorer.rules_where(|_| true), survey.reachable, survey.reachable)?;
         let of_play: Vec<usize> = applying.iter().copied().filter(|&rule| !explorer.label(rule).is_probe).collect();
@@ -77,7 +80,7 @@ impl Coverage {
                     Event::Reached(part, mark) => {
                         self.reached[part] = true;
                         self.kept[part] |= is_kept || mark.is_none();
-                        marks.extend(mark.filter(|_| is_kept));
+                        marks.extend((is_kept || mark.is_none()).then_some((part, mark)));
                     }
                     Event::Fault(_) => self.faulting.extend(label.action.map(|action| model.actions[action].span)),
                     _ => {}
@@ -130,7 +133,7 @@ fn places(model: &Model) -> Vec<bool> {
 /// Gathers the assignments in the blocks that are run.
 struct Tracker<'a> {
     eval: Evaluator<'a>,
-    marks: &'a HashSet<StmtId>,
+    marks: &'a Marks,
     coverage: &'a mut Coverage,
     /// The variables that are set to `here`, which is known only at the end.
     follows_you: Vec<VarId>,
@@ -138,7 +141,9 @@ struct Tracker<'a> {
 
 impl Tracker<'_> {
     fn block(&mut self, block: &[Stmt]) {
-        if block.first().is_some_and(|first| matches!(first.kind, StmtKind::Mark(_)) && !self.marks.contains(&first.id))
+        if let Some(&Stmt { id, kind: StmtKind::Mark(part), .. }) = block.first()
+            && !self.marks.contains(&(part, Some(id)))
+            && !self.marks.contains(&(part, None))
         {
             return;
         }

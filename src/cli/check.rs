@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use nfg::words::{self, counted};
 use nfg::{CheckOptions, Diagnostic, Finding, Path, Report, Severity, Source};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Args {
     /// Show long replays whole
     #[arg(long)]
     full_replays: bool,
-    /// Switch off reductions, which changes the time but not the findings
+    /// Switch off reductions, which changes the time but not the errors
     #[arg(long, value_name = "REDUCTION", value_delimiter = ',')]
     disable: Vec<Reduction>,
     /// Both are the engine that lists no states
@@ -130,7 +131,25 @@ fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Dia
         message.notes.extend(example.path.as_ref().map(|path| replay(path, full_replays)));
         message
     };
-    findings.chunk_by(share_a_cause).map(message).collect()
+    abridged(findings.chunk_by(share_a_cause).map(message).collect(), source)
+}
+
+/// Shows only the first few warnings of each kind. One early break in a story can leave hundreds.
+fn abridged(messages: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
+    const MOST_OF_A_KIND: usize = 5;
+    let mut shown: Vec<Diagnostic> = Vec::new();
+    let mut left_out: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for message in messages {
+        let mut same_kind = shown.iter().enumerate().filter(|(_, other)| other.code == message.code && other.severity == Severity::Warning);
+        match same_kind.nth(MOST_OF_A_KIND - 1) {
+            Some((last, _)) => left_out.entry(last).or_default().extend(message.span().map(|span| source.line(span).to_string())),
+            None => shown.push(message),
+        }
+    }
+    for (last, lines) in left_out {
+        shown[last].notes.push(format!("{} like it: see line {}", counted(lines.len(), "more warning"), words::short_list(&lines, 20, "and")));
+    }
+    shown
 }
 
 fn replay(path: &Path, in_full: bool) -> String {

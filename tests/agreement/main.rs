@@ -3,6 +3,7 @@
 //! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them.
 
 mod brute;
+mod checking;
 #[path = "../generators/mod.rs"]
 mod generators;
 mod oracle;

@@ -190,7 +190,7 @@ impl Medley {
     fn action(&mut self, headers: &str) -> String {
         let guard = if self.odds(50) { format!("require {};", self.condition()) } else { String::new() };
         let body = self.block(2, Context::Free);
-        format!("{headers} {{ {guard}{}\n", &body[1..])
+        format!("{headers} {} {{ {guard}{}\n", if self.odds(8) { "strands \"Meant.\"" } else { "" }, &body[1..])
     }
 
     fn room_declaration(&mut self, room: usize, one_way: u32) -> String {
@@ -267,18 +267,28 @@ impl Medley {
             let condition = if self.odds(80) { format!("({})", self.condition()) } else { String::new() };
             out += &format!("thread {condition} {}\n", self.block(1, Context::Free));
         }
+        if self.odds(15) {
+            // A background that minds its own business, unless the rest of the story happens to touch it.
+            let (flag, other) = (self.flag(), self.flag());
+            out += &format!("object sky {{ timer {{ hour 0 2 }} state {{ wet }} }} (you, nap) {{ }}\n(you, gaze) {{ require sky.hour == 1 && sky.wet; +?{flag}; -?{other}; }}\n");
+            out += self.pick(&["thread (sky.hour == 2) { sky.hour = 0; }\n", "thread (sky.hour == 2) { sky.hour = 1; }\n"]).as_str();
+            out += "thread { chance 30% { if (sky.wet) -sky.wet; else +sky.wet; } }\n";
+        }
         let needs: Vec<String> = (0..self.rng.usize(1..=3)).map(|_| self.condition()).collect();
         out += &format!(
             "(you, finish) {{ require here == r{} && {};\n+game.win; }}\n",
             self.rooms - 1,
             needs.join(" && ")
         );
-        for _ in 0..self.rng.usize(..3) {
-            let claim = match self.rng.u32(..4) {
-                0 => format!("whenever ({}) reachable", self.condition()),
-                _ => self.pick(&["always", "never", "reachable"]),
+        for _ in 0..self.rng.usize(..4) {
+            let (command, test) = (self.pick(&["act, 0", "take, things $x", "get, key"]), self.condition());
+            let claim = match self.rng.u32(..8) {
+                0 | 1 => format!("whenever ({}) {} ({test})", self.condition(), self.pick(&["reachable", "eventually"])),
+                2 => format!("{} (you, {command})", self.pick(&["repeatable", "winnable without", "unwinnable without"])),
+                3 if self.odds(40) => "never stuck".into(),
+                _ => format!("{} ({test})", self.pick(&["always", "never", "reachable", "eventually"])),
             };
-            out += &format!("assert {claim} ({});\n", self.condition());
+            out += &format!("assert {claim};\n");
         }
         out
     }

@@ -24,7 +24,7 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
         // That there is no win at all is an error, and has been reported.
         StmtKind::Set(_, Expr::Const(WON)) if checker.report.winnable == Some(false) => {}
         StmtKind::Set(var, _) if var == model.ending && !coverage.assignments.contains(&stmt.span) => {
-            drop(endings.insert(stmt.span))
+            endings.extend([stmt.span])
         }
         _ => {}
     });

@@ -11,25 +11,20 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Wanders,
-    /// Within this many turns, the player has lost or, if it says so, may instead have run out of commands.
-    Ends {
-        turns: usize,
-        may_stick: bool,
-    },
+    /// Within this many turns the player has lost, or has run out of commands, or either.
+    Ends { turns: usize, may_lose: bool, may_stick: bool },
 }
 
 impl fmt::Display for Fate {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Fate::Wanders => write!(f, "the player can then wander for ever"),
-            Fate::Ends { turns: 0, .. } => write!(f, "no command is then accepted at all"),
-            Fate::Ends { turns, may_stick: false } => {
-                write!(f, "the player is then sure to lose within {}", counted(turns, "turn"))
-            }
-            Fate::Ends { turns, may_stick: true } => {
-                write!(f, "within {}, the player then loses or runs out of commands", counted(turns, "turn"))
-            }
-        }
+        let Fate::Ends { turns, may_lose, may_stick } = *self else { return write!(f, "the player can then wander for ever") };
+        let what = match (may_lose, may_stick) {
+            _ if turns == 0 => return write!(f, "no command is then accepted at all"),
+            (true, true) => "lose or run out of commands",
+            (true, false) => "lose",
+            (false, _) => "run out of commands",
+        };
+        write!(f, "the player is then sure to {what} within {}", counted(turns, "turn"))
     }
 }
 
@@ -51,7 +46,7 @@ fn by_listing(task: &Task, budget: &Budget) -> Result<Option<Fate>, Stop> {
     // The longest play from each state; `None` while it is on the path.
     let mut longest: HashMap<Box<[u64]>, Option<usize>> = HashMap::new();
     let mut stack: Vec<(Box<[u64]>, bool)> = turns.iter().map(|turn| (turn.state.into(), false)).collect();
-    let (mut may_stick, mut last) = (false, 0);
+    let (mut may_lose, mut may_stick, mut last) = (false, false, 0);
     while let Some((state, is_explored)) = stack.pop() {
         if !is_explored && longest.contains_key(&state) {
             continue;
@@ -59,6 +54,7 @@ fn by_listing(task: &Task, budget: &Budget) -> Result<Option<Fate>, Stop> {
         space.turns(&state, None, &mut turns, budget)?;
         if is_explored {
             last = turns.iter().filter_map(|turn| longest[turn.state]).max().map_or(0, |after| after + 1);
+            may_lose |= space.value(&state, task.model.ending) == LOST;
             may_stick |= last == 0 && space.value(&state, task.model.ending) == PLAYING;
             longest.insert(state, Some(last));
             continue;
@@ -72,7 +68,7 @@ fn by_listing(task: &Task, budget: &Budget) -> Result<Option<Fate>, Stop> {
         stack.push((state, true));
         stack.extend(turns.iter().map(|turn| (turn.state.into(), false)));
     }
-    Ok(Some(Fate::Ends { turns: last, may_stick }))
+    Ok(Some(Fate::Ends { turns: last, may_lose, may_stick }))
 }
 
 /// Runs the timers and threads alone, forgetting each turn all that a move could have changed.
@@ -95,7 +91,7 @@ fn by_the_clock(task: &Task, budget: &Budget) -> Result<Option<Fate>, Stop> {
             .of(task, &task.after_turn, before.clone())
             .and_then(|after| eval.assume(after, &playing, true))
         {
-            None => return Ok(Some(Fate::Ends { turns, may_stick })),
+            None => return Ok(Some(Fate::Ends { turns, may_lose: true, may_stick })),
             Some(after) if after == before => break,
             Some(after) => facts = after,
         }

@@ -21,6 +21,8 @@ struct Link {
     is_out_of_reach: bool,
     /// Whether it only takes `you` somewhere, and is out of reach itself.
     is_on_the_way: bool,
+    /// Whether it needs a thing that is in the story, but not to be had.
+    is_mislaid: bool,
     /// What some earlier step would have to write for this one to be possible.
     wants: Option<Want>,
     /// The link whose need this step would meet.
@@ -34,13 +36,15 @@ type Want = (VarId, Option<Values>);
 #[derive(Default)]
 pub struct Chain {
     links: Vec<Link>,
-    ending: Option<String>,
+    is_circle: bool,
 }
 
 impl Chain {
     /// What a fatal move has cost.
     pub fn loss(&self) -> Option<String> {
-        let real = || self.links.iter().rev().filter(|link| !link.is_on_the_way);
+        // A thing that lies out of reach is the loss, however it first came to be; and a circle adds nothing.
+        let end = self.links.iter().position(|link| link.is_mislaid).map_or(self.links.len() - usize::from(self.is_circle), |at| at + 1);
+        let real = || self.links[..end].iter().rev().filter(|link| !link.is_on_the_way);
         let link = real().find(|link| !link.is_out_of_reach).or(real().next())?;
         Some(format!(
             "after this {}, and {} needs {}",
@@ -59,6 +63,11 @@ impl Chain {
             .filter(|link| !link.is_on_the_way)
             .map(|link| format!("{} needs {}", link.step, link.need))
             .collect();
+        let ending = match self.links.last() {
+            _ if self.is_circle => Some("so these needs go round in a circle".into()),
+            Some(root) if root.need.ends_with("at once") => Some("each of those can be had, but never together".into()),
+            root => root.map(|root| format!("but {}", root.lack)),
+        };
         let skipped = told.len().saturating_sub(MOST_TOLD);
         let gap =
             (skipped > 0).then(|| format!("that needs {}, and in the end:", words::counted(skipped, "more step")));
@@ -67,7 +76,7 @@ impl Chain {
             .cloned()
             .chain(gap)
             .chain(told.iter().skip(1 + skipped).cloned())
-            .chain(self.ending.clone())
+            .chain(ending)
             .collect()
     }
 }
@@ -126,9 +135,7 @@ impl Tracer<'_, '_> {
         let Some((root, earlier)) = chain.split_last() else { return Ok(Chain::default()) };
 
         let is_circle = root.wants.is_some() && earlier.iter().any(|link| link.wants == root.wants);
-        let ending =
-            if is_circle { "so these needs go round in a circle".into() } else { format!("but {}", root.lack) };
-        Ok(Chain { links: chain, ending: Some(ending) })
+        Ok(Chain { links: chain, is_circle })
     }
 
     /// The steps that could meet a want, but are blocked by something else.
@@ -160,13 +167,15 @@ impl Tracer<'_, '_> {
                 lack: String::new(),
                 is_out_of_reach: false,
                 is_on_the_way: false,
+                is_mislaid: false,
                 wants: None,
                 serves,
             };
             let Some(link) = self.blocked(link, scope, &tests, candidate.is_some())? else { continue };
             // Taking a thing does not explain how it could come to be within reach.
             if *var == YOU || link.wants.as_ref().is_none_or(|want| want.0 != *var) {
-                links.push(Link { is_on_the_way: *var == YOU && link.is_out_of_reach, ..link });
+                let is_mislaid = |&(thing, _): &Want| thing != YOU && thing < model.things.len() && self.possible[thing].only() != Some(OFFSCREEN as Value);
+                links.push(Link { is_on_the_way: *var == YOU && link.is_out_of_reach, is_mislaid: link.wants.as_ref().is_some_and(is_mislaid), ..link });
             }
         }
         Ok(links)

@@ -29,7 +29,7 @@ pub(in crate::check) fn find(checker: &Checker) -> Result<Option<String>, Stop> 
             tried += 1;
             let mut without = task.clone();
             let action = without.moves.remove(index).action;
-            needed.extend((!seems_winnable(&without)?).then(|| format!("`{}`", model.describe_action(action))));
+            needed.extend((!seems_winnable(&without)?).then(|| format!("`{}`", model.command(action))));
         }
         if needed.len() >= 2 {
             let verb = if model.vars[var].kind == VarKind::Location { "uses up" } else { "spends" };
