@@ -25,11 +25,11 @@ fn main() {
         ("+ heuristic", Engine::Auto, Passes::ALL),
     ];
     let stories = [
-        ("examples/orrery.nfg", include_str!("../examples/orrery.nfg").to_string(), [Some(12), Some(20), None]),
+        ("examples/orrery.nfg", include_str!("../examples/orrery.nfg").to_string(), [Some(10), Some(14), None]),
         (
-            "An estate of 13 rooms with 3 trinkets",
-            Estate { rooms_in_a_wing: 4, ..Estate::of(3) }.story(),
-            [Some(10), Some(18), None],
+            "An estate of 9 rooms with 3 trinkets",
+            Estate { rooms_in_a_wing: 4, trinkets: 3, ..Estate::of(2) }.story(),
+            [Some(8), Some(12), None],
         ),
     ];
     for (name, text, depths) in stories {

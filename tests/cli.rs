@@ -212,3 +212,70 @@ fn a_closed_pipe_is_not_a_crash() {
         assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
     }
 }
+
+#[test]
+fn check_reports_in_each_format() {
+    let desk = Desk::with(TOLLS);
+    let ran = desk.run("check", &["--format", "json"]);
+    let (report, finding) = (ran.json(), &ran.json()["findings"][1]);
+    assert_eq!(
+        (ran.status, &report["complete"], &report["winnable"], &report["sure_to_win"]),
+        (1, &json!(true), &json!(true), &json!(false))
+    );
+    let fields = ["code", "severity", "file", "line", "column", "path"].map(|field| finding[field].clone());
+    assert_eq!(json!(fields), json!(["dead-end", "error", "story.nfg", 9, 13, ["@ y", "take penny", "cross"]]));
+
+    let result = &desk.run("check", &["--format", "sarif"]).json()["runs"][0]["results"][1];
+    assert_eq!(
+        (&result["ruleId"], &result["locations"][0]["physicalLocation"]["region"]["startLine"]),
+        (&json!("dead-end"), &json!(9))
+    );
+    assert!(desk.run("check", &[]).out.contains("replay: @ y, take penny, cross"));
+}
+
+#[test]
+fn warnings_fail_only_when_denied_and_notes_show_only_when_asked() {
+    let desk = Desk::with("object lamp { state { lit } } (you, light) { +?lamp.lit; } (you, go) { +game.win; }");
+    assert_eq!(
+        [&[][..], &["--notes"], &["--deny", "warnings"]].map(|flags| desk.run("check", flags).status),
+        [0, 0, 1]
+    );
+    assert_eq!(
+        [&[][..], &["--notes"]].map(|flags| desk.run("check", flags).out.contains("useless-action")),
+        [false, true]
+    );
+}
+
+#[test]
+fn the_terminal_shows_a_shared_cause_once() {
+    let actions: String = (0..12).map(|n| format!("(you, dither, {n}) {{ }}\n")).collect();
+    let desk = Desk::with(&format!(
+        "{actions} room you {{ timer {{ t 0 3 }} }} (you, go) {{ require you.t < 2; +game.win; }}"
+    ));
+    let text = desk.run("check", &[]).out;
+    assert_eq!(text.matches("error[dead-end]").count(), 1);
+    assert!(text.contains("the timer `you.t` makes 12 actions fatal"));
+    assert_eq!(desk.run("check", &["--format", "json"]).json()["findings"].as_array().unwrap().len(), 12);
+}
+
+#[test]
+fn a_check_that_runs_out_is_not_a_pass() {
+    let desk = Desk::with(&fs::read_to_string("examples/orrery.nfg").unwrap());
+    for limit in ["--timeout", "--max-memory"] {
+        let ran = desk.run("check", &[limit, "0"]);
+        assert!(
+            ran.status == 3 && ran.out.contains("Undecided:") && ran.out.contains(&format!("a larger {limit}")),
+            "{}",
+            ran.out
+        );
+    }
+}
+
+#[test]
+fn analyze_counts_states() {
+    let counted = Desk::with(TOLLS).run("analyze", &["--count", "--format", "json"]).json();
+    assert_eq!(
+        ["states", "can_win", "dead", "won", "lost"].map(|field| counted[field].as_str().unwrap()),
+        ["16", "10", "2", "2", "2"]
+    );
+}

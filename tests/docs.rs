@@ -3,7 +3,7 @@
 //! An `nfg` block must compile, and a `transcript` block is a play of the story before it. A `console` block holds
 //! commands after `$ ` and their output, where a line of `…` stands for the rest.
 
-use nfg::{Source, Story};
+use nfg::{Budget, CheckOptions, KINDS, Source, Story};
 use std::fs;
 use std::process::Command;
 
@@ -72,4 +72,28 @@ fn commands_print_what_is_shown() {
         }
     }
     assert!(ran > 0);
+}
+
+/// `NFG_BLESS=1 cargo test --test docs` rewrites the page.
+#[test]
+fn the_page_of_findings_is_what_explain_prints() {
+    let mut page = "# Findings\n\nWhat `nfg check` can report. `nfg explain CODE` prints the same text.\n".to_string();
+    for kind in KINDS.iter() {
+        page +=
+            &format!("\n## {} ({})\n\n{}", kind.code, format!("{:?}", kind.severity).to_lowercase(), kind.explanation);
+    }
+    if std::env::var_os("NFG_BLESS").is_some() {
+        fs::write("docs/findings.md", &page).unwrap();
+    }
+    assert_eq!(fs::read_to_string("docs/findings.md").unwrap().replace('\r', ""), page);
+}
+
+#[test]
+fn each_explanations_example_has_its_finding() {
+    for kind in KINDS.iter() {
+        let example = kind.explanation.split("```").nth(1).and_then(|block| block.strip_prefix("nfg")).unwrap();
+        let story = Story::compile(&Source::new(kind.code, example)).unwrap();
+        let report = story.check(&CheckOptions { notes: true, ..CheckOptions::default() }, &Budget::default());
+        assert!(report.findings.iter().any(|finding| finding.diagnostic.code == Some(kind.code)), "{}", kind.code);
+    }
 }

@@ -1,12 +1,12 @@
 //! What some play gets to: exactly which actions are accepted and which parts of the source are run.
 
 use super::survey::Survey;
-use super::{Cause, Checker};
+use super::{Cause, Checker, tour};
 use crate::budget::{Budget, Stop};
-use crate::dataflow::{Evaluator, Facts, Reach};
+use crate::dataflow::{Evaluator, Facts, Reach, fold};
 use crate::model::*;
 use crate::source::Span;
-use crate::symbolic::Event;
+use crate::symbolic::{EMPTY, Event};
 use hashbrown::HashSet;
 
 /// Marks that are run: each by its statement, or with `None`, maybe any of that part.
@@ -29,11 +29,24 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub(super) fn of<'a>(checker: &Checker<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
+    /// `errors` is the survey that found the errors, which is enough if a tour has seen every mark that matters.
+    pub(super) fn of<'a>(checker: &Checker<'a>, errors: &Survey, budget: Budget<'a>) -> Result<Coverage, Stop> {
+        const TOUR_STEPS: u64 = 1 << 22;
         let model = checker.model;
-        let task = Task::watching(model, Watch::Parts);
-        let domains = Reach::of(&task, &budget)?.domains;
-        let survey = checker.survey(&task, checker.shrink(), budget).map_err(|stuck| stuck.0)?;
+        let seen = tour::marks_run(model, errors.won != EMPTY, &budget.share(TOUR_STEPS, 0.3));
+        let open = open_marks(model, &seen);
+        let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || open.contains(&stmt.id);
+        let task = Task::watching(model, Watch::Parts).rewritten(|block| filtered(block, &is_wanted));
+        let reach = Reach::of(&task, &budget)?;
+        let mut needs_proof = false;
+        for body in fold(&task, &reach).bodies() {
+            walk(body, &[], &mut |stmt| needs_proof |= matches!(stmt.kind, StmtKind::Mark(_)));
+        }
+        let own = needs_proof
+            .then(|| checker.survey(&task, checker.shrink(), budget))
+            .transpose()
+            .map_err(|stuck| stuck.0)?;
+        let (survey, domains) = (own.as_ref().unwrap_or(errors), reach.domains);
         let mut coverage = Coverage {
             reached: vec![false; model.parts.len()],
             kept: vec![false; model.parts.len()],
@@ -43,7 +56,11 @@ impl Coverage {
             assignments: HashSet::new(),
             is_place: places(model),
         };
-        let (accepted, marks) = coverage.take_in(&survey)?;
+        let (accepted, mut marks) = coverage.take_in(survey)?;
+        for (part, mark) in seen {
+            (coverage.reached[part], coverage.kept[part]) = (true, true);
+            marks.insert((part, Some(mark)));
+        }
         let mut tracker =
             Tracker { eval: Evaluator::new(&domains), marks: &marks, coverage: &mut coverage, follows_you: Vec::new() };
         let actions = model
@@ -109,6 +126,28 @@ impl Coverage {
         (self.is_place[room] && !self.values[YOU].contains(room as Value))
             .then(|| Cause { name: format!("the room `{name}`, which no player can reach"), span: *span })
     }
+}
+
+/// The marks that still matter: those of parts not seen to run, and those not seen that stand before an assignment.
+fn open_marks(model: &Model, seen: &HashSet<(PartId, StmtId)>) -> HashSet<StmtId> {
+    let seen_parts: HashSet<PartId> = seen.iter().map(|mark| mark.0).collect();
+    let mut open = HashSet::new();
+    let mut look_at = |block: &[Stmt]| {
+        let mut assigns = false;
+        walk(block, &[], &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Set(..)));
+        for (index, stmt) in block.iter().enumerate() {
+            let StmtKind::Mark(part) = stmt.kind else { continue };
+            open.extend(
+                (!seen_parts.contains(&part) || index == 0 && assigns && !seen.contains(&(part, stmt.id)))
+                    .then_some(stmt.id),
+            );
+        }
+    };
+    for body in model.bodies() {
+        look_at(body);
+        walk(body, &[], &mut |stmt| stmt.blocks().for_each(|block| look_at(block)));
+    }
+    open
 }
 
 fn places(model: &Model) -> Vec<bool> {

@@ -5,11 +5,12 @@
 
 mod coverage;
 mod errors;
+mod fallback;
 mod finding;
 mod lints;
 mod reasons;
-mod sampling;
 mod survey;
+mod tour;
 mod witness;
 
 pub use finding::{Cause, Finding, Kind, Report};
@@ -29,17 +30,19 @@ pub static KINDS: std::sync::LazyLock<Vec<&Kind>> =
 pub struct CheckOptions {
     /// Also report what is no flaw, such as scenery.
     pub notes: bool,
-    /// Leave out the variables that a question does not depend on. Like the next two, it changes only the time.
+    /// Leave out the variables that a question does not depend on. Like the rest, it changes only the time.
     pub slice: bool,
     /// Let timers and threads that mind their own business run only when the player waits.
     pub background: bool,
     /// Treat freely connected rooms as one.
     pub regions: bool,
+    /// Leave out actions such as "take all" that only do what others can.
+    pub shorthands: bool,
 }
 
 impl Default for CheckOptions {
     fn default() -> CheckOptions {
-        CheckOptions { notes: false, slice: true, background: true, regions: true }
+        CheckOptions { notes: false, slice: true, background: true, regions: true, shorthands: true }
     }
 }
 
@@ -68,10 +71,7 @@ impl<'a> Checker<'a> {
         const SHARE_FOR_THE_PROOF: f64 = 0.7;
         let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
-        let mut survey = match self
-            .survey(&task, self.shrink(), self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF))
-            .and_then(Survey::with_wins)
-        {
+        let mut survey = match self.full_survey(&task, self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF)) {
             Ok(survey) => Some(survey),
             Err(Stuck(stop, hardest)) => {
                 self.report.stopped = Some(stop);
@@ -88,19 +88,29 @@ impl<'a> Checker<'a> {
                 survey.explorer.budget.extend_to(self.budget);
                 errors::find(self, survey, &probes);
             }
-            None => sampling::look_for_errors(self),
+            None => fallback::find(self, &task, &probes),
         }
         self.report.complete = self.report.undecided.is_empty();
         lints::find(self, survey.as_mut(), &probes);
     }
 
     fn shrink(&self) -> Shrink {
-        Shrink { background: self.options.background, merge: self.options.regions }
+        Shrink { background: self.options.background, merge: self.options.regions, shorthands: self.options.shorthands }
     }
 
     fn survey(&self, task: &Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
         let task = if self.options.slice { crate::dataflow::sliced(task, &budget)? } else { task.clone() };
         Survey::of(task, shrink, budget)
+    }
+
+    /// A survey with its wins, which can be trusted about every action's own flaws.
+    fn full_survey(&self, task: &Task<'a>, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
+        let mut survey = self.survey(task, self.shrink(), budget)?.with_wins()?;
+        if !survey.doubts_a_shorthand()? {
+            return Ok(survey);
+        }
+        let (task, budget) = (survey.task, survey.explorer.into_budget());
+        Survey::of(task, Shrink { shorthands: false, ..self.shrink() }, budget)?.with_wins()
     }
 
     /// The result of some work, or a note that `question` is open.

@@ -57,6 +57,16 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether an action that was left out as a shorthand may have flaws of its own.
+    pub fn doubts_a_shorthand(&mut self) -> Result<bool, Stop> {
+        let Explorer { stand_ins, .. } = &self.explorer;
+        let rules = self
+            .explorer
+            .rules_where(|label| !label.is_probe && label.action.is_some_and(|action| stand_ins.contains(&action)));
+        Ok(!self.happening(|event| *event == Event::Doubt, self.reachable)?.is_empty()
+            || !self.explorer.crossing(&rules, self.winning, self.dead)?.is_empty())
+    }
+
     pub fn contains(&self, set: Set, state: &[Value]) -> bool {
         self.explorer.contains(set, &self.explorer.view(state, self.task.model.ending))
     }

@@ -45,6 +45,7 @@ enum Reduction {
     UselessObjects,
     Background,
     Regions,
+    Shorthands,
     All,
 }
 
@@ -63,6 +64,7 @@ pub fn run(args: Args) -> Exit {
         slice: is_on(Reduction::UselessObjects),
         background: is_on(Reduction::Background),
         regions: is_on(Reduction::Regions),
+        shorthands: is_on(Reduction::Shorthands),
     };
     let (report, source) = (args.limits.run(|budget| story.check(&options, budget)), story.source());
     match args.format {
@@ -140,14 +142,23 @@ fn abridged(messages: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
     let mut shown: Vec<Diagnostic> = Vec::new();
     let mut left_out: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     for message in messages {
-        let mut same_kind = shown.iter().enumerate().filter(|(_, other)| other.code == message.code && other.severity == Severity::Warning);
+        let mut same_kind = shown
+            .iter()
+            .enumerate()
+            .filter(|(_, other)| other.code == message.code && other.severity == Severity::Warning);
         match same_kind.nth(MOST_OF_A_KIND - 1) {
-            Some((last, _)) => left_out.entry(last).or_default().extend(message.span().map(|span| source.line(span).to_string())),
+            Some((last, _)) => {
+                left_out.entry(last).or_default().extend(message.span().map(|span| source.line(span).to_string()))
+            }
             None => shown.push(message),
         }
     }
     for (last, lines) in left_out {
-        shown[last].notes.push(format!("{} like it: see line {}", counted(lines.len(), "more warning"), words::short_list(&lines, 20, "and")));
+        shown[last].notes.push(format!(
+            "{} like it: see line {}",
+            counted(lines.len(), "more warning"),
+            words::short_list(&lines, 20, "and")
+        ));
     }
     shown
 }

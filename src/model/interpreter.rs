@@ -23,8 +23,8 @@ pub struct Turn {
     pub luck: Vec<bool>,
     /// The `assert` statements that were false, if the turn was kept.
     pub broken_asserts: Vec<Span>,
-    /// The parts of the source that it got to, kept or not.
-    pub parts: Vec<PartId>,
+    /// The marks that it got to, kept or not.
+    pub marks: Vec<(PartId, StmtId)>,
 }
 
 pub const PLAIN_REFUSAL: &str = "You can't do that.";
@@ -45,7 +45,7 @@ impl Model {
     fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], luck: Luck) -> Turn {
         let turn = Turn {
             verdict: Verdict::Kept,
-            parts: Vec::new(),
+            marks: Vec::new(),
             text: Vec::new(),
             luck: Vec::new(),
             broken_asserts: Vec::new(),
@@ -73,7 +73,7 @@ impl Run<'_> {
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state)),
-                StmtKind::Mark(part) => self.turn.parts.push(*part),
+                StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
                 StmtKind::Set(var, value) => self.state[*var] = value.value(&|var| self.state[var]),
                 StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {

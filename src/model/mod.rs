@@ -167,6 +167,10 @@ impl Model {
         self.actions[first..].iter().take_while(move |action| action.span == span)
     }
 
+    pub fn is_waived(&self, declaration: Span) -> bool {
+        self.waivers.iter().any(|waiver| waiver.declaration == declaration)
+    }
+
     pub fn won(&self) -> Cond {
         Cond::Is(self.ending, Values::one(WON))
     }

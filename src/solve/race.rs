@@ -11,9 +11,9 @@ use crate::symbolic;
 const GREEDY_STEPS: usize = 500;
 const BREADTH_STEPS: usize = 10_000;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
-/// have grown by this factor, with that much more work allowed than the others have done.
+/// have grown by this factor, and allowed this many steps for each round so far.
 const SYMBOLIC_EVERY: u64 = 4;
-const SYMBOLIC_SHARE: u64 = 24;
+const SYMBOLIC_STEPS: u64 = 1 << 18;
 
 pub struct Race<'a, S> {
     space: &'a S,
@@ -59,14 +59,14 @@ impl<'a, S: Space> Race<'a, S> {
         if self.question.shortest || self.question.max_depth.is_some() || self.greedy.is_none() {
             self.breadth = Some(Breadth::new(self.space, self.question.max_depth));
         }
-        let (mut rounds, mut next_attempt, began) = (0, SYMBOLIC_EVERY, self.budget.spent());
+        let (mut rounds, mut next_attempt) = (0, SYMBOLIC_EVERY);
         while !self.is_over() {
             self.advance_greedily()?;
             self.advance_evenly()?;
             rounds += 1;
             if use_heuristic && rounds == next_attempt {
                 next_attempt *= SYMBOLIC_EVERY;
-                self.attempt_symbolically(SYMBOLIC_SHARE * (self.budget.spent() - began))?;
+                self.attempt_symbolically(SYMBOLIC_STEPS * rounds)?;
             }
         }
         Ok(())

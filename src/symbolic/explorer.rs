@@ -4,24 +4,26 @@ use super::forest::{Blend, EMPTY, END, Forest, Set};
 use super::merge::{Merges, merge};
 use super::sweep::{ANYWHERE, Direction, Link, LinkId, Plan, sweep};
 use super::system::*;
-use super::{background, ground, order};
+use super::{background, ground, order, shorthands};
 use crate::budget::{Budget, Stop};
 use crate::model::*;
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 use num_bigint::BigUint;
+use std::collections::BTreeSet;
 
 /// Which reductions to apply. They are sound only for what *can* happen: see `merge`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shrink {
     pub background: bool,
     pub merge: bool,
+    pub shorthands: bool,
 }
 
 impl Shrink {
-    pub const ALL: Shrink = Shrink { background: true, merge: true };
+    pub const ALL: Shrink = Shrink { background: true, merge: true, shorthands: true };
     /// Keeps every state and every turn.
-    pub const NONE: Shrink = Shrink { background: false, merge: false };
+    pub const NONE: Shrink = Shrink { background: false, merge: false, shorthands: false };
 }
 
 /// A limit, with the variables that were to blame if they are known.
@@ -55,10 +57,25 @@ pub fn with_deep_stack<T>(model: &Model, work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(needed, needed, work)
 }
 
+fn rules_of(task: &Task, without_shorthands: bool, budget: &Budget) -> Result<(System, BTreeSet<ActionId>), Stuck> {
+    let mut spared = HashSet::new();
+    loop {
+        let apart = without_shorthands.then(|| shorthands::taken_apart(task, &spared)).flatten();
+        let mut system = ground::ground(apart.as_ref().unwrap_or(task), budget)
+            .map_err(|(stop, var)| Stuck(stop, var.into_iter().collect()))?;
+        match apart.map_or(Ok(BTreeSet::new()), |_| shorthands::settle(&mut system)) {
+            Ok(stand_ins) => return Ok((system, stand_ins)),
+            Err(unmatched) => spared.extend(unmatched),
+        }
+    }
+}
+
 pub struct Explorer<'b> {
     pub system: System,
     pub budget: Budget<'b>,
     pub initial: Set,
+    /// The actions that do the work of the shorthands that were left out.
+    pub stand_ins: BTreeSet<ActionId>,
     /// The rules before any value was merged, if any was.
     unmerged: Vec<Rule>,
     merges: Merges,
@@ -73,8 +90,7 @@ pub struct Explorer<'b> {
 impl<'b> Explorer<'b> {
     pub fn new(task: &Task, shrink: Shrink, budget: Budget<'b>) -> Result<Explorer<'b>, Stuck> {
         let decoupled = if shrink.background { background::decoupled(task, &budget)? } else { None };
-        let mut system = ground::ground(decoupled.as_ref().unwrap_or(task), &budget)
-            .map_err(|(stop, var)| Stuck(stop, var.into_iter().collect()))?;
+        let (mut system, stand_ins) = rules_of(decoupled.as_ref().unwrap_or(task), shrink.shorthands, &budget)?;
         let unmerged = if shrink.merge { system.rules.clone() } else { Vec::new() };
         let merges = if shrink.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
@@ -103,7 +119,11 @@ impl<'b> Explorer<'b> {
         let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
         let mut forest = Forest::new();
         let initial = forest.single(order.iter().map(|&var| system.initial[var]), &budget)?;
-        Ok(Explorer { system, budget, initial, unmerged, merges, forest, order, levels, links, heads })
+        Ok(Explorer { system, budget, initial, stand_ins, unmerged, merges, forest, order, levels, links, heads })
+    }
+
+    pub fn into_budget(self) -> Budget<'b> {
+        self.budget
     }
 
     pub fn bytes(&self) -> usize {

@@ -291,14 +291,23 @@ impl<'t> Grounder<'t> {
             _ if ways.is_empty() => {}
             Cond::All(parts) | Cond::Any(parts) => {
                 let (onward, settled) = if matches!(cond, Cond::All(_)) { (0, 1) } else { (1, 0) };
+                let first = ways.clone();
                 for part in parts {
                     let mut split = self.split(part, ways)?;
+                    // Where a simple part settles it, the earlier parts need not be mentioned. The ways then overlap,
+                    // which does no harm, and their rules are simpler and more alike.
+                    if matches!(part, Cond::Is(..) | Cond::Same { .. }) && first.len() == 1 && !first[0].is_full() {
+                        split[settled] = std::mem::take(&mut self.split(part, first.clone())?[settled]);
+                    }
                     sides[settled].append(&mut split[settled]);
                     ways = std::mem::take(&mut split[onward]);
                 }
                 sides[onward] = ways;
             }
             Cond::Among(sum, values) if matches!(**sum, Expr::Sum(..)) => {
+                if let Some(junction) = as_junction(sum, values) {
+                    return self.split(&junction, ways);
+                }
                 let (simple, accumulator, ways) = self.evaluate(sum, ways)?;
                 sides = self.split_atom(&Cond::among(simple, values.clone()), ways)?;
                 sides.iter_mut().for_each(|ways| self.release(accumulator, ways));
@@ -310,7 +319,8 @@ impl<'t> Grounder<'t> {
 
     fn split_atom(&mut self, cond: &Cond, ways: Ways) -> Result<[Ways; 2], Stop> {
         let mut sides = [Vec::new(), Vec::new()];
-        let mut todo = self.limited(ways)?;
+        let is_open = |way: &Way| !matches!(cond, Cond::Is(..)) || self.eval().test(&way.now, cond).certain().is_none();
+        let mut todo = if ways.iter().any(is_open) { self.limited(ways)? } else { ways };
         todo.reverse();
         while let Some(way) = todo.pop() {
             self.budget.tick()?;
@@ -492,6 +502,22 @@ impl<'t> Grounder<'t> {
             }
         }
         Ok(done)
+    }
+}
+
+/// A count of things whose test is only whether there are none, where no tally can keep it.
+fn as_junction(sum: &Expr, values: &Values) -> Option<Cond> {
+    let Expr::Sum(constant, terms) = sum else { return None };
+    let counted = |term: &(Sign, Expr)| {
+        if let (1, Expr::Truth(cond)) = term { tally_member(term).is_none().then(|| (**cond).clone()) } else { None }
+    };
+    let (any, some) = (
+        Cond::any(terms.iter().map(counted).collect::<Option<Vec<_>>>()?),
+        Values::between(constant + 1, constant + terms.len() as Value),
+    );
+    match values.contains(*constant) {
+        true => (!some.overlaps(values)).then(|| any.negated()),
+        false => some.is_subset(values).then_some(any),
     }
 }
 

@@ -12,7 +12,7 @@
 use super::implied::{Fact, Implied};
 use super::system::*;
 use crate::budget::{Budget, Stop};
-use crate::model::{Value, Values, VarId};
+use crate::model::{Value, Values, VarId, YOU};
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use std::collections::{BTreeMap, VecDeque};
@@ -59,12 +59,17 @@ pub fn merge(system: &mut System, budget: &Budget) -> Result<Merges, Stop> {
         let implied = Implied::of(system, budget)?;
         system.rules.retain(|rule| implied.allows(rule));
         let mut has_merged = false;
+        let told_apart = told_apart(system);
         for (var, walks) in free_walks(system, &implied) {
-            let regions = regions(system, var, &walks, &implied, budget)?;
+            let regions = regions(&told_apart[var], var, &walks, &implied, budget)?;
             has_merged |= !regions.is_empty();
             if !regions.is_empty() {
                 merges.record(system, var, &regions.iter().map(|(value, member)| (*value, member.root)).collect());
                 gather(system, var, &regions, budget)?;
+                // Most rules are about to fall together, so the other variables are quicker done in the next round.
+                if var == YOU {
+                    break;
+                }
             }
         }
         simplify(system, &implied, budget)?;
@@ -102,6 +107,16 @@ fn free_walks(system: &System, implied: &Implied) -> BTreeMap<VarId, Vec<Walk>> 
     walks
 }
 
+/// For each variable, the tests of it that are made within a turn or after the end. There is no walking then, so a
+/// region must be all on one side of each.
+fn told_apart(system: &System) -> Vec<IndexSet<Values>> {
+    let mut tests = vec![IndexSet::new(); system.domains.len()];
+    for clause in system.rules.iter().filter(|rule| system.phase_before(rule) != IDLE).flat_map(|rule| &rule.clauses) {
+        tests[clause.var].insert(clause.when.clone());
+    }
+    tests
+}
+
 /// A value that the player can always get from to `root`, and can get to from `root` just when `doors` hold.
 struct Member {
     root: Value,
@@ -109,7 +124,7 @@ struct Member {
 }
 
 fn regions(
-    system: &System,
+    told_apart: &IndexSet<Values>,
     var: VarId,
     walks: &[Walk],
     implied: &Implied,
@@ -131,10 +146,6 @@ fn regions(
         return Ok(BTreeMap::new());
     }
     roots.sort_by_key(|&root| (known(root).map(|set| set.count_ones(..)), root));
-    // Within a turn and after the end there is no walking, so no rule there may tell a region's values apart.
-    let stranded = system.rules.iter().filter(|rule| system.phase_before(rule) != IDLE);
-    let told_apart: IndexSet<&Values> = stranded.filter_map(|rule| Some(&rule.clause(var)?.when)).collect();
-    budget.spend(system.rules.len())?;
 
     let (mut members, mut used) = (BTreeMap::new(), IndexSet::new());
     for root in roots {
@@ -171,11 +182,9 @@ fn regions(
 
 /// Rewrites the rules for regions: a rule for a member becomes one for its root that asks for the member's doors.
 fn gather(system: &mut System, var: VarId, members: &BTreeMap<Value, Member>, budget: &Budget) -> Result<(), Stop> {
-    for mut rule in std::mem::take(&mut system.rules) {
-        let Ok(at) = rule.clauses.binary_search_by_key(&var, |clause| clause.var) else {
-            system.rules.push(rule);
-            continue;
-        };
+    budget.spend(system.rules.len())?;
+    for mut rule in system.rules.extract_if(.., |rule| rule.clause(var).is_some()).collect::<Vec<Rule>>() {
+        let at = rule.clauses.partition_point(|clause| clause.var < var);
         let when = std::mem::take(&mut rule.clauses[at].when);
         if let Change::To(value) = &mut rule.clauses[at].change {
             *value = members.get(value).map_or(*value, |member| member.root);
@@ -229,14 +238,11 @@ fn simplify(system: &mut System, implied: &Implied, budget: &Budget) -> Result<(
             .or_default()
             .insert(rule);
     }
-    let covers = |lax: &Rule, strict: &Rule| {
-        lax.clauses.iter().all(|clause| strict.clause(clause.var).is_some_and(|own| own.when.is_subset(&clause.when)))
-    };
     for mut rules in alike.into_values() {
         rules.sort_by_key(|rule| rule.clauses.len());
         let first = system.rules.len();
         for rule in rules {
-            if !system.rules[first..].iter().take(MOST_COMPARED).any(|lax| covers(lax, &rule)) {
+            if !system.rules[first..].iter().take(MOST_COMPARED).any(|lax| lax.covers(&rule)) {
                 system.rules.push(rule);
             }
         }
@@ -294,5 +300,6 @@ fn merge_look_alikes(
         }
     }
     system.rules.retain_mut(|rule| rule.tidy(&system.domains, system.phase));
+    system.rules = std::mem::take(&mut system.rules).into_iter().collect::<IndexSet<Rule>>().into_iter().collect();
     Ok(has_merged)
 }

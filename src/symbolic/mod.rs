@@ -1,5 +1,5 @@
 //! The exact engine that lists no states. A task becomes a system of rules (`ground`), shrinks (`background`,
-//! `merge`), and is explored as decision diagrams (`forest`, `sweep`) by an [`Explorer`].
+//! `shorthands`, `merge`), and is explored as decision diagrams (`forest`, `sweep`) by an [`Explorer`].
 
 mod background;
 mod explorer;
@@ -9,6 +9,7 @@ mod implied;
 mod layers;
 mod merge;
 mod order;
+mod shorthands;
 mod stages;
 mod sweep;
 mod system;

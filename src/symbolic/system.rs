@@ -75,6 +75,8 @@ pub enum Event {
     Fault(Span),
     /// A `require` refused.
     RefusedAfterLuck(Span),
+    /// A step of a shorthand faults, or breaks an `assert`. The action itself may or may not.
+    Doubt,
     /// The task's goal holds, or its probe of that number.
     Holds(Option<usize>),
 }
@@ -100,6 +102,11 @@ impl Rule {
 
     pub fn changes(&self) -> impl Iterator<Item = &Clause> {
         self.clauses.iter().filter(|clause| clause.change != Change::Keep)
+    }
+
+    /// Whether it applies wherever `strict` does.
+    pub fn covers(&self, strict: &Rule) -> bool {
+        self.clauses.iter().all(|clause| strict.clause(clause.var).is_some_and(|own| own.when.is_subset(&clause.when)))
     }
 
     /// Drops what says nothing, so that equal rules look the same. False if the rule can never apply.

@@ -60,8 +60,12 @@ impl<'a> Truth<'a> {
 
     fn fatal(&self) -> BTreeSet<Span> {
         let edges = self.all().filter(|&state| self.can_win[state]).flat_map(|state| self.graph.kept(state));
-        let mut spans: BTreeSet<Span> = edges.filter(|edge| self.is_dead(edge.to)).map(|edge| self.model.actions[edge.action].span).collect();
-        spans.extend((self.is_winnable() && self.graph.firsts.iter().any(|first| self.is_dead(first.0))).then_some(self.model.start_span));
+        let mut spans: BTreeSet<Span> =
+            edges.filter(|edge| self.is_dead(edge.to)).map(|edge| self.model.actions[edge.action].span).collect();
+        spans.extend(
+            (self.is_winnable() && self.graph.firsts.iter().any(|first| self.is_dead(first.0)))
+                .then_some(self.model.start_span),
+        );
         spans
     }
 
@@ -69,8 +73,13 @@ impl<'a> Truth<'a> {
         let mut sure = self.can_win.clone();
         loop {
             let mut smaller: Vec<bool> = self.all().map(|state| self.holds(&self.model.won(), state)).collect();
-            let helps = |ends: &Vec<usize>, smaller: &[bool]| ends.iter().all(|&to| sure[to]) && ends.iter().any(|&to| smaller[to]);
-            while let Some(state) = self.all().rfind(|&state| !smaller[state] && self.choices(state).iter().any(|ends| helps(ends, &smaller))) {
+            let helps = |ends: &Vec<usize>, smaller: &[bool]| {
+                ends.iter().all(|&to| sure[to]) && ends.iter().any(|&to| smaller[to])
+            };
+            while let Some(state) = self
+                .all()
+                .rfind(|&state| !smaller[state] && self.choices(state).iter().any(|ends| helps(ends, &smaller)))
+            {
                 smaller[state] = true;
             }
             if std::mem::replace(&mut sure, smaller) == sure {
@@ -82,11 +91,19 @@ impl<'a> Truth<'a> {
     /// The states from which some play never meets `cond`.
     fn escaping(&self, cond: &Cond) -> Vec<bool> {
         let mut haven: Vec<bool> = self.all().map(|state| !self.holds(cond, state)).collect();
-        while let Some(state) = self.all().find(|&state| haven[state] && !self.choices(state).iter().any(|ends| ends.iter().all(|&to| haven[to]))) {
+        while let Some(state) = self
+            .all()
+            .find(|&state| haven[state] && !self.choices(state).iter().any(|ends| ends.iter().all(|&to| haven[to])))
+        {
             haven[state] = false;
         }
-        let mut escaping: Vec<bool> = self.all().map(|state| haven[state] || !self.holds(cond, state) && self.choices(state).is_empty()).collect();
-        while let Some(state) = self.all().rfind(|&state| !escaping[state] && !self.holds(cond, state) && self.graph.kept(state).any(|edge| escaping[edge.to])) {
+        let mut escaping: Vec<bool> = self
+            .all()
+            .map(|state| haven[state] || !self.holds(cond, state) && self.choices(state).is_empty())
+            .collect();
+        while let Some(state) = self.all().rfind(|&state| {
+            !escaping[state] && !self.holds(cond, state) && self.graph.kept(state).any(|edge| escaping[edge.to])
+        }) {
             escaping[state] = true;
         }
         escaping
@@ -94,7 +111,9 @@ impl<'a> Truth<'a> {
 
     /// The states at which a claim is seen to fail; `None` if it holds.
     fn failures(&self, claim: &Claim) -> Option<Vec<usize>> {
-        let those = |is_it: &dyn Fn(usize) -> bool| Some(self.all().filter(|&state| is_it(state)).collect::<Vec<_>>()).filter(|states| !states.is_empty());
+        let those = |is_it: &dyn Fn(usize) -> bool| {
+            Some(self.all().filter(|&state| is_it(state)).collect::<Vec<_>>()).filter(|states| !states.is_empty())
+        };
         match claim {
             Claim::Always(cond) => those(&|state| !self.holds(cond, state)),
             Claim::Reachable(cond) => those(&|state| self.holds(cond, state)).is_none().then(Vec::new),
@@ -104,18 +123,27 @@ impl<'a> Truth<'a> {
             }
             Claim::Eventually { given, cond } => {
                 let escaping = self.escaping(cond);
-                let is_source = |state: usize| given.as_ref().map_or(self.graph.first_states().contains(&state), |given| self.is_playing(state) && self.holds(given, state));
+                let is_source = |state: usize| {
+                    given.as_ref().map_or(self.graph.first_states().contains(&state), |given| {
+                        self.is_playing(state) && self.holds(given, state)
+                    })
+                };
                 those(&|state| is_source(state) && escaping[state]).and(those(&|state| escaping[state]))
             }
             Claim::NeverStuck => those(&|state| self.is_stuck(state)),
             Claim::Repeatable(commands) => commands.iter().find_map(|command| {
-                let in_reach = self.can_reach(|state| self.graph.kept(state).any(|edge| command.actions.contains(&edge.action)));
+                let in_reach =
+                    self.can_reach(|state| self.graph.kept(state).any(|edge| command.actions.contains(&edge.action)));
                 those(&|state| self.is_playing(state) && !in_reach[state])
             }),
             Claim::Without { commands, winnable } => {
-                let distances = self.graph.distances(|state| self.holds(&self.model.won(), state), |action| commands.iter().all(|command| !command.actions.contains(&action)));
+                let distances = self.graph.distances(
+                    |state| self.holds(&self.model.won(), state),
+                    |action| commands.iter().all(|command| !command.actions.contains(&action)),
+                );
                 let is_winnable = self.graph.firsts.iter().any(|first| distances[first.0].is_some());
-                (is_winnable != *winnable).then(|| those(&|state| self.holds(&self.model.won(), state)).unwrap_or_default())
+                (is_winnable != *winnable)
+                    .then(|| those(&|state| self.holds(&self.model.won(), state)).unwrap_or_default())
             }
         }
     }
@@ -152,7 +180,10 @@ fn assert_errors(story: &Story, truth: &Truth, report: &Report) {
         assert!(truth.is_dead(after));
         if let Some(step) = finding.path.as_ref().unwrap().steps.last() {
             assert!(truth.can_win[before]);
-            assert_eq!(model.actions[model.action_for(&step.command, &graph.states[before]).unwrap()].span, finding.span());
+            assert_eq!(
+                model.actions[model.action_for(&step.command, &graph.states[before]).unwrap()].span,
+                finding.span()
+            );
         }
         // What it says of the player's fate is true, too.
         let mut layer = BTreeSet::from([after]);
@@ -165,17 +196,29 @@ fn assert_errors(story: &Story, truth: &Truth, report: &Report) {
         assert!(longest.is_none_or(|turns| turns == 0 || fate.contains(&format!(" {turns} turn"))), "{fate}");
     }
 
-    let faults = truth.turns().filter_map(|turn| if let Verdict::Fault(span) = turn.verdict { Some(span) } else { None });
+    let faults =
+        truth.turns().filter_map(|turn| if let Verdict::Fault(span) = turn.verdict { Some(span) } else { None });
     assert_eq!(spans(report, &["fault"]), faults.collect());
     for finding in found(report, &["fault"]) {
         assert_eq!(replay(story, graph, finding).2.response, Response::Fault(finding.span()));
     }
 
-    let claims: BTreeMap<Span, Vec<usize>> = model.assertions.iter().filter_map(|assertion| Some((assertion.span, truth.failures(&assertion.claim)?))).collect();
-    assert_eq!(spans(report, &["assertion"]), truth.turns().flat_map(|turn| &turn.broken_asserts).chain(claims.keys()).copied().collect());
+    let claims: BTreeMap<Span, Vec<usize>> = model
+        .assertions
+        .iter()
+        .filter_map(|assertion| Some((assertion.span, truth.failures(&assertion.claim)?)))
+        .collect();
+    assert_eq!(
+        spans(report, &["assertion"]),
+        truth.turns().flat_map(|turn| &turn.broken_asserts).chain(claims.keys()).copied().collect()
+    );
     for finding in found(report, &["assertion"]).filter(|finding| finding.path.is_some()) {
         let (_, after, reply) = replay(story, graph, finding);
-        assert!(claims.get(&finding.span()).map_or(reply.broken_asserts.contains(&finding.span()), |failures| failures.contains(&after)));
+        assert!(
+            claims
+                .get(&finding.span())
+                .map_or(reply.broken_asserts.contains(&finding.span()), |failures| failures.contains(&after))
+        );
     }
 }
 
@@ -185,27 +228,51 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
     assert_eq!(found(report, &["forced-loss"]).count(), usize::from(truth.is_winnable() && !truth.is_sure_to_win()));
     assert_eq!(found(report, &["no-command"]).next().is_some(), truth.all().any(|state| truth.is_stuck(state)));
     assert!(found(report, &["no-command"]).all(|finding| truth.is_stuck(replay(story, graph, finding).1)));
-    let stale = model.waivers.iter().filter(|waiver| truth.is_winnable() && !truth.fatal().contains(&waiver.declaration));
+    let stale =
+        model.waivers.iter().filter(|waiver| truth.is_winnable() && !truth.fatal().contains(&waiver.declaration));
     assert_eq!(spans(report, &["stale-waiver"]), stale.map(|waiver| waiver.span).collect());
 
     let declarations = |is_it: &dyn Fn(&Edge) -> bool| -> BTreeSet<Span> {
         graph.edges.iter().flatten().filter(|edge| is_it(edge)).map(|edge| model.actions[edge.action].span).collect()
     };
-    let (accepted, faulting) = (declarations(&|edge| edge.turn.verdict == Verdict::Kept), declarations(&|edge| matches!(edge.turn.verdict, Verdict::Fault(_))));
-    let of_kind = |kind: PartKind| model.parts.iter().filter(move |part| part.kind == kind).map(|part| part.span).collect::<BTreeSet<Span>>();
-    let (never_accepted, reported) = (&of_kind(PartKind::Action) - &accepted, spans(report, &["always-refused", "unreachable-action"]));
+    let (accepted, faulting) = (
+        declarations(&|edge| edge.turn.verdict == Verdict::Kept),
+        declarations(&|edge| matches!(edge.turn.verdict, Verdict::Fault(_))),
+    );
+    let of_kind = |kind: PartKind| {
+        model.parts.iter().filter(move |part| part.kind == kind).map(|part| part.span).collect::<BTreeSet<Span>>()
+    };
+    let (never_accepted, reported) =
+        (&of_kind(PartKind::Action) - &accepted, spans(report, &["always-refused", "unreachable-action"]));
     assert!(reported.is_subset(&never_accepted) && (&never_accepted - &faulting).is_subset(&reported));
     assert!(spans(report, &["unreachable-action"]).is_disjoint(&declarations(&|_| true)));
 
     let parts = |must_be_kept: bool| -> BTreeSet<PartId> {
         let turns = truth.turns().filter(|turn| !must_be_kept || turn.verdict == Verdict::Kept);
-        turns.flat_map(|turn| turn.parts.iter().copied()).chain((0..model.parts.len()).filter(|&id| accepted.contains(&model.parts[id].span))).collect()
+        turns
+            .flat_map(|turn| turn.marks.iter().map(|mark| mark.0))
+            .chain((0..model.parts.len()).filter(|&id| accepted.contains(&model.parts[id].span)))
+            .collect()
     };
     let (reached, kept) = (parts(false), parts(true));
-    let first_unreached = |(id, part): &(PartId, &Part)| part.kind != PartKind::Action && !reached.contains(id) && part.parent.is_none_or(|parent| reached.contains(&parent));
-    assert_eq!(spans(report, &["unreachable-branch", "idle-thread"]), model.parts.iter().enumerate().filter(first_unreached).map(|(_, part)| part.span).collect());
+    let first_unreached = |(id, part): &(PartId, &Part)| {
+        part.kind != PartKind::Action
+            && !reached.contains(id)
+            && part.parent.is_none_or(|parent| reached.contains(&parent))
+    };
+    assert_eq!(
+        spans(report, &["unreachable-branch", "idle-thread"]),
+        model.parts.iter().enumerate().filter(first_unreached).map(|(_, part)| part.span).collect()
+    );
     let in_no_kept_turn = |of: fn(&Part) -> &Vec<Span>| -> BTreeSet<Span> {
-        model.parts.iter().enumerate().filter(|(id, _)| !kept.contains(id)).flat_map(|(_, part)| of(part)).copied().collect()
+        model
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(id, _)| !kept.contains(id))
+            .flat_map(|(_, part)| of(part))
+            .copied()
+            .collect()
     };
     assert!(spans(report, &["unreachable-text"]).is_subset(&in_no_kept_turn(|part| &part.texts)));
     assert!(spans(report, &["unreachable-assertion"]).is_subset(&in_no_kept_turn(|part| &part.asserts)));
@@ -218,13 +285,24 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
         assert!(!spans(report, &["unreachable-thing"]).contains(&var.span) || !ever(&is_in_sight));
     }
     let is_rerolled = |edge: &Edge| matches!(edge.turn.verdict, Verdict::Refused(_)) && !edge.turn.luck.is_empty();
-    let pays = |state: usize| graph.edges[state].iter().any(|edge| is_rerolled(edge) && graph.kept(state).any(|kept| kept.action == edge.action));
+    let pays = |state: usize| {
+        graph.edges[state]
+            .iter()
+            .any(|edge| is_rerolled(edge) && graph.kept(state).any(|kept| kept.action == edge.action))
+    };
     assert!(found(report, &["free-reroll"]).next().is_some() || !truth.all().any(pays));
     for finding in found(report, &["free-reroll"]) {
-        assert!(graph.edges.iter().flatten().any(|edge| is_rerolled(edge) && edge.turn.verdict == Verdict::Refused(finding.span())));
+        assert!(
+            graph
+                .edges
+                .iter()
+                .flatten()
+                .any(|edge| is_rerolled(edge) && edge.turn.verdict == Verdict::Refused(finding.span()))
+        );
     }
     for assertion in model.assertions.iter().filter(|assertion| matches!(assertion.claim, Claim::Whenever { .. })) {
-        let arises = truth.all().any(|state| truth.is_playing(state) && truth.holds(assertion.claim.conditions()[0], state));
+        let arises =
+            truth.all().any(|state| truth.is_playing(state) && truth.holds(assertion.claim.conditions()[0], state));
         assert_eq!(spans(report, &["vacuous-assertion"]).contains(&assertion.span), !arises);
     }
 }
@@ -234,9 +312,15 @@ fn findings_agree_with_brute_force() {
     let mut codes = BTreeSet::new();
     for_each_story(240, 1200, |Case { seed, story, graph, .. }| {
         let truth = Truth::of(graph);
-        // All on, all off, and each story's turn at one of the six mixtures.
-        for bits in [7, 0, 1 + seed / 8 % 6] {
-            let options = CheckOptions { notes: true, slice: bits & 1 > 0, background: bits & 2 > 0, regions: bits & 4 > 0 };
+        // All on, all off, and each story's turn at one of the mixtures.
+        for bits in [15, 0, 1 + seed / 8 % 14] {
+            let options = CheckOptions {
+                notes: true,
+                slice: bits & 1 > 0,
+                background: bits & 2 > 0,
+                regions: bits & 4 > 0,
+                shorthands: bits & 8 > 0,
+            };
             let report = story.check(&options, &Budget::default());
             assert_errors(story, &truth, &report);
             assert_warnings(story, &truth, &report);

@@ -246,6 +246,11 @@ impl Medley {
         if self.odds(70) {
             out += "(you, drop, loose $x) { if (you contains $x) move $x to here; else \"Not held.\" }\n";
         }
+        if self.odds(25) {
+            let (test, to) = [("here contains $x", "you"), ("you contains $x", "here")][self.rng.usize(..2)];
+            let guard = if self.odds(30) { format!("require {};", self.condition()) } else { String::new() };
+            out += &format!("(you, sweep) {{ {guard} for (loose $x) {{ if ({test})\nmove $x to {to}; }} }}\n");
+        }
         if self.wild() {
             out += &self.action("(you, take, key)");
         }
@@ -270,8 +275,12 @@ impl Medley {
         if self.odds(15) {
             // A background that minds its own business, unless the rest of the story happens to touch it.
             let (flag, other) = (self.flag(), self.flag());
-            out += &format!("object sky {{ timer {{ hour 0 2 }} state {{ wet }} }} (you, nap) {{ }}\n(you, gaze) {{ require sky.hour == 1 && sky.wet; +?{flag}; -?{other}; }}\n");
-            out += self.pick(&["thread (sky.hour == 2) { sky.hour = 0; }\n", "thread (sky.hour == 2) { sky.hour = 1; }\n"]).as_str();
+            out += &format!(
+                "object sky {{ timer {{ hour 0 2 }} state {{ wet }} }} (you, nap) {{ }}\n(you, gaze) {{ require sky.hour == 1 && sky.wet; +?{flag}; -?{other}; }}\n"
+            );
+            out += self
+                .pick(&["thread (sky.hour == 2) { sky.hour = 0; }\n", "thread (sky.hour == 2) { sky.hour = 1; }\n"])
+                .as_str();
             out += "thread { chance 30% { if (sky.wet) -sky.wet; else +sky.wet; } }\n";
         }
         let needs: Vec<String> = (0..self.rng.usize(1..=3)).map(|_| self.condition()).collect();
@@ -283,8 +292,12 @@ impl Medley {
         for _ in 0..self.rng.usize(..4) {
             let (command, test) = (self.pick(&["act, 0", "take, things $x", "get, key"]), self.condition());
             let claim = match self.rng.u32(..8) {
-                0 | 1 => format!("whenever ({}) {} ({test})", self.condition(), self.pick(&["reachable", "eventually"])),
-                2 => format!("{} (you, {command})", self.pick(&["repeatable", "winnable without", "unwinnable without"])),
+                0 | 1 => {
+                    format!("whenever ({}) {} ({test})", self.condition(), self.pick(&["reachable", "eventually"]))
+                }
+                2 => {
+                    format!("{} (you, {command})", self.pick(&["repeatable", "winnable without", "unwinnable without"]))
+                }
                 3 if self.odds(40) => "never stuck".into(),
                 _ => format!("{} ({test})", self.pick(&["always", "never", "reachable", "eventually"])),
             };

@@ -97,6 +97,8 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probe
     if count > 0 && (findings, undecided) == (checker.report.findings.len(), checker.report.undecided.len()) {
         checker.report.proved.push(if count == 1 {
             "the assertion holds".into()
+        } else if count == 2 {
+            "both assertions hold".into()
         } else {
             format!("all {} hold", words::counted(count, "assertion"))
         });

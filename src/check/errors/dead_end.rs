@@ -75,7 +75,7 @@ pub fn is_fatal(survey: &Survey, shown: &Shown) -> bool {
 pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>) {
     let Some(mut fatal) = checker.decided(|| "whether there are dead ends".into(), Fatal::of(survey)) else { return };
     let all = fatal.rules.len();
-    fatal.rules.retain(|&declaration, _| checker.model.waivers.iter().all(|waiver| waiver.declaration != declaration));
+    fatal.rules.retain(|&declaration, _| !checker.model.is_waived(declaration));
     checker.report.proved.extend(match (fatal.rules.len(), all) {
         (_, 0) => Some("no player can get stuck: until the story ends, it can always still be won".into()),
         (0, meant) => {

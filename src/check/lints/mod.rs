@@ -74,9 +74,10 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey
     const TIMES: u64 = 20;
     const BESIDES: u64 = 1 << 26;
     let gave_up = checker.report.stopped.unwrap_or(Stop::Time);
-    let coverage = survey.as_ref().ok_or(gave_up).and_then(|Survey { explorer, .. }| {
+    let coverage = survey.as_ref().ok_or(gave_up).and_then(|survey @ Survey { explorer, .. }| {
         Coverage::of(
             checker,
+            survey,
             checker.budget.share(TIMES * explorer.budget.spent() + BESIDES, 0.8).beside(explorer.bytes()),
         )
     });

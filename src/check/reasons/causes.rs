@@ -36,7 +36,7 @@ impl<'a> Blame<'a> {
                 .budget
                 .share(4 * survey.explorer.budget.spent() + (1 << 20), 0.2)
                 .beside(survey.explorer.bytes());
-            let Ok(mut other) = checker.survey(&task, checker.shrink(), budget).and_then(Survey::with_wins) else {
+            let Ok(mut other) = checker.full_survey(&task, budget) else {
                 continue;
             };
             let Some(still) = Fatal::of(&mut other).ok().filter(|_| other.won != EMPTY) else { continue };

@@ -12,12 +12,18 @@ use std::fmt;
 pub enum Fate {
     Wanders,
     /// Within this many turns the player has lost, or has run out of commands, or either.
-    Ends { turns: usize, may_lose: bool, may_stick: bool },
+    Ends {
+        turns: usize,
+        may_lose: bool,
+        may_stick: bool,
+    },
 }
 
 impl fmt::Display for Fate {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Fate::Ends { turns, may_lose, may_stick } = *self else { return write!(f, "the player can then wander for ever") };
+        let Fate::Ends { turns, may_lose, may_stick } = *self else {
+            return write!(f, "the player can then wander for ever");
+        };
         let what = match (may_lose, may_stick) {
             _ if turns == 0 => return write!(f, "no command is then accepted at all"),
             (true, true) => "lose or run out of commands",

@@ -43,7 +43,11 @@ impl Chain {
     /// What a fatal move has cost.
     pub fn loss(&self) -> Option<String> {
         // A thing that lies out of reach is the loss, however it first came to be; and a circle adds nothing.
-        let end = self.links.iter().position(|link| link.is_mislaid).map_or(self.links.len() - usize::from(self.is_circle), |at| at + 1);
+        let end = self
+            .links
+            .iter()
+            .position(|link| link.is_mislaid)
+            .map_or(self.links.len() - usize::from(self.is_circle), |at| at + 1);
         let real = || self.links[..end].iter().rev().filter(|link| !link.is_on_the_way);
         let link = real().find(|link| !link.is_out_of_reach).or(real().next())?;
         Some(format!(
@@ -71,13 +75,7 @@ impl Chain {
         let skipped = told.len().saturating_sub(MOST_TOLD);
         let gap =
             (skipped > 0).then(|| format!("that needs {}, and in the end:", words::counted(skipped, "more step")));
-        told.iter()
-            .take(1)
-            .cloned()
-            .chain(gap)
-            .chain(told.iter().skip(1 + skipped).cloned())
-            .chain(ending)
-            .collect()
+        told.iter().take(1).cloned().chain(gap).chain(told.iter().skip(1 + skipped).cloned()).chain(ending).collect()
     }
 }
 
@@ -174,8 +172,16 @@ impl Tracer<'_, '_> {
             let Some(link) = self.blocked(link, scope, &tests, candidate.is_some())? else { continue };
             // Taking a thing does not explain how it could come to be within reach.
             if *var == YOU || link.wants.as_ref().is_none_or(|want| want.0 != *var) {
-                let is_mislaid = |&(thing, _): &Want| thing != YOU && thing < model.things.len() && self.possible[thing].only() != Some(OFFSCREEN as Value);
-                links.push(Link { is_on_the_way: *var == YOU && link.is_out_of_reach, is_mislaid: link.wants.as_ref().is_some_and(is_mislaid), ..link });
+                let is_mislaid = |&(thing, _): &Want| {
+                    thing != YOU
+                        && thing < model.things.len()
+                        && self.possible[thing].only() != Some(OFFSCREEN as Value)
+                };
+                links.push(Link {
+                    is_on_the_way: *var == YOU && link.is_out_of_reach,
+                    is_mislaid: link.wants.as_ref().is_some_and(is_mislaid),
+                    ..link
+                });
             }
         }
         Ok(links)

@@ -1,0 +1,60 @@
+//! How a complete check grows with the story: `cargo bench --bench check`. Prints tables for `docs/benchmarks.md`.
+
+#[path = "../tests/generators/mod.rs"]
+mod generators;
+
+use generators::estate::{Estate, Flaw, Hands};
+use nfg::{Budget, CheckOptions, Source, Story};
+use std::time::{Duration, Instant};
+
+const WINGS: [usize; 4] = [4, 8, 17, 34];
+const SEEDS: u64 = 3;
+
+/// The seconds to compile and check; `None` if it did not finish.
+fn seconds(text: &str, options: &CheckOptions, patience: Duration) -> Option<f64> {
+    let began = Instant::now();
+    let story = Story::compile(&Source::new("story.nfg", text)).expect("it compiles");
+    let report = story.check(options, &Budget::new(patience, Budget::DEFAULT_MEMORY));
+    report.undecided.is_empty().then(|| began.elapsed().as_secs_f64())
+}
+
+fn row(name: &str, shape: Estate, options: &CheckOptions, patience: Duration) {
+    let mean = |wings: usize| {
+        let story = |seed| Estate { seed, wings, rooms_in_a_wing: 5, trinkets: wings, ..shape }.story();
+        let total: f64 = (0..SEEDS).map(|seed| seconds(&story(seed), options, patience)).sum::<Option<f64>>()?;
+        Some(total / SEEDS as f64)
+    };
+    let times: Vec<f64> = WINGS.into_iter().map_while(mean).collect();
+    let cells = (0..WINGS.len()).map(|size| times.get(size).map_or("–".into(), |time| format!("{time:.3}")));
+    let power = times
+        .get(WINGS.len() - 1)
+        .map(|last| (last / times[0]).ln() / (WINGS[WINGS.len() - 1] as f64 / WINGS[0] as f64).ln());
+    println!(
+        "| {name} | {} | {} |",
+        cells.collect::<Vec<_>>().join(" | "),
+        power.map_or("–".into(), |power| format!("{power:.1}"))
+    );
+}
+
+fn main() {
+    let (plain, options) = (Estate::default(), CheckOptions::default());
+    let limited = Estate { hands: Hands::Tallied(4), ..plain };
+    println!("| Story | {} | Power |", WINGS.map(|wings| format!("{} rooms", 5 * wings)).join(" | "));
+    println!("|---|--:|--:|--:|--:|--:|");
+    for (name, shape) in [
+        ("sound", plain),
+        ("a key can be locked in", Estate { flaw: Flaw::Latch, ..plain }),
+        ("a one-way trip", Estate { flaw: Flaw::OneWay, ..plain }),
+        ("unwinnable: one coin, two tolls", Estate { flaw: Flaw::Short, ..plain }),
+        ("a carry limit", limited),
+        ("a `count` limit, a sack, a clock and a dog", Estate { hands: Hands::Counted(4), lively: true, ..plain }),
+    ] {
+        row(name, shape, &options, Budget::DEFAULT_TIME);
+    }
+    let saturation = CheckOptions { regions: false, background: false, shorthands: false, ..options };
+    row("sound, by saturation alone", plain, &saturation, Duration::from_secs(20));
+    row("a carry limit, by saturation alone", limited, &saturation, Duration::from_secs(20));
+
+    let orrery = seconds(include_str!("../examples/orrery.nfg"), &options, Budget::DEFAULT_TIME);
+    println!("\nexamples/orrery.nfg: {:.2} s", orrery.expect("it finishes"));
+}
