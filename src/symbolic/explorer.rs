@@ -359,8 +359,9 @@ impl<'b> Explorer<'b> {
             .cloned()
             .collect();
         originals.extend(self.unmerged.is_empty().then(|| rule.clone()));
-        let pinned: HashSet<VarId> =
-            originals.iter().chain([rule]).flat_map(Rule::changes).map(|clause| clause.var).collect();
+        // Two rules that agree on this state might not on another, where a value that they set is not there already.
+        let set_outright = originals.iter().chain([rule]).flat_map(Rule::changes).filter(|clause| matches!(clause.change, Change::To(_)));
+        let pinned: HashSet<VarId> = set_outright.map(|clause| clause.var).collect();
 
         let said = self.describing(&view, wanted, reachable, &pinned)?;
         let is_storys = |var: VarId| var < self.system.phase;
@@ -389,15 +390,29 @@ impl<'b> Explorer<'b> {
         pinned: &HashSet<VarId>,
     ) -> Result<Cond, Stop> {
         let unwanted = self.without(reachable, wanted)?;
-        // From the top: the nodes of `unwanted` that what has been said so far still allows.
-        let matches_below = |level: usize, children: &mut dyn Iterator<Item = (Value, &bool)>| {
-            children.filter(|(value, _)| *value == view[self.order[level]]).any(|(_, below)| *below)
+        // For each node, whether it has a state that agrees with `view` on all but the variables left `unsaid`.
+        let matching = |unsaid: &HashSet<VarId>| {
+            self.forest.fold(unwanted, true, |level, children| {
+                let var = self.order[level];
+                children.filter(|(value, _)| *value == view[var] || unsaid.contains(&var)).any(|(_, below)| *below)
+            })
         };
-        let matches = self.forest.fold(unwanted, true, matches_below);
+        // A total is a roundabout way to say where things are, and a hard one to search for, so totals go first.
+        let totals = self.system.rules.iter().flat_map(Rule::changes).filter(|clause| matches!(clause.change, Change::By(_)));
+        let mut unsaid = HashSet::new();
+        for var in totals.map(|clause| clause.var).filter(|var| !pinned.contains(var)).collect::<BTreeSet<VarId>>() {
+            self.budget.spend(self.order.len())?;
+            unsaid.insert(var);
+            if matching(&unsaid).get(&unwanted) == Some(&true) {
+                unsaid.remove(&var);
+            }
+        }
+        let matches = matching(&unsaid);
+        // From the top: the nodes of `unwanted` that what has been said so far still allows.
         let (mut allowed, mut said): (IndexSet<Set>, _) = ([unwanted].into(), Vec::new());
         for &var in &self.order {
             let edges = || allowed.iter().flat_map(|&node| self.forest.edges(node));
-            let must_say = pinned.contains(&var) || var == self.system.phase || edges().any(|edge| matches[&edge.1]);
+            let must_say = pinned.contains(&var) || var == self.system.phase || !unsaid.contains(&var) && edges().any(|edge| matches[&edge.1]);
             allowed = edges().filter(|edge| !must_say || edge.0 == view[var]).map(|edge| edge.1).collect();
             let tally = self.system.tallies.iter().find(|tally| tally.var == var);
             if let Some(Tally { members, .. }) = tally.filter(|_| must_say) {
