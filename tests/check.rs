@@ -126,7 +126,7 @@ fn a_waiver_silences_its_own_dead_end_only() {
 fn eventually_is_fair_to_luck_but_not_to_the_player() {
     let story = |more: &str| {
         format!(
-            "room you {{ state {{ heads }} }} (you, flip) {{ chance 1% {{ +game.win; }} }} {more} assert eventually (game.win);"
+            "room you {{ state {{ heads }} }} (you, flip) {{ require !you.heads; chance 1% {{ +game.win; }} }} {more} assert eventually (game.win);"
         )
     };
     assert!(found(&check(&story("")), "assertion").is_empty());
@@ -173,4 +173,43 @@ fn a_limit_leaves_what_was_found_and_says_what_is_open() {
     let dead_ends = found(&report, "dead-end");
     assert_eq!((last_command(dead_ends[0]), &dead_ends[0].shared_cause), ("squeeze out", &None));
     assert_eq!(dead_ends[1].shared_cause.as_ref().unwrap().name, "running out of time");
+}
+
+#[test]
+fn explanations_do_not_overstate() {
+    let either = "object rope in you; object boat in you; (you, cross) { require you contains rope || you contains boat; +game.win; }
+        (you, burn, rope) { move rope to offscreen; } (you, burn, boat) { move boat to offscreen; }";
+    let lost = &notes(either, "dead-end")[0];
+    assert!(lost.contains("`rope`") && lost.contains("`boat`") && lost.ends_with("needs one of those"), "{lost}");
+
+    let pit = "room you in hall; object lamp; room hall { (you, descend) { move you to pit; } }
+        room pit { enter { if (!you contains lamp) +game.lose; } (you, dig) { +game.win; } }";
+    assert_eq!(notes(pit, "unwinnable")[1], "but you can never get to `pit` while the story goes on");
+
+    let hurried = "room you { timer { t 0 3 } } (you, wait) { } (you, go) { require you.t == 3; +game.win; }\nthread (you.t == 2) { +game.lose; }";
+    assert_eq!(
+        notes(hurried, "unwinnable")[1..],
+        ["but `you.t == 3` can never hold while the story goes on", "it could be won but for the thread on line 2"]
+    );
+    assert!(
+        notes("room hall { (you, go) { +game.win; } }", "unwinnable").last().unwrap().contains("`room you in hall;`")
+    );
+}
+
+#[test]
+fn a_wide_counter_costs_only_the_values_that_it_takes() {
+    let report = check(
+        "object purse { counter { coins 0 1000000000, banked 0 1000000000 } }
+         (you, work) { require purse.coins < 150; purse.coins += 2; } (you, bank) { purse.banked = purse.coins; }
+         (you, retire) { require purse.banked == 4; +game.win; }",
+    );
+    assert_eq!((report.complete, found(&report, "dead-end").len()), (true, 2));
+}
+
+#[test]
+fn warnings_see_the_whole_turn() {
+    let faulting = "object o { state { s, t } } start { +o.s; } (you, b) { chance 50% { +?o.t; } +o.s; } (you, w) { require o.t || o.s; +game.win; }";
+    assert!(found(&check(faulting), "always-refused").is_empty());
+    let unseen = "object dog { state { asleep } } (you, sing) { +?dog.asleep; } (you, leave) { if (!dog.asleep) \"It growls.\"; require dog.asleep; +game.win; }";
+    assert_eq!(found(&check(unseen), "unreachable-text").len(), 1);
 }

@@ -6,7 +6,7 @@ use crate::budget::{Budget, Stop};
 use crate::dataflow::{Evaluator, Facts, Reach, fold};
 use crate::model::*;
 use crate::source::Span;
-use crate::symbolic::{EMPTY, Event};
+use crate::symbolic::{EMPTY, Event, Rules};
 use hashbrown::HashSet;
 
 /// Marks that are run: each by its statement, or with `None`, maybe any of that part.
@@ -16,7 +16,7 @@ pub struct Coverage {
     /// For each part: whether a turn gets to it, and whether a turn that is kept does.
     pub reached: Vec<bool>,
     pub kept: Vec<bool>,
-    /// The declarations of the actions that can fault in their own body.
+    /// The declarations of the actions whose turn can fault.
     pub faulting: HashSet<Span>,
     /// For each variable, values that include all that a kept turn gives it, and its first.
     pub values: Vec<Values>,
@@ -30,7 +30,7 @@ pub struct Coverage {
 
 impl Coverage {
     /// `errors` is the survey that found the errors, which is enough if a tour has seen every mark that matters.
-    pub(super) fn of<'a>(checker: &Checker<'a>, errors: &Survey, budget: Budget<'a>) -> Result<Coverage, Stop> {
+    pub(super) fn of<'a>(checker: &Checker<'a>, errors: &mut Survey<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
         const TOUR_STEPS: u64 = 1 << 22;
         let model = checker.model;
         let seen = tour::marks_run(model, errors.won != EMPTY, &budget.share(TOUR_STEPS, 0.3));
@@ -42,15 +42,15 @@ impl Coverage {
         for body in fold(&task, &reach).bodies() {
             walk(body, &[], &mut |stmt| needs_proof |= matches!(stmt.kind, StmtKind::Mark(_)));
         }
-        let own = needs_proof
+        let mut own = needs_proof
             .then(|| checker.survey(&task, checker.shrink(), budget))
             .transpose()
             .map_err(|stuck| stuck.0)?;
-        let (survey, domains) = (own.as_ref().unwrap_or(errors), reach.domains);
+        let (survey, domains) = (own.as_mut().unwrap_or(errors), reach.domains);
         let mut coverage = Coverage {
             reached: vec![false; model.parts.len()],
             kept: vec![false; model.parts.len()],
-            faulting: HashSet::new(),
+            faulting: faulting(survey)?,
             values: model.initial_state().into_iter().map(Values::one).collect(),
             rooms_played_in: domains[YOU].clone(),
             assignments: HashSet::new(),
@@ -93,14 +93,10 @@ impl Coverage {
             let (label, is_kept) = (explorer.label(rule), keeping.contains(&rule));
             accepted.extend(label.action.filter(|_| is_kept));
             for event in &label.events {
-                match *event {
-                    Event::Reached(part, mark) => {
-                        self.reached[part] = true;
-                        self.kept[part] |= is_kept || mark.is_none();
-                        marks.extend((is_kept || mark.is_none()).then_some((part, mark)));
-                    }
-                    Event::Fault(_) => self.faulting.extend(label.action.map(|action| model.actions[action].span)),
-                    _ => {}
+                if let Event::Reached(part, mark) = *event {
+                    self.reached[part] = true;
+                    self.kept[part] |= is_kept || mark.is_none();
+                    marks.extend((is_kept || mark.is_none()).then_some((part, mark)));
                 }
             }
         }
@@ -126,6 +122,20 @@ impl Coverage {
         (self.is_place[room] && !self.values[YOU].contains(room as Value))
             .then(|| Cause { name: format!("the room `{name}`, which no player can reach"), span: *span })
     }
+}
+
+fn faulting(survey: &mut Survey) -> Result<HashSet<Span>, Stop> {
+    let faults = survey.happening(|event| matches!(event, Event::Fault(_)), survey.reachable)?;
+    let (mut first, later): (Vec<usize>, Vec<usize>) =
+        faults.into_iter().partition(|&rule| survey.explorer.label(rule).action.is_some());
+    let about_to = survey.explorer.step(Rules::Listed(&later), survey.reachable)?;
+    let doomed = survey.on_the_way_to(about_to)?;
+    first.extend(survey.explorer.crossing(&survey.commands(), survey.idle, doomed)?);
+    Ok(first
+        .into_iter()
+        .filter_map(|rule| survey.explorer.label(rule).action)
+        .map(|action| survey.task.model.actions[action].span)
+        .collect())
 }
 
 /// The marks that still matter: those of parts not seen to run, and those not seen that stand before an assignment.

@@ -52,11 +52,13 @@ struct Checker<'a> {
     source: &'a Source,
     options: &'a CheckOptions,
     budget: &'a Budget<'a>,
+    /// The memory that the main survey holds.
+    held: usize,
     report: Report,
 }
 
 pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Budget) -> Report {
-    let mut checker = Checker { model, source, options, budget, report: Report::default() };
+    let mut checker = Checker { model, source, options, budget, held: 0, report: Report::default() };
     with_deep_stack(model, || checker.run());
     let mut report = checker.report;
     report.findings.sort_by_key(|finding| {
@@ -86,12 +88,18 @@ impl<'a> Checker<'a> {
         match &mut survey {
             Some(survey) => {
                 survey.explorer.budget.extend_to(self.budget);
+                self.held = survey.explorer.bytes();
                 errors::find(self, survey, &probes);
             }
             None => fallback::find(self, &task, &probes),
         }
         self.report.complete = self.report.undecided.is_empty();
         lints::find(self, survey.as_mut(), &probes);
+    }
+
+    /// The budget for one of several side questions, so that a hard one does not use up the time of the rest.
+    fn side_budget(&self) -> Budget<'a> {
+        self.budget.share(u64::MAX, 0.5).beside(self.held)
     }
 
     fn shrink(&self) -> Shrink {

@@ -100,7 +100,12 @@ impl<'a> Survey<'a> {
 
     /// The states that have not ended, but accept no command.
     pub fn stuck(&mut self) -> Result<Set, Stop> {
-        let free = self.explorer.step_back(Rules::Commands, self.live, self.idle)?;
-        self.explorer.without(self.idle, free)
+        // Commands that ask for next to nothing usually leave few states for the rest to be tried on.
+        let (simple, others): (Vec<usize>, Vec<usize>) =
+            self.commands().into_iter().partition(|&rule| self.explorer.system.rules[rule].clauses.len() <= 2);
+        [simple, others].iter().try_fold(self.idle, |stuck, rules| {
+            let free = self.explorer.step_back(Rules::Listed(rules), self.live, stuck)?;
+            self.explorer.without(stuck, free)
+        })
     }
 }

@@ -25,9 +25,8 @@ pub struct Shown<'m> {
 impl<'a> Checker<'a> {
     /// A short play to a state where `cond` holds, which must exist.
     pub(super) fn play_to(&self, cond: Cond) -> Result<Game<'a>, Stop> {
-        // One hard search must not use up the time of all the others.
         let question = Question { goal: Some(Goal(cond)), ..Question::default() };
-        let solution = solve(self.model, &question, &self.budget.share(u64::MAX, 0.5)).map_err(|_| Stop::Time)?;
+        let solution = solve(self.model, &question, &self.side_budget()).map_err(|_| Stop::Time)?;
         solution.paths.first().map(|path| Game::after(self.model, path)).ok_or(solution.stopped.unwrap_or(Stop::Time))
     }
 

@@ -84,11 +84,7 @@ fn tables(analysis: &Analysis, count: Option<StateCount>, is_whole_story: bool) 
     if is_whole_story {
         let useless =
             analysis.useless_objects.iter().map(|variable| vec![variable.name.clone(), variable.kind.into()]).collect();
-        sections.push(table(
-            "Useless objects: these can change, but no win depends on them",
-            &["Name", "Kind"],
-            useless,
-        ));
+        sections.push(table("Useless objects: these can change, but no win needs them to", &["Name", "Kind"], useless));
     }
     if let Some(StateCount { states, can_win, dead, won, lost }) = count {
         let rows =

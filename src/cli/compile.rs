@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Exit {
         Target::Pnml => net.write_pnml(out),
         Target::Dot => net.write_dot(out),
     };
-    match &args.output {
+    match args.output.as_deref().filter(|target| target.as_os_str() != "-") {
         Some(target) => files::write(target, &args.story, write).map_err(refuse)?,
         None => terminal::output(write)?,
     }

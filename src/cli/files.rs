@@ -42,8 +42,16 @@ pub fn write(
         ))
         .help("choose another name"));
     }
-    replace(target, contents)
-        .map_err(|error| Diagnostic::error(format!("cannot write {}: {}", target.display(), error.kind())))
+    replace(target, contents).map_err(|error| {
+        Diagnostic::error(format!(
+            "cannot write {}: {}",
+            target.display(),
+            match error.kind() {
+                io::ErrorKind::NotFound => "there is no such folder".into(),
+                kind => kind.to_string(),
+            }
+        ))
+    })
 }
 
 fn replace(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -4,6 +4,7 @@
 use super::facts::{Evaluator, Facts, Outcomes};
 use super::post::{Post, Site, on_trying};
 use crate::budget::{Budget, Stop};
+use crate::limits;
 use crate::model::*;
 use hashbrown::HashMap;
 use std::cell::RefCell;
@@ -33,6 +34,38 @@ impl Reach {
     }
 }
 
+/// The limits of all numbers, and some of the numbers that they are tested against.
+fn landmarks(task: &Task) -> Vec<Value> {
+    /// Each may cost a few runs of every move.
+    const MOST: usize = 64;
+    fn tested(cond: &Cond, task: &Task, out: &mut Vec<Value>) {
+        match cond {
+            Cond::Is(var, values) if task.model.vars[*var].kind.is_number() => {
+                out.extend(values.runs().iter().flat_map(|run| [run.0, run.1]))
+            }
+            Cond::All(parts) | Cond::Any(parts) => parts.iter().for_each(|part| tested(part, task, out)),
+            _ => {}
+        }
+    }
+    let mut landmarks = Vec::new();
+    for body in task.bodies() {
+        walk(body, &[], &mut |stmt| match &stmt.kind {
+            StmtKind::Guard(cond, _) => tested(cond, task, &mut landmarks),
+            StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| tested(cond, task, &mut landmarks)),
+            _ => {}
+        });
+    }
+    let settle = |landmarks: &mut Vec<Value>| {
+        landmarks.sort_unstable();
+        landmarks.dedup();
+    };
+    settle(&mut landmarks);
+    landmarks = landmarks.iter().copied().step_by(1 + landmarks.len() / MOST).collect();
+    landmarks.extend([-limits::NUMBER, limits::NUMBER]);
+    settle(&mut landmarks);
+    landmarks
+}
+
 /// A move's index, or the number of moves plus a stage's.
 type Unit = usize;
 
@@ -46,6 +79,8 @@ struct FixedPoint<'t> {
     /// The moves that exist in one room only, until `you` can be there.
     dormant: HashMap<Value, Vec<Unit>>,
     growths: Vec<u32>,
+    /// Sorted.
+    landmarks: Vec<Value>,
 }
 
 impl<'t> FixedPoint<'t> {
@@ -59,6 +94,7 @@ impl<'t> FixedPoint<'t> {
             watchers: vec![Vec::new(); task.initial.len()],
             dormant: HashMap::new(),
             growths: vec![0; task.initial.len()],
+            landmarks: landmarks(task),
         }
     }
 
@@ -113,6 +149,18 @@ impl<'t> FixedPoint<'t> {
         Ok(())
     }
 
+    /// Stretches values that have outgrown `before` to the next number that the story tests any counter against.
+    fn widened(&self, values: &Values, before: &Values) -> Values {
+        let ((least, most), (old_least, old_most)) =
+            (values.bounds().unwrap_or_default(), before.bounds().unwrap_or_default());
+        let below = self.landmarks[..self.landmarks.partition_point(|&landmark| landmark <= least)].last();
+        let above = self.landmarks.get(self.landmarks.partition_point(|&landmark| landmark < most));
+        let stretch = |has_grown: bool, landmark: Option<&Value>, own: Value| {
+            landmark.filter(|_| has_grown).copied().unwrap_or(own)
+        };
+        Values::between(stretch(least < old_least, below, least), stretch(most > old_most, above, most))
+    }
+
     fn enqueue(&mut self, unit: Unit) {
         if !std::mem::replace(&mut self.is_queued[unit], true) {
             self.queue.push_back(unit);
@@ -126,7 +174,7 @@ impl<'t> FixedPoint<'t> {
         tests: Vec<(Site, Outcomes)>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        /// A counter that is still growing after this many steps is given its whole range.
+        /// A counter that is still growing after this many steps is widened.
         const PATIENCE: u32 = 40;
         budget.spend(1 + changes.len() + tests.len())?;
         for (site, outcomes) in tests {
@@ -143,8 +191,13 @@ impl<'t> FixedPoint<'t> {
             }
             grew = true;
             self.growths[var] += 1;
-            let widens = self.growths[var] > PATIENCE && !self.task.model.vars[var].kind.holds_a_room();
-            self.reach.domains[var] = self.reach.domains[var].union(if widens { bound } else { &gained });
+            let mut wider = self.reach.domains[var].union(&gained);
+            if self.growths[var] > PATIENCE && !self.task.model.vars[var].kind.holds_a_room() {
+                wider = self.widened(&wider, &self.reach.domains[var]).intersection(bound);
+                // A few more exact steps find where a stride overshoots the test that stops it.
+                self.growths[var] = PATIENCE - 3;
+            }
+            self.reach.domains[var] = wider;
             std::mem::take(&mut self.watchers[var]).into_iter().for_each(|unit| self.enqueue(unit));
             if var == YOU {
                 // New rooms go first, so that a global move runs again once for a whole region.

@@ -43,7 +43,7 @@ pub fn settle<'a>(candidates: &'a [Candidate], rooms: usize, report: &mut Report
             Some((owner, _)) if candidates[owner].is_spelled_out && !candidates[id].is_spelled_out => {
                 replacers[id].get_or_insert(owner);
             }
-            Some((_, first)) => report.error(spelling.span, || clash(spelling, first)),
+            Some((_, first)) => report.error(spelling.span, || clash(spelling, first, candidates[id].is_spelled_out)),
             None => {}
         }
     }
@@ -99,13 +99,13 @@ impl<'a> Table<'a> {
     }
 }
 
-fn clash(again: &Spelling, first: &Spelling) -> Diagnostic {
+fn clash(again: &Spelling, first: &Spelling, is_spelled_out: bool) -> Diagnostic {
     let error = Diagnostic::error(format!("the command `{}` is declared twice", again.text));
     if again.span == first.span {
         return error.label(again.span, "two ways of filling this in give the same words");
     }
-    error
-        .label(again.span, "again here")
-        .label(first.span, "first here")
-        .help("in commands, case does not matter and an underscore is a space")
+    error.label(again.span, "again here").label(first.span, "first here").help(match is_spelled_out {
+        true => "in commands, case does not matter and an underscore is a space",
+        false => "both are made from sets, so neither replaces the other; leave it out of one set with `^`",
+    })
 }

@@ -85,7 +85,7 @@ impl Model {
             }
             Fault::NotThere(thing) => {
                 format!(
-                    "{} is in {}, which is not where it is moved from",
+                    "{} is in {}, not where this moves it from",
                     self.things[thing].name,
                     self.name_of(state[thing])
                 )

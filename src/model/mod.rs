@@ -93,6 +93,10 @@ pub enum VarKind {
 }
 
 impl VarKind {
+    pub fn is_number(self) -> bool {
+        matches!(self, VarKind::Counter | VarKind::Timer)
+    }
+
     pub fn holds_a_room(self) -> bool {
         matches!(self, VarKind::Location | VarKind::Temporary)
     }

@@ -65,11 +65,11 @@ impl Implied {
 
     /// Numbers the values of the small variables that are only ever set outright.
     fn numbered(system: &System, budget: &Budget) -> Result<Implied, Stop> {
-        const MOST_VALUES: u64 = 1 << 14;
+        let most_values = system.rooms.max(256) as u64;
         let mut is_followed: Vec<bool> = system
             .domains
             .iter()
-            .map(|domain| domain.bounds().is_some_and(|(least, most)| most.abs_diff(least) < MOST_VALUES))
+            .map(|domain| domain.bounds().is_some_and(|(least, most)| most.abs_diff(least) < most_values))
             .collect();
         let changes = || system.rules.iter().flat_map(Rule::changes);
         changes().for_each(|clause| is_followed[clause.var] &= matches!(clause.change, Change::To(_)));

@@ -132,7 +132,8 @@ fn regions(
 ) -> Result<BTreeMap<Value, Member>, Stop> {
     let known = |value: Value| implied.by((var, value));
     let is_open = |walk: &Walk, at: Value| walk.doors.iter().all(|&door| implied.entails((var, at), door));
-    let (mut outward, mut homeward): (HashMap<Value, Vec<&Walk>>, HashMap<Value, Vec<Value>>) = Default::default();
+    let mut outward: HashMap<Value, Vec<&Walk>> = HashMap::new();
+    let mut homeward: HashMap<Value, Vec<Value>> = HashMap::new();
     for walk in walks {
         let Some((before, after)) = known(walk.from).zip(known(walk.to)) else { continue };
         outward

@@ -2,6 +2,7 @@
 //! `shorthands`, `merge`), and is explored as decision diagrams (`forest`, `sweep`) by an [`Explorer`].
 
 mod background;
+mod cues;
 mod explorer;
 mod forest;
 mod ground;
@@ -10,10 +11,9 @@ mod layers;
 mod merge;
 mod order;
 mod shorthands;
-mod stages;
 mod sweep;
 mod system;
-mod way;
+mod untangle;
 
 pub use explorer::{Explorer, Rules, Shrink, Stuck, with_deep_stack};
 pub use forest::{EMPTY, Set};

@@ -4,6 +4,7 @@
 //! puzzles that it needs: the order in which a depth-first walk back from the goal finishes with them.
 
 use super::system::{Change, Clause, Event, Rule, System};
+use super::untangle::{Group, untangle};
 use crate::model::{Value, VarId, YOU};
 use hashbrown::HashMap;
 use indexmap::IndexSet;
@@ -32,14 +33,31 @@ pub fn order(system: &System, ending: VarId) -> Vec<VarId> {
     let mut is_changed = vec![false; system.domains.len()];
     is_changed[system.phase] = true;
     system.rules.iter().flat_map(Rule::changes).for_each(|clause| is_changed[clause.var] = true);
-    hubs.iter().chain(&placer.placed).copied().chain(strays).rev().filter(|&var| is_changed[var]).collect()
+    let mut puzzles: Vec<VarId> = placer.placed.iter().copied().chain(strays).filter(|&var| is_changed[var]).collect();
+    let group = |rule: &Rule| {
+        let clauses = rule.clauses.iter().filter(|clause| is_changed[clause.var] && !hubs.contains(&clause.var));
+        let vars = |changes: bool| {
+            clauses
+                .clone()
+                .filter(|clause| (clause.change != Change::Keep) == changes)
+                .map(|clause| clause.var)
+                .collect()
+        };
+        Group { tested: vars(false), changed: vars(true) }
+    };
+    let groups = system.rules.iter().filter(|rule| rule.changes().next().is_some()).map(group);
+    let groups: IndexSet<Group> = groups.filter(|group| group.tested.len() + group.changed.len() > 1).collect();
+    untangle(&mut puzzles, &Vec::from_iter(groups), system.domains.len());
+    hubs.into_iter().filter(|&var| is_changed[var]).chain(puzzles).rev().collect()
 }
 
 /// The variables that are used together with a good part of the others, bottom first.
 fn hubs(system: &System, ending: VarId) -> IndexSet<VarId> {
+    const MOST_PASSES: usize = 2;
     let mut companions: Vec<Vec<VarId>> = vec![Vec::new(); system.domains.len()];
     for rule in &system.rules {
-        for (clause, changed) in rule.changes().flat_map(|clause| rule.changes().map(move |changed| (clause, changed)))
+        for (clause, changed) in
+            rule.clauses.iter().flat_map(|clause| rule.changes().map(move |changed| (clause, changed)))
         {
             if companions[clause.var].last() != Some(&changed.var) {
                 companions[clause.var].push(changed.var);
@@ -51,8 +69,17 @@ fn hubs(system: &System, ending: VarId) -> IndexSet<VarId> {
         vars.dedup();
     }
     let changing = companions.iter().filter(|vars| !vars.is_empty()).count();
-    let busy = (0..companions.len()).filter(|&var| companions[var].len() > 6.max(changing / 5));
-    [system.phase, ending, YOU].into_iter().chain(system.every_turn.iter().copied()).chain(busy).collect()
+    // A thing that must be held to go somewhere decides where everything else can be taken.
+    let is_simple_way = |rule: &&Rule| rule.clauses.len() <= 5 && rule.changes().any(|clause| clause.var == YOU);
+    let held = system.rules.iter().filter(is_simple_way).flat_map(|rule| &rule.clauses).filter(|clause| {
+        clause.var > YOU && clause.var < ending && clause.change == Change::Keep && system.domains[clause.var].len() > 2
+    });
+    let mut passes: IndexSet<VarId> = held.map(|clause| clause.var).collect();
+    if passes.len() > MOST_PASSES {
+        passes.clear();
+    }
+    let busy = (0..companions.len()).filter(|&var| companions[var].len() > 12.max(changing / 4));
+    [system.phase, ending, YOU].into_iter().chain(system.every_turn.iter().copied()).chain(busy).chain(passes).collect()
 }
 
 /// How each value is first reached in a story where nothing is ever undone.
@@ -66,7 +93,8 @@ struct Firsts {
 impl Firsts {
     fn of(system: &System) -> Firsts {
         // A counter is taken to have every value once anything has added to it.
-        let mut waiting: HashMap<(VarId, Option<Value>), Vec<(usize, usize)>> = HashMap::new();
+        type RuleAndClause = (usize, usize);
+        let mut waiting: HashMap<(VarId, Option<Value>), Vec<RuleAndClause>> = HashMap::new();
         let mut unmet: Vec<Vec<bool>> = Vec::new();
         let mut queue = VecDeque::new();
         for (index, rule) in system.rules.iter().enumerate() {

@@ -18,6 +18,7 @@ pub struct System {
     pub domains: Vec<Values>,
     pub initial: State,
     pub phase: VarId,
+    pub rooms: usize,
     pub rules: Vec<Rule>,
     pub labels: IndexSet<Label>,
     pub tallies: Vec<Tally>,

@@ -24,8 +24,8 @@ struct Open {
 /// If a `}` is missing, puts it where the indentation shows that it belongs. The grammar would notice only
 /// much later, often at the end of the file.
 pub fn close_by_indentation(source: &Source, lexemes: &mut Vec<Lexeme>, errors: &mut Vec<Diagnostic>) {
-    let count = |token: Token| lexemes.iter().filter(|lexeme| lexeme.token == token).count();
-    let mut missing = count(Token::OpenBrace).saturating_sub(count(Token::CloseBrace)).min(limits::ERRORS);
+    let mut missing =
+        count(lexemes, Token::OpenBrace).saturating_sub(count(lexemes, Token::CloseBrace)).min(limits::ERRORS);
     if missing == 0 {
         return;
     }
@@ -69,12 +69,22 @@ fn missing_brace(belongs: Span, opening: Span) -> Diagnostic {
         .label(belongs, "perhaps it ends here")
 }
 
+pub fn balance(lexemes: &[Lexeme]) -> bool {
+    count(lexemes, Token::OpenBrace) == count(lexemes, Token::CloseBrace)
+}
+
+fn count(lexemes: &[Lexeme], token: Token) -> usize {
+    lexemes.iter().filter(|lexeme| lexeme.token == token).count()
+}
+
 /// The index of the first declaration after the broken one that `lexemes` starts with.
 pub fn next_declaration(source: &Source, lexemes: &[Lexeme], broken_at: usize) -> usize {
-    let mut depth = 0usize;
+    let (mut depth, braces_balance) = (0usize, balance(lexemes));
     for (index, lexeme) in lexemes.iter().enumerate() {
         let starts_one = match lexeme.token {
-            Token::Object | Token::Room | Token::Start | Token::Thread | Token::Function => true,
+            Token::Object | Token::Room | Token::Start | Token::Thread | Token::Function => {
+                depth == 0 || !braces_balance
+            }
             Token::OpenParen | Token::Assert | Token::Name => depth == 0,
             _ => false,
         };

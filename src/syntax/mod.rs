@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod braces;
+mod habits;
 mod lexer;
 mod nesting;
 mod parser;

@@ -78,6 +78,12 @@ pub struct Stuck {
     pub expected: Vec<String>,
 }
 
+impl Stuck {
+    pub fn expects(&self, terminal: &str) -> bool {
+        self.expected.iter().any(|expected| expected.trim_matches('"') == terminal)
+    }
+}
+
 pub fn run(builder: &mut Builder, lexemes: &[Lexeme]) -> Option<Stuck> {
     let mut last_read = 0;
     let tokens = lexemes.iter().enumerate().flat_map(|(index, &Lexeme { token, span })| {

@@ -3,6 +3,7 @@
 use super::nesting::Builder;
 use super::parser::{Stuck, run};
 use super::token::{KEYWORDS, Lexeme, Token};
+use super::{braces, habits};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 use crate::words;
@@ -18,7 +19,11 @@ pub struct Edit {
 
 /// Says what is wrong in the declaration that `lexemes` starts with, and how to mend it if that is plain.
 pub fn diagnose(source: &Source, lexemes: &[Lexeme], stuck: &Stuck) -> (Diagnostic, Option<Edit>) {
-    let site = Site { source, lexemes, stuck };
+    let braces_balance = braces::balance(lexemes);
+    if let Some(error) = habits::recognise(source, lexemes, stuck, braces_balance) {
+        return (error, None);
+    }
+    let site = Site { source, lexemes, stuck, braces_balance };
     let mut best: Option<(usize, Diagnostic, Edit)> = None;
     for (error, edit) in site.slips().into_iter().chain(site.omissions()).chain(site.extra()) {
         let reach = site.reach(&edit);
@@ -36,6 +41,7 @@ struct Site<'a> {
     source: &'a Source,
     lexemes: &'a [Lexeme],
     stuck: &'a Stuck,
+    braces_balance: bool,
 }
 
 impl Site<'_> {
@@ -63,7 +69,7 @@ impl Site<'_> {
     }
 
     fn expects(&self, terminal: &str) -> bool {
-        self.stuck.expected.iter().any(|expected| expected.trim_matches('"') == terminal)
+        self.stuck.expects(terminal)
     }
 
     /// A wrong token at the error or just before it.
@@ -86,7 +92,7 @@ impl Site<'_> {
                 (Token::Name, "has" | "holds") => vec!["contains"],
                 (Token::Name, "into") => vec!["to"],
                 (Token::In, "in") if index == self.stuck.at => vec!["within", "to"],
-                (Token::Semicolon | Token::Comma, _) if index == self.stuck.at => vec![";", ","],
+                (Token::Semicolon | Token::Comma, _) if index + 1 >= self.stuck.at => vec![";", ","],
                 _ => Vec::new(),
             };
             if token == Token::Name {
@@ -114,20 +120,35 @@ impl Site<'_> {
         let span = before.span.after();
         let omission = |missing: &str| {
             let error =
-                Diagnostic::error(format!("a `{missing}` is missing")).label(span, format!("add `{missing}` here"));
+                Diagnostic::error(format!("{} `{missing}` is missing", if missing == "else" { "an" } else { "a" }))
+                    .label(span, format!("add `{missing}` here"));
             let added = Token::of(missing).map(|token| Lexeme { token, span });
             (error, Edit { removed: self.stuck.at..self.stuck.at, added })
         };
-        [";", ",", ")", "}", "{", "%", "to"].into_iter().filter(|missing| self.expects(missing)).map(omission).collect()
+        // A text on a `require`'s own line is its refusal. After a `;` it would be printed on success instead.
+        let is_refusal =
+            |next: &Lexeme| next.token == Token::Text && self.source.line(next.span) == self.source.line(span);
+        let is_likely = |missing: &&str| match *missing {
+            "else" => self.lexemes.get(self.stuck.at).is_some_and(is_refusal) && before.token != Token::Semicolon,
+            "}" | "{" => !self.braces_balance,
+            _ => true,
+        };
+        ["else", ";", ",", ")", "}", "{", "%", "to"]
+            .into_iter()
+            .filter(|missing| self.expects(missing))
+            .filter(is_likely)
+            .map(omission)
+            .collect()
     }
 
     /// A bracket or a stop too many.
     fn extra(&self) -> Option<(Diagnostic, Edit)> {
-        let Lexeme { span, .. } = *self.lexemes.get(self.stuck.at)?;
+        let at = self.stuck.at.checked_sub(usize::from(self.lexemes.get(self.stuck.at)?.token == Token::Else))?;
+        let Lexeme { span, .. } = self.lexemes[at];
         let written = self.source.slice(span);
         [")", "}", "(", ",", ";", "."].contains(&written).then(|| {
             let error = Diagnostic::error(format!("there is a `{written}` too many")).label(span, "remove this");
-            (error, Edit { removed: self.stuck.at..self.stuck.at + 1, added: None })
+            (error, Edit { removed: at..at + 1, added: None })
         })
     }
 
@@ -152,9 +173,7 @@ impl Site<'_> {
                 error.help("a name is one word, such as `brass_key`; a display name can follow it in quotes")
             }
             (Some(Token::If), _) => error.help("the condition goes in parentheses: `if (lamp.lit) { … }`"),
-            (_, Token::Else) => {
-                error.help("an `else` follows an `if`, a `chance` or a `require`, with no `;` after a `}`")
-            }
+            (_, Token::Else) => error.help("an `else` follows an `if`, a `chance` or a `require`"),
             _ => error,
         }
     }

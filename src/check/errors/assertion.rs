@@ -63,7 +63,8 @@ pub type Failure<'a> = Option<(String, Option<Game<'a>>)>;
 
 pub(in crate::check) fn finding(checker: &Checker, assertion: &Assertion, how: String, game: Option<&Game>) -> Finding {
     let state = game.map_or(checker.model.initial_state(), |game| game.state().clone());
-    let finding = KIND.at(assertion.span, headline(assertion.text.as_ref(), &state)).note(how);
+    let verdict = if game.is_some() { CAN_FAIL } else { "this assertion is false" };
+    let finding = KIND.at(assertion.span, headline(verdict, assertion.text.as_ref(), &state)).note(how);
     Finding { path: game.map(|game| game.path().clone()), ..finding }
 }
 
@@ -75,11 +76,13 @@ pub(in crate::check) fn inline_finding(checker: &Checker, span: Span, shown: &Sh
             _ => {}
         });
     }
-    KIND.at(span, headline(text.as_ref(), shown.game.state())).shown_by(&shown.path)
+    KIND.at(span, headline(CAN_FAIL, text.as_ref(), shown.game.state())).shown_by(&shown.path)
 }
 
-fn headline(text: Option<&Text>, state: &State) -> String {
-    text.map_or("this assertion can fail".into(), |text| format!("this assertion can fail: {}", fill_in(text, state)))
+const CAN_FAIL: &str = "this assertion can fail";
+
+fn headline(verdict: &str, text: Option<&Text>, state: &State) -> String {
+    text.map_or(verdict.into(), |text| format!("{verdict}: {}", fill_in(text, state)))
 }
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probes: &Probes) {
@@ -193,7 +196,7 @@ fn failure<'a>(
 fn without<'a>(checker: &Checker<'a>, commands: &[Command], should_be_winnable: bool) -> Result<Failure<'a>, Stop> {
     let question =
         Question { without: commands.iter().map(|command| command.text.clone()).collect(), ..Question::default() };
-    let solution = solve(checker.model, &question, &checker.budget.share(u64::MAX, 0.5)).map_err(|_| Stop::Time)?;
+    let solution = solve(checker.model, &question, &checker.side_budget()).map_err(|_| Stop::Time)?;
     match (solution.verdict, should_be_winnable) {
         (Verdict::Unknown, _) => Err(solution.stopped.unwrap_or(Stop::Time)),
         (Verdict::Unwinnable, true) => Ok(Some(("there is no win without it".into(), None))),

@@ -8,7 +8,6 @@ use crate::model::Task;
 use crate::play::Response;
 use crate::source::Span;
 use crate::symbolic::{EMPTY, Rules, Set};
-use crate::words::counted;
 use std::collections::BTreeMap;
 
 pub const KIND: Kind = Kind {
@@ -78,9 +77,7 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>) {
     fatal.rules.retain(|&declaration, _| !checker.model.is_waived(declaration));
     checker.report.proved.extend(match (fatal.rules.len(), all) {
         (_, 0) => Some("no player can get stuck: until the story ends, it can always still be won".into()),
-        (0, meant) => {
-            Some(format!("a player can be stranded only by the {} marked `strands`", counted(meant, "action")))
-        }
+        (0, _) => Some("a player can be stranded only where `strands` says so".to_string()),
         _ => None,
     });
 

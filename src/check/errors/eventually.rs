@@ -22,8 +22,7 @@ pub(super) fn failure<'a>(checker: &Checker<'a>, given: Option<&Cond>, cond: &Co
         [cond.clone()].into_iter().chain(given.map(|given| Cond::all([model.playing(), given.clone()]))).collect();
     // Merging rooms would lose the very loops that this is about.
     let task = Task { probes, ..Task::win(model) };
-    let mut survey =
-        checker.survey(&task, Shrink::NONE, checker.budget.share(u64::MAX, 0.7)).map_err(|stuck| stuck.0)?;
+    let mut survey = checker.survey(&task, Shrink::NONE, checker.side_budget()).map_err(|stuck| stuck.0)?;
 
     let met = survey.explorer.satisfying(survey.reachable, Some(0))?;
     let unmet = survey.explorer.without(survey.live, met)?;
@@ -63,7 +62,7 @@ pub(super) fn failure<'a>(checker: &Checker<'a>, given: Option<&Cond>, cond: &Co
     Ok(Some((
         format!(
             "the player can repeat the last {} of the replay for ever without meeting the condition",
-            counted(turns, "turn")
+            if turns == 1 { "turn".into() } else { counted(turns, "turn") }
         ),
         Some(game),
     )))

@@ -1,8 +1,10 @@
 use crate::check::reasons::{needs, rivals};
 use crate::check::survey::Survey;
 use crate::check::{Checker, Finding, Kind};
+use crate::dataflow::{self, Passes};
 use crate::diagnostic::Severity;
 use crate::model::*;
+use crate::symbolic;
 
 pub const KIND: Kind = Kind {
     code: "unwinnable",
@@ -41,6 +43,32 @@ pub(in crate::check) fn finding<'a>(checker: &Checker<'a>, survey: Option<&mut S
     // The proof stands without its explanation, so a limit only leaves that out.
     let reachable = survey.as_ref().map(|survey| survey.reachable);
     let chain = needs::why_no_win(checker, None, survey.zip(reachable)).unwrap_or_default();
-    let notes = chain.story().into_iter().chain(rivals::find(checker).ok().flatten());
-    notes.fold(KIND.at(first, "the story cannot be won"), Finding::note)
+    let mut notes = chain.story();
+    notes.extend(rivals::find(checker).ok().flatten().or_else(|| spoiler(checker)).or_else(|| homeless(model)));
+    if notes.is_empty() {
+        notes.push("no single need is to blame; `nfg solve --goal` shows how far a player can get".into());
+    }
+    notes.into_iter().fold(KIND.at(first, "the story cannot be won"), Finding::note)
+}
+
+/// A thread without which there would be a win, such as a deadline that comes too soon.
+fn spoiler(checker: &Checker) -> Option<String> {
+    const MOST_TRIED: usize = 8;
+    const MOST_STEPS: u64 = 1 << 23;
+    let threads = checker.model.parts.iter().filter(|part| part.kind == PartKind::Thread);
+    let mut spoilers = threads.take(MOST_TRIED).filter(|thread| {
+        let mut task = Task::win(checker.model);
+        task.after_turn.retain(|stage| stage.span != thread.span);
+        let budget = checker.budget.share(MOST_STEPS, 0.1);
+        dataflow::reduce(task, Passes::ALL, false, &budget).and_then(|task| symbolic::reaches_goal(&task, budget))
+            == Ok(true)
+    });
+    spoilers.next().map(|thread| format!("it could be won but for the thread on line {}", checker.line(thread.span)))
+}
+
+fn homeless(model: &Model) -> Option<String> {
+    let begins_nowhere =
+        model.vars[YOU].initial == OFFSCREEN as Value && !Task::win(model).writes(&model.start).contains(&YOU);
+    let room = model.actions.iter().find_map(|action| action.home).filter(|_| begins_nowhere)?;
+    Some(format!("`you` begins in no room; say where, as in `room you in {};`", model.things[room].name))
 }

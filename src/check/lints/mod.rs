@@ -74,12 +74,9 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey
     const TIMES: u64 = 20;
     const BESIDES: u64 = 1 << 26;
     let gave_up = checker.report.stopped.unwrap_or(Stop::Time);
-    let coverage = survey.as_ref().ok_or(gave_up).and_then(|survey @ Survey { explorer, .. }| {
-        Coverage::of(
-            checker,
-            survey,
-            checker.budget.share(TIMES * explorer.budget.spent() + BESIDES, 0.8).beside(explorer.bytes()),
-        )
+    let coverage = survey.as_deref_mut().ok_or(gave_up).and_then(|survey| {
+        let budget = checker.budget.share(TIMES * survey.explorer.budget.spent() + BESIDES, 0.8);
+        Coverage::of(checker, survey, budget.beside(survey.explorer.bytes()))
     });
     let (mut open, mut stop) = (Vec::new(), Ok(()));
     let wants_notes = checker.options.notes && checker.report.winnable == Some(true);

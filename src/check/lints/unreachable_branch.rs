@@ -27,8 +27,13 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
     let of_kind = |(kind, what): (PartKind, &'static str)| {
         coverage.first_unreached(model, kind).map(move |part| {
             let room = model.hooks.iter().find(|hook| hook.1 == part.span).map(|hook| hook.0);
+            let is_first_room = room.is_some_and(|room| model.vars[YOU].initial == room as Value)
+                && checker.source.slice(part.span) == "enter";
             LINT.kind
                 .at(part.span, format!("no play runs this {what}"))
+                .note(is_first_room.then(|| {
+                    "beginning in a room does not run its `enter`, but `start { move you to …; }` does".into()
+                }))
                 .because(room.and_then(|room| coverage.unvisited(model, room)))
         })
     };

@@ -17,6 +17,8 @@ struct Link {
     /// Completes "it needs …", and "after this …".
     need: String,
     lack: String,
+    /// Refers back to the lack.
+    that: &'static str,
     /// Whether all that it lacks is `you` being in its room.
     is_out_of_reach: bool,
     /// Whether it only takes `you` somewhere, and is out of reach itself.
@@ -50,12 +52,7 @@ impl Chain {
             .map_or(self.links.len() - usize::from(self.is_circle), |at| at + 1);
         let real = || self.links[..end].iter().rev().filter(|link| !link.is_on_the_way);
         let link = real().find(|link| !link.is_out_of_reach).or(real().next())?;
-        Some(format!(
-            "after this {}, and {} needs {}",
-            link.lack,
-            link.step,
-            if link.is_out_of_reach { "you there" } else { "that" }
-        ))
+        Some(format!("after this {}, and {} needs {}", link.lack, link.step, link.that))
     }
 
     /// Why there was never a win.
@@ -88,8 +85,10 @@ pub(in crate::check) fn why_no_win<'a>(
     let whole = Task::win(checker.model);
     let task = state.map_or(whole.clone(), |state| whole.clone().from_state(state.clone()));
     let mut possible = Reach::of(&task, checker.budget)?.domains;
-    let mut tracer = Tracer { checker, task: &whole, possible: Vec::new(), future };
+    let mut tracer = Tracer { checker, task: &whole, possible: Vec::new(), possible_at_all: possible.clone(), future };
     if let Some((survey, future)) = &mut tracer.future {
+        let resting = survey.explorer.resting(*future)?;
+        let at_all = survey.explorer.values_in(resting);
         *future = survey.explorer.idle(*future)?;
         let exact = survey.explorer.values_in(*future);
         // A thread may see values within a turn that no state between turns has.
@@ -99,6 +98,7 @@ pub(in crate::check) fn why_no_win<'a>(
                 && survey.task.domains[var].only().is_none()
                 && seen_by_threads.binary_search(&var).is_err()
             {
+                tracer.possible_at_all[var] = values.intersection(&at_all[var]);
                 *values = values.intersection(&exact[var]);
             }
         }
@@ -111,6 +111,8 @@ struct Tracer<'t, 'a> {
     checker: &'t Checker<'a>,
     task: &'t Task<'a>,
     possible: Vec<Values>,
+    /// The same, with the states in which the story has ended.
+    possible_at_all: Vec<Values>,
     future: Option<(&'t mut Survey<'a>, Set)>,
 }
 
@@ -163,6 +165,7 @@ impl Tracer<'_, '_> {
                 step,
                 need: String::new(),
                 lack: String::new(),
+                that: "that",
                 is_out_of_reach: false,
                 is_on_the_way: false,
                 is_mislaid: false,
@@ -196,10 +199,25 @@ impl Tracer<'_, '_> {
     ) -> Result<Option<Link>, Stop> {
         let (model, eval) = (self.task.model, Evaluator::new(&self.possible));
         let Some(here) = eval.narrow(Facts::default(), &Expr::HERE, scope) else {
-            let (need, lack) = self.phrases(YOU, scope);
+            let ((need, lack), that) = match scope.only() {
+                Some(_) => (self.phrases(YOU, scope), "you there"),
+                None => {
+                    let rooms: Vec<String> =
+                        self.possible[YOU].iter().map(|room| format!("`{}`", model.name_of(room))).collect();
+                    let rooms = words::short_list(&rooms, 3, "or");
+                    (
+                        (
+                            format!("you out of {rooms}, where another action replaces it"),
+                            format!("you can never get out of {rooms}"),
+                        ),
+                        "you somewhere that does not replace it",
+                    )
+                }
+            };
             return Ok(Some(Link {
                 need,
                 lack,
+                that,
                 is_out_of_reach: true,
                 wants: Some((YOU, Some(scope.clone()))),
                 ..link
@@ -211,41 +229,57 @@ impl Tracer<'_, '_> {
                 continue;
             }
             // Of several ways to pass a test, the one that wants a thing is the likeliest to have been lost.
-            let atom = atoms
-                .iter()
-                .min_by_key(|atom| !matches!(atom, Cond::Is(var, _) if *var != YOU && *var < model.things.len()));
-            return Ok(Some(match atom {
-                Some(Cond::Is(var, values)) => {
-                    let (need, lack) = self.phrases(*var, values);
-                    let need =
-                        if atoms.len() > 1 { format!("{need}, or else something just as impossible") } else { need };
-                    Link { need, lack, wants: Some((*var, (*var == YOU).then(|| values.clone()))), ..link }
-                }
-                Some(Cond::Same { things, holds: true }) if matches!(**things, [Expr::Var(_), Expr::HERE]) => {
-                    let thing = things[0].value(&|var| var as Value) as ThingId;
-                    let name = &model.things[thing].name;
-                    let lack = format!("`{name}` can never be where you are{}", self.whereabouts(thing));
-                    Link { need: format!("`{name}` in the room"), lack, wants: Some((thing, None)), ..link }
-                }
-                _ => {
-                    let line = self.checker.line(*span);
-                    Link {
-                        need: format!("the test on line {line} to pass"),
-                        lack: format!("the test on line {line} can never pass"),
-                        ..link
-                    }
-                }
-            }));
+            atoms.sort_by_key(|atom| !matches!(atom, Cond::Is(var, _) if *var != YOU && *var < model.things.len()));
+            let ways: Vec<(String, String, Option<Want>)> =
+                atoms.iter().map(|atom| self.atom_phrases(atom, *span)).collect();
+            let (mut needs, mut lacks): (Vec<&str>, Vec<&str>) =
+                ways.iter().map(|way| (way.0.as_str(), way.1.as_str())).unzip();
+            needs.dedup();
+            lacks.dedup();
+            let (need, lack) = (words::short_list(&needs, 3, "or"), words::short_list(&lacks, 3, "and"));
+            let that = if lacks.len() > 1 { "one of those" } else { "that" };
+            return Ok(Some(Link { need, lack, that, wants: ways.first().and_then(|way| way.2.clone()), ..link }));
         }
         let clash = if is_between_turns { self.clash(scope, tests)? } else { Vec::new() };
-        Ok((!clash.is_empty()).then(|| {
-            let all = words::list(&clash, "and");
-            Link { need: format!("{all} at once"), lack: format!("there is no way to have {all} at once"), ..link }
-        }))
+        Ok(match &clash[..] {
+            [] => None,
+            [(need, lack)] => Some(Link { need: need.clone(), lack: lack.clone(), ..link }),
+            _ => {
+                let all = words::list(&clash.iter().map(|(need, _)| need).collect::<Vec<_>>(), "and");
+                Some(Link {
+                    need: format!("{all} at once"),
+                    lack: format!("there is no way to have {all} at once"),
+                    ..link
+                })
+            }
+        })
+    }
+
+    /// A simple condition as something needed, as something that can never be, and as a want.
+    fn atom_phrases(&self, atom: &Cond, span: Span) -> (String, String, Option<Want>) {
+        match atom {
+            Cond::Is(var, values) => {
+                let (need, lack) = self.phrases(*var, values);
+                (need, lack, Some((*var, (*var == YOU).then(|| values.clone()))))
+            }
+            Cond::Same { things, holds: true } if matches!(**things, [Expr::Var(_), Expr::HERE]) => {
+                let thing = things[0].value(&|var| var as Value) as ThingId;
+                let name = &self.task.model.things[thing].name;
+                (
+                    format!("`{name}` in the room"),
+                    format!("`{name}` can never be where you are{}", self.whereabouts(thing)),
+                    Some((thing, None)),
+                )
+            }
+            _ => {
+                let line = self.checker.line(span);
+                (format!("the test on line {line} to pass"), format!("the test on line {line} can never pass"), None)
+            }
+        }
     }
 
     /// A few of a step's needs that can each be met, but never together.
-    fn clash(&mut self, scope: &Values, tests: &[(Cond, Span)]) -> Result<Vec<String>, Stop> {
+    fn clash(&mut self, scope: &Values, tests: &[(Cond, Span)]) -> Result<Vec<(String, String)>, Stop> {
         let Some((survey, future)) = &mut self.future else { return Ok(Vec::new()) };
         let conjuncts = tests
             .iter()
@@ -267,11 +301,19 @@ impl Tracer<'_, '_> {
                 needs.insert(at, need);
             }
         }
-        Ok(needs.iter().map(|(var, values)| self.phrases(*var, values).0).collect())
+        Ok(needs.iter().map(|(var, values)| self.phrases(*var, values)).collect())
     }
 
     /// A fact as something needed, and as something that can never be.
     fn phrases(&self, var: VarId, values: &Values) -> (String, String) {
+        let (need, lack) = self.plain_phrases(var, values);
+        (
+            need,
+            if self.possible_at_all[var].overlaps(values) { format!("{lack} while the story goes on") } else { lack },
+        )
+    }
+
+    fn plain_phrases(&self, var: VarId, values: &Values) -> (String, String) {
         let (model, values) = (self.task.model, values.intersection(&self.task.domains[var]));
         let Var { name, kind, .. } = &model.vars[var];
         match (kind, values.only()) {
@@ -295,7 +337,7 @@ impl Tracer<'_, '_> {
     }
 
     fn whereabouts(&self, thing: ThingId) -> String {
-        match self.possible[thing].only() {
+        match self.possible_at_all[thing].only() {
             Some(room) if room == OFFSCREEN as Value => " (it stays offscreen)".into(),
             Some(room) => format!(" (it stays in `{}`)", self.task.model.name_of(room)),
             None => String::new(),
@@ -303,7 +345,7 @@ impl Tracer<'_, '_> {
     }
 }
 
-/// Collects the tests that a turn must pass to run the first statement that `is_it`, leaving out any that looks at
+/// Collects the tests that a turn must pass to run a statement that `is_it`, leaving out any that looks at
 /// what the turn itself may have written. False if there is no such statement.
 fn tests_before(
     task: &Task,
@@ -320,6 +362,7 @@ fn tests_before(
     if !holds_it(block) {
         return false;
     }
+    let has_several = block.chunks(1).filter(|stmt| holds_it(stmt)).nth(1).is_some();
     let mut is_found = false;
     for stmt in block {
         let mut test = |cond: Cond| {
@@ -329,6 +372,12 @@ fn tests_before(
         match &stmt.kind {
             StmtKind::Guard(cond, _) => test(cond.clone()),
             _ if is_found => {}
+            _ if has_several => is_found = holds_it(std::slice::from_ref(stmt)),
+            StmtKind::If(arms, otherwise) if stmt.blocks().filter(|block| holds_it(block)).nth(1).is_some() => {
+                let ways = arms.iter().filter(|(_, body)| holds_it(body)).map(|(cond, _)| cond.clone());
+                test(Cond::any(ways.chain([Cond::Const(holds_it(otherwise))])));
+                is_found = true;
+            }
             StmtKind::If(arms, otherwise) if holds_it(std::slice::from_ref(stmt)) => {
                 let taken = arms.iter().position(|(_, body)| holds_it(body));
                 arms[..taken.unwrap_or(arms.len())].iter().for_each(|(cond, _)| test(cond.negated()));

@@ -1,8 +1,8 @@
 //! One way through a stage of a turn, for a whole set of states at once: a rule in the making.
 
-use super::system::{Change, Clause, Clauses, Event};
 use crate::dataflow::{Evaluator, Facts};
 use crate::model::{ActionId, Value, Values, VarId};
+use crate::symbolic::system::{Change, Clause, Clauses, Event};
 
 #[derive(Clone)]
 pub struct Way {
