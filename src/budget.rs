@@ -117,6 +117,10 @@ impl<'a> Budget<'a> {
         }
     }
 
+    pub(crate) fn steps_left(&self) -> u64 {
+        self.most_ticks.saturating_sub(self.ticks.get())
+    }
+
     /// The steps counted so far.
     pub(crate) fn spent(&self) -> u64 {
         self.ticks.get()

@@ -1,7 +1,8 @@
 //! What some play gets to: exactly which actions are accepted and which parts of the source are run.
 
 use super::survey::Survey;
-use super::{Cause, Checker, tour};
+use super::tour::Seen;
+use super::{Cause, Checker};
 use crate::budget::{Budget, Stop};
 use crate::dataflow::{Evaluator, Facts, Reach, fold};
 use crate::model::*;
@@ -31,11 +32,11 @@ pub struct Coverage {
 impl Coverage {
     /// `errors` is the survey that found the errors, which is enough if a tour has seen every mark that matters.
     pub(super) fn of<'a>(checker: &Checker<'a>, errors: &mut Survey<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
-        const TOUR_STEPS: u64 = 1 << 22;
-        let model = checker.model;
-        let seen = tour::marks_run(model, errors.won != EMPTY, &budget.share(TOUR_STEPS, 0.3));
-        let open = open_marks(model, &seen);
-        let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || open.contains(&stmt.id);
+        /// The tour is worth about as much work as the survey that it may save.
+        const LEAST_TOUR_STEPS: u64 = 1 << 20;
+        let (model, steps) = (checker.model, errors.explorer.budget.spent().max(LEAST_TOUR_STEPS));
+        let seen = Seen::on_a_tour(model, errors.won != EMPTY, &budget.share(steps, 0.3));
+        let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || seen.is_open(stmt);
         let task = Task::watching(model, Watch::Parts).rewritten(|block| filtered(block, &is_wanted));
         let reach = Reach::of(&task, &budget)?;
         let mut needs_proof = false;
@@ -57,7 +58,7 @@ impl Coverage {
             is_place: places(model),
         };
         let (accepted, mut marks) = coverage.take_in(survey)?;
-        for (part, mark) in seen {
+        for (part, mark) in seen.marks {
             (coverage.reached[part], coverage.kept[part]) = (true, true);
             marks.insert((part, Some(mark)));
         }
@@ -136,28 +137,6 @@ fn faulting(survey: &mut Survey) -> Result<HashSet<Span>, Stop> {
         .filter_map(|rule| survey.explorer.label(rule).action)
         .map(|action| survey.task.model.actions[action].span)
         .collect())
-}
-
-/// The marks that still matter: those of parts not seen to run, and those not seen that stand before an assignment.
-fn open_marks(model: &Model, seen: &HashSet<(PartId, StmtId)>) -> HashSet<StmtId> {
-    let seen_parts: HashSet<PartId> = seen.iter().map(|mark| mark.0).collect();
-    let mut open = HashSet::new();
-    let mut look_at = |block: &[Stmt]| {
-        let mut assigns = false;
-        walk(block, &[], &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Set(..)));
-        for (index, stmt) in block.iter().enumerate() {
-            let StmtKind::Mark(part) = stmt.kind else { continue };
-            open.extend(
-                (!seen_parts.contains(&part) || index == 0 && assigns && !seen.contains(&(part, stmt.id)))
-                    .then_some(stmt.id),
-            );
-        }
-    };
-    for body in model.bodies() {
-        look_at(body);
-        walk(body, &[], &mut |stmt| stmt.blocks().for_each(|block| look_at(block)));
-    }
-    open
 }
 
 fn places(model: &Model) -> Vec<bool> {

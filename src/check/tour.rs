@@ -1,38 +1,81 @@
 //! Plays about in a story to see what runs. Most of it does, and all that is seen to need not be proved to.
 
 use crate::budget::{Budget, Stop};
-use crate::model::interpreter::{Turn, Verdict, every_luck};
+use crate::model::interpreter::{Luck, Turn, Verdict, every_luck};
 use crate::model::*;
 use crate::play::Game;
 use crate::solve::{Question, solve};
 use hashbrown::HashSet;
 use std::collections::VecDeque;
 
-/// Marks that are run in some kept turn. It is never all of them for certain, so a limit only makes it fewer.
-pub fn marks_run(model: &Model, is_winnable: bool, budget: &Budget) -> HashSet<(PartId, StmtId)> {
-    let mut tour = Tour { model, budget, marks: HashSet::new(), facts: HashSet::new(), queue: VecDeque::new() };
-    _ = tour.go(is_winnable);
-    tour.marks
+const MOST_OUTCOMES: usize = 4;
+
+/// The marks seen in kept turns. They are never all of them for certain, so a limit only makes them fewer.
+pub struct Seen {
+    pub marks: HashSet<(PartId, StmtId)>,
+    parts: Vec<bool>,
+    /// The marks that stand for an assignment, which matter one by one. For the rest, any of a part will do.
+    assigning: HashSet<StmtId>,
+}
+
+impl Seen {
+    pub fn on_a_tour(model: &Model, is_winnable: bool, budget: &Budget) -> Seen {
+        let seen = Seen { marks: HashSet::new(), parts: vec![false; model.parts.len()], assigning: assigning(model) };
+        let mut tour = Tour { model, budget, seen, facts: HashSet::new(), queue: VecDeque::new() };
+        _ = tour.go(is_winnable);
+        tour.seen
+    }
+
+    /// Whether a statement is a mark that is still in question.
+    pub fn is_open(&self, stmt: &Stmt) -> bool {
+        matches!(stmt.kind, StmtKind::Mark(part) if !self.parts[part] || self.assigning.contains(&stmt.id) && !self.marks.contains(&(part, stmt.id)))
+    }
+
+    fn has_open(&self, block: &[Stmt], routines: &[Block]) -> bool {
+        let mut found = false;
+        walk(block, routines, &mut |stmt| found |= self.is_open(stmt));
+        found
+    }
+}
+
+fn assigning(model: &Model) -> HashSet<StmtId> {
+    let mut marks = HashSet::new();
+    let mut look_at = |block: &Block| {
+        let mut assigns = false;
+        walk(block, &[], &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Set(..)));
+        marks.extend(block.first().filter(|_| assigns).map(|first| first.id));
+    };
+    for body in model.bodies() {
+        look_at(body);
+        walk(body, &[], &mut |stmt| stmt.blocks().for_each(&mut look_at));
+    }
+    marks
 }
 
 struct Tour<'a> {
     model: &'a Model,
     budget: &'a Budget<'a>,
-    marks: HashSet<(PartId, StmtId)>,
+    seen: Seen,
     facts: HashSet<(VarId, Value)>,
     queue: VecDeque<State>,
 }
 
 impl Tour<'_> {
-    /// Goes on from each state of a win, and from each state that shows something new.
+    /// Goes on from each state that shows something new; and then, if that is not enough, from each state of a win.
     fn go(&mut self, is_winnable: bool) -> Result<(), Stop> {
-        const MOST_OUTCOMES: usize = 4;
         let model = self.model;
         for (state, turn) in every_luck(|luck| model.begin(luck)).take(MOST_OUTCOMES) {
-            self.take_in(&model.initial_state(), state, turn);
+            self.take_in(&model.initial_state(), state.clone(), turn);
+            self.queue.push_back(state);
         }
-        let solution = is_winnable.then(|| solve(model, &Question::default(), self.budget).ok()).flatten();
-        if let Some(win) = solution.as_ref().and_then(|solution| solution.paths.first()) {
+        self.explore()?;
+        if !is_winnable || !model.bodies().any(|body| self.seen.has_open(body, &[])) {
+            return Ok(());
+        }
+        for win in solve(model, &Question::default(), &self.budget.share(self.budget.steps_left(), 0.5))
+            .unwrap_or_default()
+            .paths
+        {
             let mut game = Game::new(model, &win.start_luck, 0);
             for step in &win.steps {
                 self.budget.hold(self.queue.len() * size_of_val(&game.state()[..]))?;
@@ -40,26 +83,25 @@ impl Tour<'_> {
                 game.play_step(step);
             }
         }
-        // An action without marks is tried only for where it leads, which a set's many actions seldom add to.
-        let has_marks = |action: &Action| {
-            let mut found = false;
-            walk(&action.body, &model.routines, &mut |stmt| found |= matches!(stmt.kind, StmtKind::Mark(_)));
-            found
-        };
-        let (has_marks, mut is_spent): (Vec<bool>, _) =
-            (model.actions.iter().map(has_marks).collect(), vec![false; model.actions.len()]);
+        self.explore()
+    }
+
+    fn explore(&mut self) -> Result<(), Stop> {
+        let model = self.model;
+        // A global action with nothing left to show is not tried again: a set makes many, and they lead nowhere new.
+        let mut is_spent = vec![false; model.actions.len()];
         while let Some(state) = self.queue.pop_front() {
             self.budget.hold(self.queue.len() * size_of_val(&state[..]))?;
+            self.budget.spend(model.actions.len() / 16)?;
             let may_be_accepted = |&action: &ActionId| {
-                let tests = model.actions[action]
+                let mut tests = model.actions[action]
                     .body
                     .iter()
                     .map_while(|stmt| if let StmtKind::Guard(cond, _) = &stmt.kind { Some(cond) } else { None });
-                !is_spent[action] && tests.into_iter().all(|cond| cond.holds_in(&state))
+                !is_spent[action] && state[model.ending] == PLAYING && tests.all(|cond| cond.holds_in(&state))
             };
-            self.budget.spend(model.actions.len() / 4)?;
             for action in model.actions_here(&state).filter(may_be_accepted).collect::<Vec<_>>() {
-                let play = |luck: interpreter::Luck| {
+                let play = |luck: Luck| {
                     let mut next = state.clone();
                     let turn = model.take_turn(&mut next, action, luck);
                     (next, turn)
@@ -67,9 +109,10 @@ impl Tour<'_> {
                 for (next, turn) in
                     every_luck(play).take(MOST_OUTCOMES).filter(|(_, turn)| turn.verdict == Verdict::Kept)
                 {
-                    self.budget.spend(1 + state.len() / 8 + turn.marks.len())?;
-                    is_spent[action] = !has_marks[action] && model.actions[action].home.is_none();
+                    self.budget.spend(1 + state.len() / 16 + turn.marks.len())?;
                     self.take_in(&state, next, turn);
+                    let Action { home, body, .. } = &model.actions[action];
+                    is_spent[action] = home.is_none() && !self.seen.has_open(body, &model.routines);
                 }
             }
         }
@@ -77,14 +120,15 @@ impl Tour<'_> {
     }
 
     fn take_in(&mut self, before: &State, state: State, turn: Turn) {
-        let known = self.marks.len() + self.facts.len();
-        self.marks.extend(turn.marks);
+        let known = self.seen.marks.len() + self.facts.len();
+        turn.marks.iter().for_each(|&(part, _)| self.seen.parts[part] = true);
+        self.seen.marks.extend(turn.marks);
         // Which room a thing lies in is seldom news, and there is a great deal of it.
         let is_news = |&(var, value): &(VarId, Value)| {
             value != before[var] && (var == YOU || var >= self.model.things.len() || value == YOU as Value)
         };
         self.facts.extend(state.iter().copied().enumerate().filter(is_news));
-        if state[self.model.ending] == PLAYING && (known == 0 || known < self.marks.len() + self.facts.len()) {
+        if known < self.seen.marks.len() + self.facts.len() {
             self.queue.push_back(state);
         }
     }

@@ -15,9 +15,11 @@ pub struct Group {
 /// `order` is bottom first, and every variable is less than `vars`.
 pub fn untangle(order: &mut Vec<VarId>, groups: &[Group], vars: usize) {
     /// Moves tried for each unit of estimated size, so that the effort is in proportion to what it can save.
-    const EFFORT: f64 = 10.0;
+    const EFFORT: f64 = 5.0;
     const MOST_STEPS: usize = 400_000_000;
-    let mut gauge = Gauge { groups, ranks: vec![0; vars], crossings: vec![0; order.len() + 1] };
+    const FACTOR: f64 = 1.4;
+    let widths = (0..200).map(|crossings| FACTOR.powi(crossings)).collect();
+    let mut gauge = Gauge { groups, widths, ranks: vec![0; vars], crossings: vec![0; order.len() + 1] };
     let (mut size, mut rng) = (gauge.size(order), fastrand::Rng::with_seed(0));
     let most_moves = MOST_STEPS
         / (order.len() + groups.iter().map(|group| group.tested.len() + group.changed.len()).sum::<usize>()).max(1);
@@ -43,12 +45,13 @@ struct Gauge<'a> {
     groups: &'a [Group],
     ranks: Vec<usize>,
     crossings: Vec<i32>,
+    /// The width for each number of crossings.
+    widths: Vec<f64>,
 }
 
 impl Gauge<'_> {
     fn size(&mut self, order: &[VarId]) -> f64 {
         const BACKWARDS: i32 = 2;
-        const FACTOR: f64 = 1.4;
         order.iter().enumerate().for_each(|(rank, &var)| self.ranks[var] = rank);
         self.crossings.fill(0);
         for group in self.groups {
@@ -69,7 +72,7 @@ impl Gauge<'_> {
         let (mut open, mut size) = (0, 0.0);
         for change in &self.crossings {
             open += change;
-            size += FACTOR.powi(open.min(200));
+            size += self.widths[(open as usize).min(self.widths.len() - 1)];
         }
         size
     }

@@ -61,7 +61,7 @@ impl Estimator {
 
     /// `None` if the goal cannot be reached from the state.
     pub fn estimate(&mut self, read: impl Fn(VarId) -> Value, budget: &Budget) -> Result<Option<Estimate>, Stop> {
-        budget.spend(self.graph.fresh.len() / 16)?;
+        budget.spend(self.graph.fresh.len() / 8)?;
         if !self.explore(read) {
             return Ok(None);
         }
