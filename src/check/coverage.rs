@@ -32,8 +32,8 @@ pub struct Coverage {
 impl Coverage {
     /// `errors` is the survey that found the errors, which is enough if a tour has seen every mark that matters.
     pub(super) fn of<'a>(checker: &Checker<'a>, errors: &mut Survey<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
-        /// The tour is worth about as much work as the survey that it may save.
-        const LEAST_TOUR_STEPS: u64 = 1 << 20;
+        /// A tour ends as soon as it has seen everything, and then saves a second survey, so it is given plenty.
+        const LEAST_TOUR_STEPS: u64 = 1 << 24;
         let (model, steps) = (checker.model, errors.explorer.budget.spent().max(LEAST_TOUR_STEPS));
         let seen = Seen::on_a_tour(model, errors.won != EMPTY, &budget.share(steps, 0.3));
         let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || seen.is_open(stmt);

@@ -123,11 +123,12 @@ impl Tour<'_> {
         let known = self.seen.marks.len() + self.facts.len();
         turn.marks.iter().for_each(|&(part, _)| self.seen.parts[part] = true);
         self.seen.marks.extend(turn.marks);
-        // Which room a thing lies in is seldom news, and there is a great deal of it.
-        let is_news = |&(var, value): &(VarId, Value)| {
-            value != before[var] && (var == YOU || var >= self.model.things.len() || value == YOU as Value)
-        };
-        self.facts.extend(state.iter().copied().enumerate().filter(is_news));
+        // Of a thing, only whether it is held is news: there are too many rooms that it could lie in.
+        let is_thing = |var: VarId| var != YOU && var < self.model.things.len();
+        let changes = state.iter().enumerate().filter(|&(var, &value)| value != before[var]);
+        self.facts.extend(
+            changes.map(|(var, &value)| (var, if is_thing(var) { (value == YOU as Value).into() } else { value })),
+        );
         if known < self.seen.marks.len() + self.facts.len() {
             self.queue.push_back(state);
         }
