@@ -97,7 +97,8 @@ impl<'a> Budget<'a> {
     /// Counts `steps` small steps, and looks at the clock when enough have passed.
     #[inline]
     pub(crate) fn spend(&self, steps: usize) -> Result<(), Stop> {
-        const STEPS_BETWEEN_LOOKS: u64 = 1 << 10;
+        /// Few, since in a huge story a step need not be so small.
+        const STEPS_BETWEEN_LOOKS: u64 = 1 << 7;
         let before = self.ticks.replace(self.ticks.get() + steps as u64);
         if before / STEPS_BETWEEN_LOOKS == self.ticks.get() / STEPS_BETWEEN_LOOKS { Ok(()) } else { self.look() }
     }

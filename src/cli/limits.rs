@@ -2,8 +2,9 @@
 
 use indicatif::{ProgressBar, ProgressStyle};
 use nfg::{Budget, Stop, words};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -36,11 +37,21 @@ impl Limits {
                 std::process::exit(super::Status::Undecided as i32);
             }
         });
-        let style = ProgressStyle::with_template("{spinner} {human_pos} states in {elapsed}; Ctrl-C stops");
+        let style = ProgressStyle::with_template("{spinner} {elapsed}{msg}; Ctrl-C stops");
         let line = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let (began, is_shown) = (Instant::now(), !line.is_hidden());
+        let shown_at = Cell::new(0);
         let show = |states: u64| {
-            if line.elapsed() > NOTICEABLE {
-                line.set_position(states);
+            if is_shown && began.elapsed() > NOTICEABLE {
+                // The exact engine lists no states, so there may be none to count.
+                if shown_at.replace(began.elapsed().as_millis() / 100) != shown_at.get() {
+                    line.set_message(if states == 0 {
+                        String::new()
+                    } else {
+                        format!(", {} states", words::grouped(states))
+                    });
+                    line.tick();
+                }
             }
         };
         let result = work(

@@ -109,11 +109,14 @@ impl Packed {
     ) -> Result<(), Stop> {
         /// Past this many forks it pays to notice when different luck has led to the same point.
         const FEW_FORKS: usize = 16;
+        const OPS_IN_A_STEP: usize = 16;
         let mut machine = Machine { at: entry, returns: SmallVec::new(), state: SmallVec::from_slice(state) };
         let mut luck: SmallVec<[bool; 16]> = SmallVec::new();
         let mut unlucky: SmallVec<[(Machine, usize); 1]> = SmallVec::new();
         let (mut forks, mut forked_at) = (0, None::<HashSet<Machine>>);
+        let mut ops_run = 0;
         loop {
+            ops_run += 1;
             let op = &self.code[machine.at as usize];
             machine.at += 1;
             let goes_on = match op {
@@ -156,7 +159,7 @@ impl Packed {
                 },
             };
             if !goes_on {
-                let Some((other, drawn)) = unlucky.pop() else { return Ok(()) };
+                let Some((other, drawn)) = unlucky.pop() else { return budget.spend(ops_run / OPS_IN_A_STEP) };
                 machine = other;
                 luck.truncate(drawn);
                 luck.push(false);

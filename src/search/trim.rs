@@ -7,6 +7,8 @@ use crate::budget::{Budget, Stop};
 /// If the budget runs out, the route is as short as it has been made so far.
 pub fn trim(space: &impl Space, mut route: Route, budget: &Budget) -> Route {
     const MOST_ROUNDS: usize = 3;
+    const MOST_STEPS: u64 = 1 << 24;
+    let budget = &budget.share(MOST_STEPS, 1.0);
     for _ in 0..MOST_ROUNDS {
         let before = route.actions.len();
         let trimmed = skip_turns(space, &mut route, budget).and_then(|()| take_shortcuts(space, &mut route, budget));
@@ -19,17 +21,16 @@ pub fn trim(space: &impl Space, mut route: Route, budget: &Budget) -> Route {
 
 /// Tries leaving out each turn, along with the later ones that are then refused.
 fn skip_turns(space: &impl Space, route: &mut Route, budget: &Budget) -> Result<(), Stop> {
-    const MOST_TURNS_TRIED: usize = 4_000_000;
-    let (mut turns, mut tried, mut skipped) = (Turns::default(), 0, 0);
+    let (mut turns, mut skipped) = (Turns::default(), 0);
     let mut luck = route.luck(space, budget)?;
     let (mut words, mut kept) = (Vec::new(), Vec::new());
-    while skipped < route.actions.len() && tried < MOST_TURNS_TRIED {
+    while skipped < route.actions.len() {
         words.clear();
         words.extend_from_slice(&route.states[skipped]);
         kept.clear();
         let mut wins = false;
         for index in skipped + 1..route.actions.len() {
-            tried += 1;
+            budget.tick()?;
             space.turns(&words[words.len() - space.width()..], Some(route.actions[index]), &mut turns, budget)?;
             let Some(turn) = turns.iter().find(|turn| turn.luck == luck[index + 1]).or(turns.iter().next()) else {
                 continue;
@@ -45,7 +46,6 @@ fn skip_turns(space: &impl Space, route: &mut Route, budget: &Budget) -> Result<
             route.states.splice(skipped.., words.chunks(space.width()).map(Box::from));
             route.actions.splice(skipped.., kept.iter().copied());
             luck = route.luck(space, budget)?;
-            tried += luck.len();
         } else {
             skipped += 1;
         }
