@@ -208,6 +208,11 @@ fn a_wide_counter_costs_only_the_values_that_it_takes() {
 
 #[test]
 fn warnings_see_the_whole_turn() {
+    let sweep = "room you in hall { state { idle } } room hall; object a in hall; object b in hall; both = { a, b }; start { +you.idle; }
+        (you, work) { -?you.idle; } (you, take, both $x) { require !you.idle && here contains $x; move $x to you; }
+        (you, drop, both $x) { require you contains $x; move $x to here; } (you, go) { require you contains a && you contains b; +game.win; }
+        (you, shed) { require you.idle; for (both $x) { if (you contains $x) move $x to here; } }";
+    assert_eq!(found(&check(sweep), "unreachable-branch").len(), 1);
     let faulting = "object o { state { s, t } } start { +o.s; } (you, b) { chance 50% { +?o.t; } +o.s; } (you, w) { require o.t || o.s; +game.win; }";
     assert!(found(&check(faulting), "always-refused").is_empty());
     let unseen = "object dog { state { asleep } } (you, sing) { +?dog.asleep; } (you, leave) { if (!dog.asleep) \"It growls.\"; require dog.asleep; +game.win; }";

@@ -7,7 +7,7 @@ use crate::budget::{Budget, Stop};
 use crate::dataflow::{Evaluator, Facts, Reach, fold};
 use crate::model::*;
 use crate::source::Span;
-use crate::symbolic::{EMPTY, Event, Rules};
+use crate::symbolic::{EMPTY, Event, Rules, Shrink, Stuck};
 use hashbrown::HashSet;
 
 /// Marks that are run: each by its statement, or with `None`, maybe any of that part.
@@ -43,10 +43,8 @@ impl Coverage {
         for body in fold(&task, &reach).bodies() {
             walk(body, &[], &mut |stmt| needs_proof |= matches!(stmt.kind, StmtKind::Mark(_)));
         }
-        let mut own = needs_proof
-            .then(|| checker.survey(&task, checker.shrink(), budget))
-            .transpose()
-            .map_err(|stuck| stuck.0)?;
+        let mut own =
+            needs_proof.then(|| survey_marks(checker, &task, &seen, budget)).transpose().map_err(|stuck| stuck.0)?;
         let (survey, domains) = (own.as_mut().unwrap_or(errors), reach.domains);
         let mut coverage = Coverage {
             reached: vec![false; model.parts.len()],
@@ -123,6 +121,24 @@ impl Coverage {
         (self.is_place[room] && !self.values[YOU].contains(room as Value))
             .then(|| Cause { name: format!("the room `{name}`, which no player can reach"), span: *span })
     }
+}
+
+/// Leaves shorthands out only if the tour has seen all that their steps seem to get to.
+fn survey_marks<'a>(
+    checker: &Checker<'a>,
+    task: &Task<'a>,
+    seen: &Seen,
+    budget: Budget<'a>,
+) -> Result<Survey<'a>, Stuck> {
+    let survey = checker.survey(task, checker.shrink(), budget)?;
+    let is_settled = |&rule: &usize| match &survey.explorer.label(rule).events[..] {
+        [] | [Event::Doubt] => false,
+        events => events.iter().all(|event| !matches!(event, Event::Reached(part, _) if !seen.parts[*part])),
+    };
+    if survey.happening(|event| *event == Event::Doubt, survey.reachable)?.iter().all(is_settled) {
+        return Ok(survey);
+    }
+    Survey::of(survey.task, Shrink { shorthands: false, ..checker.shrink() }, survey.explorer.into_budget())
 }
 
 fn faulting(survey: &mut Survey) -> Result<HashSet<Span>, Stop> {

@@ -13,7 +13,7 @@ const MOST_OUTCOMES: usize = 4;
 /// The marks seen in kept turns. They are never all of them for certain, so a limit only makes them fewer.
 pub struct Seen {
     pub marks: HashSet<(PartId, StmtId)>,
-    parts: Vec<bool>,
+    pub parts: Vec<bool>,
     /// The marks that stand for an assignment, which matter one by one. For the rest, any of a part will do.
     assigning: HashSet<StmtId>,
 }

@@ -56,10 +56,11 @@ pub fn settle(system: &mut System) -> Result<BTreeSet<ActionId>, HashSet<ActionI
     let stand_ins = stand_ins(system)?;
     for mut rule in std::mem::take(&mut system.rules) {
         if system.label(&rule).action.is_some_and(|action| action >= STEP_OF) {
-            let as_probe = |event: &Event| {
-                if let Event::Reached(part, _) = event { Event::Reached(*part, None) } else { Event::Doubt }
-            };
-            let events: Vec<Event> = system.label(&rule).events.iter().map(as_probe).collect();
+            let own = &system.label(&rule).events;
+            let reached = own.iter().filter_map(|event| {
+                if let Event::Reached(part, _) = event { Some(Event::Reached(*part, None)) } else { None }
+            });
+            let events: Vec<Event> = reached.chain(own.first().map(|_| Event::Doubt)).collect();
             rule.clauses.iter_mut().for_each(|clause| clause.change = Change::Keep);
             if events.is_empty() || !rule.tidy(&system.domains, system.phase) {
                 continue;

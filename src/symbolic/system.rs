@@ -76,7 +76,7 @@ pub enum Event {
     Fault(Span),
     /// A `require` refused.
     RefusedAfterLuck(Span),
-    /// A step of a shorthand faults, or breaks an `assert`. The action itself may or may not.
+    /// A step of a shorthand faults, breaks an `assert` or passes a mark. The action itself may or may not.
     Doubt,
     /// The task's goal holds, or its probe of that number.
     Holds(Option<usize>),
