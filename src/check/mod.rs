@@ -107,7 +107,11 @@ impl<'a> Checker<'a> {
     }
 
     fn survey(&self, task: &Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
-        let task = if self.options.slice { crate::dataflow::sliced(task, &budget)? } else { task.clone() };
+        let task = if self.options.slice {
+            crate::dataflow::sliced(task, &budget)?
+        } else {
+            crate::dataflow::folded(task, &budget)?
+        };
         Survey::of(task, shrink, budget)
     }
 

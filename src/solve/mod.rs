@@ -153,7 +153,12 @@ impl Solver<'_> {
         }
         let task = dataflow::reduce(task, passes, all, self.budget)?;
         match engine {
-            Engine::Auto | Engine::Symbolic => self.search(&Packed::new(&task), &task, passes),
+            Engine::Auto => self.search(&Packed::new(&task), &task, passes),
+            // These two work on every value that a variable might have, so they need it known which those are.
+            Engine::Symbolic => {
+                let task = dataflow::folded(&task, self.budget)?;
+                self.search(&Packed::new(&task), &task, passes)
+            }
             Engine::Net => {
                 let task = dataflow::folded(&task, self.budget)?;
                 let net = petri::build(&task).map_err(|too_large| Halt::Failed(too_large.into()))?;
