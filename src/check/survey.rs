@@ -2,7 +2,9 @@
 
 use crate::budget::{Budget, Stop};
 use crate::model::{Task, Value};
+use crate::source::Span;
 use crate::symbolic::{EMPTY, Event, Explorer, IDLE, Rules, Set, Shrink, Stuck};
+use std::collections::BTreeMap;
 
 /// Each set holds states within turns too, unless it says otherwise.
 pub struct Survey<'a> {
@@ -83,6 +85,18 @@ impl<'a> Survey<'a> {
             self.reachable,
             to,
         )
+    }
+
+    /// For each statement that `span_of` finds in such an event, the first rule that shows it.
+    pub fn by_statement(
+        &self,
+        span_of: impl Fn(&Event) -> Option<Span>,
+        to: Set,
+    ) -> Result<BTreeMap<Span, usize>, Stop> {
+        let rules = self.happening(|event| span_of(event).is_some(), to)?.into_iter().rev();
+        let spans =
+            |rule: usize| self.explorer.label(rule).events.iter().filter_map(&span_of).map(move |span| (span, rule));
+        Ok(rules.flat_map(spans).collect())
     }
 
     /// `set`, and the states within a turn from which luck can lead into it.

@@ -341,3 +341,45 @@ fn counts_agree_with_brute_force() {
         assert_eq!(count.won, how_many(&|state| truth.holds(&graph.model.won(), state)));
     });
 }
+
+/// Too little memory stops a check at every stage in turn, and sends it to its fallbacks.
+#[test]
+fn a_check_that_is_cut_short_says_only_what_is_true() {
+    let (mut fallback_findings, mut fallback_proofs) = (0, 0);
+    for_each_story(160, 600, |Case { story, graph, .. }| {
+        let (truth, model) = (Truth::of(graph), graph.model);
+        let faults: BTreeSet<Span> = truth
+            .turns()
+            .filter_map(|turn| if let Verdict::Fault(span) = turn.verdict { Some(span) } else { None })
+            .collect();
+        let failing = model
+            .assertions
+            .iter()
+            .filter(|assertion| truth.failures(&assertion.claim).is_some())
+            .map(|assertion| assertion.span);
+        let broken: BTreeSet<Span> =
+            truth.turns().flat_map(|turn| turn.broken_asserts.iter().copied()).chain(failing).collect();
+        let waived: BTreeSet<Span> = model.waivers.iter().map(|waiver| waiver.declaration).collect();
+        for kilobytes in [16, 48, 96, 160, 256, 512] {
+            let report = story.check(&CheckOptions::default(), &Budget::new(std::time::Duration::MAX, kilobytes << 10));
+            assert!(report.winnable.is_none_or(|winnable| winnable == truth.is_winnable()));
+            for (code, real) in [("dead-end", &(&truth.fatal() - &waived)), ("fault", &faults), ("assertion", &broken)]
+            {
+                let reported = spans(&report, &[code]);
+                assert!(
+                    if report.complete { reported == *real } else { reported.is_subset(real) },
+                    "{code} in {kilobytes} KB"
+                );
+            }
+            let claims = |words: &str| report.proved.iter().any(|proof| proof.contains(words));
+            assert!(!claims("fault") || faults.is_empty());
+            assert!(!claims("assertion") || broken.is_empty());
+            assert!(!claims("get stuck") || truth.fatal().is_empty());
+            if report.undecided.iter().any(|question| question.ends_with("dead ends")) {
+                fallback_findings += found(&report, &["dead-end", "fault", "assertion"]).count();
+                fallback_proofs += usize::from(claims("fault"));
+            }
+        }
+    });
+    assert!(fallback_findings > 0 && fallback_proofs > 0, "{fallback_findings} findings, {fallback_proofs} proofs");
+}

@@ -11,7 +11,6 @@ use crate::solve::{Question, Verdict, solve};
 use crate::source::Span;
 use crate::symbolic::{EMPTY, Event, Rules};
 use crate::words;
-use std::collections::BTreeMap;
 
 pub const KIND: Kind = Kind {
     code: "assertion",
@@ -109,18 +108,9 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probe
 }
 
 fn find_inline<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>) {
-    let breaking = survey.happening(|event| matches!(event, Event::BrokenAssert(_)), survey.live);
-    let mut by_statement: BTreeMap<Span, usize> = BTreeMap::new();
-    for rule in checker.decided(|| "the assertions within actions".into(), breaking).into_iter().flatten().rev() {
-        let spans = survey
-            .explorer
-            .label(rule)
-            .events
-            .iter()
-            .filter_map(|event| if let Event::BrokenAssert(span) = event { Some(*span) } else { None });
-        by_statement.extend(spans.map(|span| (span, rule)));
-    }
-    for (span, rule) in by_statement {
+    let breaking = survey
+        .by_statement(|event| if let Event::BrokenAssert(span) = event { Some(*span) } else { None }, survey.live);
+    for (span, rule) in checker.decided(|| "the assertions within actions".into(), breaking).unwrap_or_default() {
         let is_it = |_: &Survey, shown: &Shown| {
             shown.reply.response == Response::Accepted && shown.reply.broken_asserts.contains(&span)
         };

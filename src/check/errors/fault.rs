@@ -5,7 +5,6 @@ use crate::diagnostic::Severity;
 use crate::play::Response;
 use crate::source::Span;
 use crate::symbolic::Event;
-use std::collections::BTreeMap;
 
 pub const KIND: Kind = Kind {
     code: "fault",
@@ -29,18 +28,9 @@ pub(in crate::check) fn finding(span: Span, shown: &Shown) -> Finding {
 }
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>) {
-    let faulting = survey.happening(|event| matches!(event, Event::Fault(_)), survey.reachable);
-    let Some(faulting) = checker.decided(|| "whether any statement can fault".into(), faulting) else { return };
-    let mut by_statement: BTreeMap<Span, usize> = BTreeMap::new();
-    for &rule in faulting.iter().rev() {
-        let spans = survey
-            .explorer
-            .label(rule)
-            .events
-            .iter()
-            .filter_map(|event| if let Event::Fault(span) = event { Some(*span) } else { None });
-        by_statement.extend(spans.map(|span| (span, rule)));
-    }
+    let faulting =
+        survey.by_statement(|event| if let Event::Fault(span) = event { Some(*span) } else { None }, survey.reachable);
+    let Some(by_statement) = checker.decided(|| "whether any statement can fault".into(), faulting) else { return };
     checker.report.proved.extend(by_statement.is_empty().then(|| "no statement can fault".into()));
     for (span, rule) in by_statement {
         let shown = checker.play_through(survey, rule, survey.idle, survey.reachable, |_, shown| {

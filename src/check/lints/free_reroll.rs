@@ -1,7 +1,6 @@
 use super::*;
 use crate::play::Response;
 use crate::symbolic::Event;
-use std::collections::BTreeMap;
 
 pub const LINT: Lint = Lint {
     kind: Kind {
@@ -22,12 +21,8 @@ object lock { state { picked } }
 };
 
 fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, _: &Probes) -> Result<Vec<Finding>, Stop> {
-    let mut by_statement = BTreeMap::new();
-    for rule in survey.happening(|event| matches!(event, Event::RefusedAfterLuck(_)), survey.reachable)? {
-        let refusal =
-            |event: &Event| if let Event::RefusedAfterLuck(span) = event { Some((*span, rule)) } else { None };
-        by_statement.extend(survey.explorer.label(rule).events.iter().filter_map(refusal));
-    }
+    let refusal = |event: &Event| if let Event::RefusedAfterLuck(span) = event { Some(*span) } else { None };
+    let by_statement = survey.by_statement(refusal, survey.reachable)?;
     let finding = |(span, rule)| {
         let shown = checker.play_through(survey, rule, survey.idle, survey.reachable, |_, shown| {
             shown.reply.response == Response::Refused && !shown.reply.luck.is_empty()
