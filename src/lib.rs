@@ -73,6 +73,8 @@ mod count;
 
 mod export;
 
+mod import;
+
 mod story;
 
 pub use analyze::{ActionReport, Analysis, Fact, Variable};
@@ -82,6 +84,7 @@ pub use count::StateCount;
 pub use dataflow::{Passes, Useless};
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::PetriNet;
+pub use import::{Imported, import_game};
 pub use play::{Game, Outcome, Path, Replay, Reply, Response, Step};
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};

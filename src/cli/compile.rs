@@ -1,6 +1,6 @@
 //! `nfg compile`.
 
-use super::{Exit, Status, files, refuse, terminal};
+use super::{Exit, Status, files, refuse};
 use nfg::Budget;
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,9 +32,6 @@ pub fn run(args: Args) -> Exit {
         Target::Pnml => net.write_pnml(out),
         Target::Dot => net.write_dot(out),
     };
-    match args.output.as_deref().filter(|target| target.as_os_str() != "-") {
-        Some(target) => files::write(target, &args.story, write).map_err(refuse)?,
-        None => terminal::output(write)?,
-    }
+    files::deliver(args.output.as_deref(), &args.story, write)?;
     Ok(Status::Done)
 }

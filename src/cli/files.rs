@@ -6,16 +6,25 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-pub fn read_from(name: &str, reader: io::Result<impl Read>) -> Exit<Source> {
+fn bytes_from(name: &str, reader: io::Result<impl Read>) -> Exit<Vec<u8>> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse on, however much more there is.
     let read = reader.and_then(|reader| reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {name}: {error}"))))?;
-    Source::from_bytes(name, &bytes).map_err(refuse)
+    Source::check_size(name, &bytes).map_err(refuse)?;
+    Ok(bytes)
+}
+
+pub fn read_from(name: &str, reader: io::Result<impl Read>) -> Exit<Source> {
+    Source::from_bytes(name, &bytes_from(name, reader)?).map_err(refuse)
 }
 
 pub fn read(path: &Path) -> Exit<Source> {
     read_from(&path.display().to_string(), File::open(path))
+}
+
+pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
+    bytes_from(&path.display().to_string(), File::open(path))
 }
 
 pub fn load_story(path: &Path) -> Exit<Story> {
@@ -29,6 +38,18 @@ pub fn load_story(path: &Path) -> Exit<Story> {
     })
 }
 
+/// Writes what was made from `input` to a file, or else to standard output.
+pub fn deliver(
+    target: Option<&Path>,
+    input: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Exit<()> {
+    match target.filter(|target| target.as_os_str() != "-") {
+        Some(target) => write(target, input, contents).map_err(refuse),
+        None => terminal::output(contents),
+    }
+}
+
 /// Writes beside the target and then renames, so that a failure leaves whatever was there.
 pub fn write(
     target: &Path,
@@ -37,7 +58,7 @@ pub fn write(
 ) -> Result<(), Diagnostic> {
     if target.is_file() && same_file::is_same_file(target, story).unwrap_or(false) {
         return Err(Diagnostic::error(format!(
-            "{} is the story itself, and will not be overwritten",
+            "{} is the file being read, and will not be overwritten",
             target.display()
         ))
         .help("choose another name"));

@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod explain;
 mod files;
+mod import;
 mod limits;
 mod play;
 mod prompt;
@@ -46,6 +47,9 @@ enum Command {
     /// Write a story in another format
     #[command(after_help = "Example:\n  nfg compile story.nfg --to pnml -o story.pnml")]
     Compile(compile::Args),
+    /// Make a story from a Scott Adams game, a Petri net or a linear-logic scenario
+    #[command(after_help = "Example:\n  nfg import game.dat -o game.nfg")]
+    Import(import::Args),
     /// Explain a kind of finding, with an example
     #[command(after_help = "Example:\n  nfg explain dead-end")]
     Explain(explain::Args),
@@ -89,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Solve(args) => solve::run(args),
         Command::Play(args) => play::run(args),
         Command::Analyze(args) => analyze::run(args),
+        Command::Import(args) => import::run(args),
         Command::Compile(args) => compile::run(args),
     };
     let (Ok(status) | Err(status)) = ended;

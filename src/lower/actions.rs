@@ -92,7 +92,17 @@ fn parameters_of(header: &Header) -> Vec<&Name> {
 pub fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool {
     let names = |header| parameters_of(header).into_iter().map(|parameter| &parameter.text);
     let Name { text: subject, span } = &header.subject;
-    if subject != "you" {
+    for word in &header.words {
+        if let Word::Fixed(word) = word {
+            super::vocabulary::check_typeable(word, lowerer.report);
+        }
+    }
+    let mut gaps = header.words.iter().filter_map(|word| if let Word::Any(span) = word { Some(*span) } else { None });
+    if let Some(second) = gaps.nth(1) {
+        lowerer.report.error(second, || {
+            Diagnostic::error("a header can have only one `*`").help("one `*` stands for any number of words")
+        });
+    } else if subject != "you" {
         lowerer.report.error(*span, || {
             Diagnostic::error(format!("an action's header starts with `you`, not `{subject}`"))
                 .help("for example, `(you, take, lamp)`")
@@ -125,7 +135,11 @@ pub fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<Th
         }
         let mut things = chosen.iter().rev().map(|&(_, thing)| lowerer.model.things[thing].name.as_str());
         let words: Vec<&str> = (header.words.iter())
-            .filter_map(|word| if let Word::Fixed(name) = word { Some(name.text.as_str()) } else { things.next() })
+            .filter_map(|word| match word {
+                Word::Fixed(name) => Some(name.text.as_str()),
+                Word::Any(_) => Some(ANY_WORDS),
+                Word::Each { .. } => things.next(),
+            })
             .collect();
         let text = spelling(&words.join(" "));
         if text.is_empty() {
@@ -135,7 +149,7 @@ pub fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<Th
         chosen.sort_unstable();
         visit(
             chosen.into_iter().map(|(_, thing)| thing).collect(),
-            Spelling { key: command_key(&text), text, span: header.span },
+            Spelling { key: lowerer.model.vocabulary.key(&text), text, span: header.span },
         );
     }
     Some(())

@@ -33,6 +33,8 @@ pub struct Lowerer<'a> {
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
     pub parts: Parts,
+    /// A body whose `stop` needs the temporary.
+    pub flagged_stop: Option<Span>,
     open_part: Option<PartId>,
     depth: u32,
     next_id: StmtId,
@@ -58,6 +60,7 @@ impl<'a> Lowerer<'a> {
             hook: None,
             onward_moves: Vec::new(),
             parts: Parts::default(),
+            flagged_stop: None,
             open_part: None,
             depth: 0,
             next_id: 0,
@@ -82,7 +85,7 @@ impl<'a> Lowerer<'a> {
         (self.known_room, self.bindings) = (room, bindings);
         let block = self.block(part, body);
         (self.known_room, self.bindings) = (None, Bindings::new());
-        block
+        self.without_stops(block)
     }
 
     /// Both readings of a body that has no parameters.
@@ -167,6 +170,7 @@ impl<'a> Lowerer<'a> {
                     })?,
                 }
             }
+            ast::StmtKind::Stop => super::stops::STOP,
             ast::StmtKind::TooDeep => return None,
         };
         out.push(self.stmt(span, kind));

@@ -105,6 +105,7 @@ fn clash(again: &Spelling, first: &Spelling, is_spelled_out: bool) -> Diagnostic
         return error.label(again.span, "two ways of filling this in give the same words");
     }
     error.label(again.span, "again here").label(first.span, "first here").help(match is_spelled_out {
+        _ if again.text != first.text => "the story's `words` make these two the same",
         true => "in commands, case does not matter and an underscore is a space",
         false => "both are made from sets, so neither replaces the other; leave it out of one set with `^`",
     })

@@ -259,6 +259,10 @@ impl Lowerer<'_> {
         for part in &text.parts {
             let plain = match part {
                 ast::TextPart::Plain(plain) => plain,
+                ast::TextPart::AnyWords => {
+                    parts.push(TextPart::AnyWords);
+                    continue;
+                }
                 ast::TextPart::Fill { thing, field: None } => match self.resolve(thing) {
                     Some(thing) => &self.model.things[thing].display,
                     None => continue,

@@ -15,6 +15,8 @@ mod names;
 mod parts;
 mod report;
 mod sets;
+mod stops;
+mod vocabulary;
 
 pub use names::Names;
 
@@ -29,7 +31,7 @@ use report::Report;
 
 pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
     let mut report = Report::default();
-    let mut model = Model::default();
+    let mut model = Model { vocabulary: vocabulary::declare(decls, &mut report), ..Model::default() };
     let mut names = Names::declare(decls, &mut model, &mut report);
     sets::declare(decls, &mut names, &mut report);
     let functions = Functions::declare(decls, &mut report);
@@ -43,8 +45,11 @@ pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);
     let waivers = claims::waivers(decls, &mut lowerer);
-    let parts = lowerer.parts.into_vec();
+    let (parts, flagged_stop) = (lowerer.parts.into_vec(), lowerer.flagged_stop);
 
+    model.vars.extend(flagged_stop.map(stops::temporary));
+    model.patterns = commands.keys().filter(|key| key.contains(ANY_WORDS)).cloned().collect();
+    model.patterns.sort_unstable();
     let model =
         Model { routines, actions, commands, start, start_span, after_turn, assertions, waivers, parts, ..model };
     if report.is_clean() {
@@ -70,6 +75,11 @@ fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {
             Some((_, earlier)) => lowerer.report.twice("`start`", *span, *earlier),
         }
     }
+    for decl in decls {
+        if let Decl::Thread { span, at_start: true, condition, body } = decl {
+            first.get_or_insert((Vec::new(), *span)).0.push(thread(*span, condition.as_ref(), body, lowerer));
+        }
+    }
     first.unwrap_or_default()
 }
 
@@ -87,13 +97,18 @@ fn after_turn<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Block {
         stages.push(lowerer.stmt(span, StmtKind::If(vec![(model.playing(), rises)], Vec::new())));
     }
     for decl in decls {
-        let Decl::Thread { span, condition, body } = decl else { continue };
-        let condition = condition.as_ref().map(|condition| lowerer.checked_cond(condition));
-        let arm = (
-            Cond::all([model.playing()].into_iter().chain(condition)),
-            lowerer.checked_body((PartKind::Thread, *span), body, None),
-        );
-        stages.push(lowerer.stmt(*span, StmtKind::If(vec![arm], Vec::new())));
+        if let Decl::Thread { span, condition, body, .. } = decl {
+            stages.push(thread(*span, condition.as_ref(), body, lowerer));
+        }
     }
     stages
+}
+
+fn thread<'a>(span: Span, condition: Option<&ast::Expr>, body: &'a ast::Block, lowerer: &mut Lowerer<'a>) -> Stmt {
+    let condition = condition.map(|condition| lowerer.checked_cond(condition));
+    let arm = (
+        Cond::all([lowerer.model.playing()].into_iter().chain(condition)),
+        lowerer.checked_body((PartKind::Thread, span), body, None),
+    );
+    lowerer.stmt(span, StmtKind::If(vec![arm], Vec::new()))
 }

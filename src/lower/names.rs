@@ -95,7 +95,7 @@ impl Names {
     }
 
     fn declare_fields(&mut self, id: ThingId, thing: &ast::Thing, model: &mut Model, report: &mut Report) {
-        let mut add = |field: &Name, kind: VarKind, min: Value, max: Value, report: &mut Report| {
+        let mut add = |field: &Name, kind: VarKind, [min, max, initial]: [Value; 3], report: &mut Report| {
             let name = format!("{}.{}", thing.name.text, field.text);
             if let Some(&first) = self.fields[id].get(&field.text) {
                 return report.twice(&format!("`{name}`"), field.span, model.vars[first].span);
@@ -103,19 +103,27 @@ impl Names {
             if min > max {
                 let help = format!("write `{} {max} {min}`", field.text);
                 report.error(field.span, || Diagnostic::error("a counter's lower bound comes first").help(help));
+            } else if !(min..=max).contains(&initial) {
+                report.error(field.span, || {
+                    Diagnostic::error(format!(
+                        "`{name}` cannot begin at {initial}, since its bounds are {min} and {max}"
+                    ))
+                });
             }
             self.fields[id].insert(field.text.clone(), model.vars.len());
-            model.vars.push(Var { name, kind, min, max, initial: min, span: field.span });
+            model.vars.push(Var { name, kind, min, max, initial, span: field.span });
         };
         for member in &thing.members {
             let rooms_only = |what: &str| {
                 Diagnostic::error(format!("only a room can have {what}, and `{}` is an object", thing.name.text))
             };
             match member {
-                Member::States(states) => states.iter().for_each(|state| add(state, VarKind::State, 0, 1, report)),
+                Member::States(states) => states.iter().for_each(|state| add(state, VarKind::State, [0, 1, 0], report)),
                 Member::Counters { are_timers, counters } => {
                     let kind = if *are_timers { VarKind::Timer } else { VarKind::Counter };
-                    counters.iter().for_each(|counter| add(&counter.name, kind, counter.min, counter.max, report));
+                    for &ast::Counter { ref name, min, max, first } in counters {
+                        add(name, kind, [min, max, first.unwrap_or(min)], report);
+                    }
                 }
                 _ if thing.is_room => {}
                 Member::Action(action) => report.error(action.headers[0].span, || {

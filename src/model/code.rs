@@ -57,6 +57,8 @@ pub type Text = Arc<[TextPart]>;
 pub enum TextPart {
     Plain(String),
     Counter(VarId),
+    /// The words that the `*` of this turn's command stood for.
+    AnyWords,
 }
 
 impl Stmt {
@@ -73,6 +75,15 @@ impl Stmt {
             _ => (&[], [None, None]),
         };
         arms.iter().map(|(_, block)| block).chain(last.into_iter().flatten())
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (arms, last): (&mut [(Cond, Block)], _) = match &mut self.kind {
+            StmtKind::If(arms, otherwise) => (arms, [Some(otherwise), None]),
+            StmtKind::Chance { then, otherwise, .. } => (&mut [], [Some(then), Some(otherwise)]),
+            _ => (&mut [], [None, None]),
+        };
+        arms.iter_mut().map(|(_, block)| block).chain(last.into_iter().flatten())
     }
 
     /// Visits the terms of each sum in it, not counting the statements inside it.

@@ -33,16 +33,21 @@ impl Model {
     /// Runs `start`.
     pub fn begin(&self, luck: Luck) -> (State, Turn) {
         let mut state = self.initial_state();
-        let turn = self.run(&mut state, [&self.start], luck);
+        let turn = self.run(&mut state, [&self.start], "", luck);
         (state, turn)
     }
 
     /// Plays a turn, leaving `state` as it was unless the turn is kept.
     pub fn take_turn(&self, state: &mut State, action: ActionId, luck: Luck) -> Turn {
-        self.run(state, [&self.actions[action].body, &self.after_turn], luck)
+        self.take_turn_with(state, action, "", luck)
     }
 
-    fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], luck: Luck) -> Turn {
+    /// The same, given the words that a `*` stood for. They show in the text, and have no other effect.
+    pub fn take_turn_with(&self, state: &mut State, action: ActionId, any_words: &str, luck: Luck) -> Turn {
+        self.run(state, [&self.actions[action].body, &self.after_turn], any_words, luck)
+    }
+
+    fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], any_words: &str, luck: Luck) -> Turn {
         let turn = Turn {
             verdict: Verdict::Kept,
             marks: Vec::new(),
@@ -50,7 +55,7 @@ impl Model {
             luck: Vec::new(),
             broken_asserts: Vec::new(),
         };
-        let mut run = Run { model: self, state: state.clone(), turn, luck };
+        let mut run = Run { model: self, state: state.clone(), turn, any_words, luck };
         match bodies.into_iter().try_for_each(|body| run.block(body)) {
             Ok(()) => {
                 *state = run.state;
@@ -65,6 +70,7 @@ struct Run<'a> {
     model: &'a Model,
     state: State,
     turn: Turn,
+    any_words: &'a str,
     luck: Luck<'a>,
 }
 
@@ -72,12 +78,13 @@ impl Run<'_> {
     fn block(&mut self, block: &[Stmt]) -> Result<(), (Verdict, String)> {
         for stmt in block {
             match &stmt.kind {
-                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state)),
+                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state, self.any_words)),
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
                 StmtKind::Set(var, value) => self.state[*var] = value.value(&|var| self.state[var]),
                 StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {
-                    let reason = text.as_ref().map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state));
+                    let reason =
+                        text.as_ref().map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state, self.any_words));
                     return Err((Verdict::Refused(stmt.span), reason));
                 }
                 StmtKind::Guard(_, Failure::Fault(fault)) => {
@@ -100,10 +107,11 @@ impl Run<'_> {
     }
 }
 
-pub fn fill_in(text: &Text, state: &[Value]) -> String {
+pub fn fill_in(text: &Text, state: &[Value], any_words: &str) -> String {
     let part = |part: &TextPart| match part {
         TextPart::Plain(plain) => plain.clone(),
         TextPart::Counter(var) => state[*var].to_string(),
+        TextPart::AnyWords => any_words.to_string(),
     };
     text.iter().map(part).collect()
 }

@@ -10,17 +10,18 @@ mod expr;
 pub mod interpreter;
 mod task;
 mod values;
+mod vocabulary;
 
 pub use claims::*;
 pub use code::*;
 pub use expr::*;
 pub use task::*;
 pub use values::*;
+pub use vocabulary::*;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use hashbrown::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
 pub type Value = i64;
 /// A value for every variable.
@@ -49,8 +50,11 @@ pub struct Model {
     pub start_span: Span,
     /// In the order of the text.
     pub actions: Vec<Action>,
-    /// The actions that each command can mean, by [`command_key`]. Their scopes do not overlap.
+    /// The actions that each command can mean, by [`Vocabulary::key`]. Their scopes do not overlap.
     pub commands: HashMap<String, Vec<ActionId>>,
+    /// The keys of `commands` that have a `*`.
+    pub patterns: Vec<String>,
+    pub vocabulary: Vocabulary,
     /// The timers, then each thread: one statement each, which does nothing once the story has ended.
     pub after_turn: Block,
     /// Shared bodies. None calls itself, however indirectly.
@@ -123,19 +127,34 @@ impl Model {
 
     /// The actions that a typed command means in some room.
     pub fn meanings(&self, command: &str) -> &[ActionId] {
-        self.commands.get(&command_key(command)).map_or(&[], Vec::as_slice)
+        self.commands.get(&self.vocabulary.key(command)).map_or(&[], Vec::as_slice)
     }
 
     /// The action that a typed command means in this state.
     pub fn action_for(&self, command: &str, state: &[Value]) -> Option<ActionId> {
-        self.meanings(command).iter().copied().find(|&action| self.actions[action].scope.contains(state[YOU]))
+        self.read(command, state).map(|(action, _)| action)
+    }
+
+    /// The same, and the words that its `*` stands for. A command in full comes first; then the pattern with the
+    /// most words, a room's before a global one, and then the first in the text.
+    pub fn read(&self, command: &str, state: &[Value]) -> Option<(ActionId, String)> {
+        let here = |key: &str| {
+            self.commands.get(key)?.iter().copied().find(|&action| self.actions[action].scope.contains(state[YOU]))
+        };
+        let key = self.vocabulary.key(command);
+        here(&key).map(|action| (action, String::new())).or_else(|| {
+            let fitting = self.patterns.iter().filter_map(|pattern| Some((matched(pattern, &key)?, here(pattern)?)));
+            let (gap, action) =
+                fitting.min_by_key(|(gap, action)| (gap.len(), self.actions[*action].home.is_none(), *action))?;
+            Some((action, spelling(command).split(' ').collect::<Vec<_>>()[gap].join(" ")))
+        })
     }
 
     /// The actions that a command means, or else those whose commands begin with these words. Sorted.
     pub fn actions_named(&self, words: &str) -> Result<Vec<ActionId>, Diagnostic> {
         let mut actions = self.meanings(words).to_vec();
         if actions.is_empty() {
-            let head = command_key(words) + " ";
+            let head = self.vocabulary.key(words) + " ";
             actions.extend(
                 self.commands.iter().filter(|(key, _)| key.starts_with(&head)).flat_map(|(_, actions)| actions),
             );
@@ -182,16 +201,4 @@ impl Model {
     pub fn playing(&self) -> Cond {
         Cond::Is(self.ending, Values::one(PLAYING))
     }
-}
-
-/// A command as it is printed: lower case, with single spaces between its words.
-pub fn spelling(command: &str) -> String {
-    let words: Vec<&str> = command.split(|c: char| c == '_' || c.is_whitespace()).filter(|w| !w.is_empty()).collect();
-    words.join(" ").to_lowercase()
-}
-
-/// What two spellings of one command have in common.
-pub fn command_key(command: &str) -> String {
-    let spelling = spelling(command);
-    if spelling.is_ascii() { spelling } else { unicase::UniCase::new(spelling).to_folded_case().nfc().collect() }
 }

@@ -110,7 +110,8 @@ impl<'m> Game<'m> {
     }
 
     pub(crate) fn play_with_luck(&mut self, command: &str, luck: Luck) -> Reply {
-        let Some(action) = self.model.action_for(command, &self.state).filter(|_| self.outcome() == Outcome::Playing)
+        let Some((action, any_words)) =
+            self.model.read(command, &self.state).filter(|_| self.outcome() == Outcome::Playing)
         else {
             let reason = match (self.outcome(), self.model.meanings(command)) {
                 (Outcome::Playing, []) => "The story does not know that command.",
@@ -124,7 +125,7 @@ impl<'m> Game<'m> {
                 broken_asserts: Vec::new(),
             };
         };
-        let reply = Reply::from(self.model.take_turn(&mut self.state, action, luck));
+        let reply = Reply::from(self.model.take_turn_with(&mut self.state, action, &any_words, luck));
         if reply.response == Response::Accepted {
             self.path.steps.push(Step { command: spelling(command), luck: reply.luck.clone() });
         }

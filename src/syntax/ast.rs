@@ -22,7 +22,8 @@ pub enum Decl {
     Set(Set),
     Start { span: Span, waiver: Option<Waiver>, body: Block },
     Action(Action),
-    Thread { span: Span, condition: Option<Expr>, body: Block },
+    Thread { span: Span, at_start: bool, condition: Option<Expr>, body: Block },
+    Words(Vec<WordRule>),
     Function(Function),
     Assertion { span: Span, claim: Claim, text: Option<Text> },
 }
@@ -55,6 +56,7 @@ pub struct Counter {
     pub name: Name,
     pub min: i64,
     pub max: i64,
+    pub first: Option<i64>,
 }
 
 #[derive(Debug)]
@@ -93,7 +95,14 @@ pub struct Header {
 #[derive(Debug)]
 pub enum Word {
     Fixed(Name),
+    Any(Span),
     Each { set: Name, parameter: Name },
+}
+
+#[derive(Debug)]
+pub enum WordRule {
+    Letters { keyword: Name, count: i64 },
+    Synonyms { keyword: Name, words: Vec<Name> },
 }
 
 #[derive(Debug)]
@@ -170,6 +179,7 @@ pub enum StmtKind {
         condition: Expr,
         text: Option<Text>,
     },
+    Stop,
     /// Stands for a statement that is nested too deeply.
     TooDeep,
 }
@@ -251,6 +261,8 @@ pub struct Text {
 #[derive(Debug)]
 pub enum TextPart {
     Plain(String),
+    /// `{*}`.
+    AnyWords,
     /// `{thing}` or `{thing.counter}`, where the thing may be a parameter.
     Fill {
         thing: Name,

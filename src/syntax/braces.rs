@@ -85,7 +85,7 @@ pub fn next_declaration(source: &Source, lexemes: &[Lexeme], broken_at: usize) -
             Token::Object | Token::Room | Token::Start | Token::Thread | Token::Function => {
                 depth == 0 || !braces_balance
             }
-            Token::OpenParen | Token::Assert | Token::Name => depth == 0,
+            Token::OpenParen | Token::Assert | Token::Name | Token::Words => depth == 0,
             _ => false,
         };
         let follows_one = index > 0 && matches!(lexemes[index - 1].token, Token::Semicolon | Token::CloseBrace);

@@ -24,6 +24,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, _, Text) if stuck.expects("state") && !stuck.expects("object") => {
             ("a text cannot stand alone in a room", "to print it on arrival, write `enter { \"…\"; }`")
         }
+        (_, _, Star) if stuck.expects("+") => ("numbers can only be added and subtracted", "write the sum out"),
         (_, Some(State), Name) => ("states are listed in braces", "write `state { lit, broken }`"),
         (_, Some(Counter | Timer), Name) if stuck.expects("{") && !stuck.expects("NUMBER") => {
             ("counters are listed in braces", "write `counter { coins 0 9 }`")
@@ -33,7 +34,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         {
             (
                 "a counter needs its lower and upper bounds",
-                "write `counter { coins 0 9 }`; it begins at the lower one, and `start` can change that",
+                "write `counter { coins 0 9 }`; it begins at the lower one, or at 5 with `coins 0 9 = 5`",
             )
         }
         (_, Some(Comma), Parameter) if stuck.expects("NUMBERED") => (

@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod braces;
+mod context;
 mod habits;
 mod lexer;
 mod nesting;
@@ -11,6 +12,7 @@ mod text;
 mod token;
 
 pub use parser::{Parsed, parse, parse_condition};
+pub use token::Token;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]

@@ -40,6 +40,16 @@ impl<'a> Builder<'a> {
         text::string(self.source.slice(span), span, &mut self.errors)
     }
 
+    pub fn quoted_word(&mut self, span: Span) -> Name {
+        match &self.text(span).parts[..] {
+            [TextPart::Plain(plain)] => text::name(plain, span),
+            _ => {
+                self.errors.push(Diagnostic::error("a word of a command cannot have a fill-in").at(span));
+                text::name("word", span)
+            }
+        }
+    }
+
     pub fn expr(&mut self, kind: ExprKind, span: Span) -> Expr {
         let inner = match &kind {
             ExprKind::Location(inner) | ExprKind::Not(inner) | ExprKind::Count { place: inner, .. } => inner.depth,

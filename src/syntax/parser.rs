@@ -4,7 +4,7 @@ use super::ast::{Decl, Expr};
 use super::grammar::InputParser;
 use super::nesting::Builder;
 use super::token::{Lexeme, Token};
-use super::{braces, lexer, repair};
+use super::{braces, context, lexer, repair};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::{Source, Span};
@@ -20,6 +20,7 @@ pub struct Parsed {
 pub fn parse(source: &Source) -> Parsed {
     let mut parsed = Parsed { decls: Vec::new(), errors: Vec::new(), is_whole: true };
     let mut lexemes = lexer::lex(source.text(), &mut parsed.errors);
+    context::mark_keywords(source, &mut lexemes);
     let lexical_lines: Vec<usize> =
         parsed.errors.iter().filter_map(Diagnostic::span).map(|span| source.line(span)).collect();
     if parsed.errors.len() < limits::ERRORS {

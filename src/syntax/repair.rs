@@ -197,7 +197,7 @@ impl Site<'_> {
             let continues = self.expects("&&");
             for terminal in self.stuck.expected.iter().map(|expected| expected.trim_matches('"')) {
                 wanted.push(match terminal {
-                    "IMPLIED" | "CONDITION" | "NUMBERED" => continue,
+                    "IMPLIED" | "CONDITION" | "NUMBERED" | "stop" | "words" => continue,
                     _ if continues && ![";", ")", "else"].contains(&terminal) => continue,
                     "NAME" => "a name".into(),
                     "PARAMETER" => "a parameter such as `$x`".into(),

@@ -50,9 +50,12 @@ pub fn string(quoted: &str, span: Span, errors: &mut Vec<Diagnostic>) -> Text {
     Text { parts, span }
 }
 
-/// The `{thing}` or `{thing.field}` that `rest` starts with, and its length.
+/// The `{thing}`, `{thing.field}` or `{*}` that `rest` starts with, and its length.
 fn fill_in(rest: &str, span_of: impl Fn(usize, usize) -> Span) -> Option<(TextPart, usize)> {
     let (inside, _) = rest.strip_prefix('{')?.split_once('}')?;
+    if inside == "*" {
+        return Some((TextPart::AnyWords, "{*}".len()));
+    }
     let (thing, field) = inside.split_once('.').map_or((inside, None), |(thing, field)| (thing, Some(field)));
     let is_word = |word: &str| word.trim().starts_with(|c: char| c.is_alphabetic() || c == '_');
     if !matches!(Token::of(thing.trim()), Some(Token::Name | Token::Parameter)) || !field.is_none_or(is_word) {

@@ -76,9 +76,14 @@ pub enum Token {
     #[token("-=")] MinusAssign,
     #[token("++")] Increment,
     #[token("--")] Decrement,
+    #[token("*")] Star,
     // These two are in no rule. They are tokens so that the parser can suggest the doubled ones.
     #[token("&")] Ampersand,
     #[token("|")] Bar,
+
+    // These are names, except where `context.rs` says otherwise.
+    Stop,
+    Words,
 
     /// Put before a `}` whose `;` was left out, which keeps that option out of every statement's rule.
     Implied,

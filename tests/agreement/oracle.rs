@@ -15,6 +15,8 @@ pub struct World {
 pub enum Undone {
     Refused,
     Fault(Span),
+    /// Undoes nothing, and is caught at the end of its body.
+    Stopped,
 }
 
 type Bindings = BTreeMap<String, String>;
@@ -107,6 +109,7 @@ impl<'a> Oracle<'a> {
             for word in &header.words {
                 let options = match word {
                     Word::Fixed(name) => vec![name.text.clone()],
+                    Word::Any(_) => vec!["*".into()],
                     Word::Each { set, .. } => self.set(&set.text),
                 };
                 let mut longer = Vec::new();
@@ -164,24 +167,29 @@ impl<'a> Oracle<'a> {
         let mut world = World::default();
         world.places.extend(["you", "offscreen"].map(|name| (name.into(), "offscreen".into())));
         world.fields.extend(["game.win", "game.lose"].map(|name| (name.into(), 0)));
-        world.fields.extend(self.counters().into_iter().map(|(name, min, ..)| (name, min)));
         for thing in self.things() {
             world.places.insert(
                 thing.name.text.clone(),
                 thing.place.as_ref().map_or("offscreen".into(), |place| place.text.clone()),
             );
             for member in &thing.members {
-                if let Member::States(states) = member {
-                    world.fields.extend(states.iter().map(|state| (format!("{}.{}", thing.name.text, state.text), 0)));
+                let field = |name: &Name| format!("{}.{}", thing.name.text, name.text);
+                match member {
+                    Member::States(states) => world.fields.extend(states.iter().map(|state| (field(state), 0))),
+                    Member::Counters { counters, .. } => {
+                        world.fields.extend(counters.iter().map(|c| (field(&c.name), c.first.unwrap_or(c.min))))
+                    }
+                    _ => {}
                 }
             }
         }
         let mut run = self.run(world, luck);
         for decl in self.decls {
             if let Decl::Start { body, .. } = decl {
-                run.block(body, &Bindings::new()).unwrap();
+                run.body(body, &Bindings::new()).unwrap();
             }
         }
+        run.threads(true).unwrap();
         run.world
     }
 }
@@ -199,21 +207,30 @@ impl World {
 
 impl Run<'_> {
     pub fn turn(&mut self, meaning: &Meaning) -> Result<(), Undone> {
-        self.block(&meaning.action.body, &meaning.bindings)?;
+        self.body(&meaning.action.body, &meaning.bindings)?;
         if !self.world.has_ended() {
             for (name, _, max, _) in self.oracle.counters().into_iter().filter(|counter| counter.3) {
                 self.world.fields.entry(name).and_modify(|value| *value = max.min(*value + 1));
             }
         }
+        self.threads(false)
+    }
+
+    fn threads(&mut self, is_start: bool) -> Result<(), Undone> {
         for decl in self.oracle.decls {
-            if let Decl::Thread { condition, body, .. } = decl
+            if let Decl::Thread { at_start, condition, body, .. } = decl
+                && (*at_start || !is_start)
                 && !self.world.has_ended()
                 && condition.as_ref().is_none_or(|condition| self.truth(condition, &Bindings::new()))
             {
-                self.block(body, &Bindings::new())?;
+                self.body(body, &Bindings::new())?;
             }
         }
         Ok(())
+    }
+
+    fn body(&mut self, block: &Block, bindings: &Bindings) -> Result<(), Undone> {
+        self.block(block, bindings).or_else(|undone| if undone == Undone::Stopped { Ok(()) } else { Err(undone) })
     }
 
     fn block(&mut self, block: &Block, bindings: &Bindings) -> Result<(), Undone> {
@@ -296,6 +313,7 @@ impl Run<'_> {
                 let lucky = (self.luck)();
                 self.block(if lucky { then } else { otherwise }, bindings)?;
             }
+            StmtKind::Stop => return Err(Undone::Stopped),
             StmtKind::Require { .. } | StmtKind::Assert { .. } | StmtKind::TooDeep => {}
         }
         Ok(())
@@ -303,7 +321,7 @@ impl Run<'_> {
 
     fn hook(&mut self, room: &str, wanted: Hook) -> Result<(), Undone> {
         self.oracle.members(room).try_for_each(|member| match member {
-            Member::Hook { hook, body, .. } if *hook == wanted => self.block(body, &Bindings::new()),
+            Member::Hook { hook, body, .. } if *hook == wanted => self.body(body, &Bindings::new()),
             _ => Ok(()),
         })
     }
@@ -311,6 +329,7 @@ impl Run<'_> {
     fn fill(&self, text: &Text, bindings: &Bindings) -> String {
         let part = |part: &TextPart| match part {
             TextPart::Plain(plain) => plain.clone(),
+            TextPart::AnyWords => String::new(),
             TextPart::Fill { thing, field } => {
                 let name = bindings.get(&thing.text).unwrap_or(&thing.text);
                 let display = self

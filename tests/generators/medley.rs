@@ -181,6 +181,10 @@ impl Medley {
                 _ => format!("{};", self.text()),
             },
             14 if self.wild() => self.pick(&["+game.win;", "+game.lose;", "+?game.lose;", "+?game.win;"]),
+            16 if depth < 2 && self.odds(70) => "stop;".into(),
+            17 if depth > 0 && self.wild() => {
+                format!("if ({}) {{ {} stop; }}", self.condition(), self.statement(inner, context))
+            }
             15 | 16 => format!("{};", self.text()),
             _ if self.wild() => format!("{}{};", self.pick(&["+", "-"]), self.flag()),
             _ => format!("{}{};", self.pick(&["+?", "+?", "-?"]), self.flag()),
@@ -202,7 +206,7 @@ impl Medley {
             }
         }
         if self.odds(60) {
-            let header = self.pick(&["(you, poke)", "(you, act, 0)", "(you, Get_key)", "(you, exit)"]);
+            let header = self.pick(&["(you, poke)", "(you, act, 0)", "(you, Get_key)", "(you, exit)", "(you, act, *)"]);
             out += &self.action(&header);
         }
         for (hook, context) in [("enter", Context::Enter(room)), ("exit", Context::Still)] {
@@ -215,7 +219,8 @@ impl Medley {
 
     pub fn story(&mut self) -> String {
         let timer = if self.counters.contains(&"you.t") { "timer { t 0 3 }" } else { "" };
-        let mut out = format!("room you in r0 {{ state {{ a, c }} counter {{ n -1 2 }} {timer} }}\n");
+        let first = self.pick(&["", "= 0", "= 2"]);
+        let mut out = format!("room you in r0 {{ state {{ a, c }} counter {{ n -1 2 {first} }} {timer} }}\n");
         for object in self.objects.clone() {
             let place = if self.odds(80) { format!("in {}", self.room()) } else { String::new() };
             out += &format!("object {object} \"old {object}\" {place} {{ state {{ on }} }}\n");
@@ -271,6 +276,10 @@ impl Medley {
         for _ in 0..[0, 0, 0, 1, 1, 2][self.rng.usize(..6)] {
             let condition = if self.odds(80) { format!("({})", self.condition()) } else { String::new() };
             out += &format!("thread {condition} {}\n", self.block(1, Context::Free));
+        }
+        if self.odds(10) {
+            let (test, flag, other) = (self.condition(), self.flag(), self.flag());
+            out += &format!("start thread ({test}) {{ chance 50% {{ +?{flag}; stop; }} -?{other}; }}\n");
         }
         if self.odds(15) {
             // A background that minds its own business, unless the rest of the story happens to touch it.

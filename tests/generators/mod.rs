@@ -2,4 +2,5 @@
 #![allow(dead_code, reason = "each user takes a part")]
 
 pub mod estate;
+pub mod game;
 pub mod medley;

@@ -81,7 +81,7 @@ pub(in crate::check) fn inline_finding(checker: &Checker, span: Span, shown: &Sh
 const CAN_FAIL: &str = "this assertion can fail";
 
 fn headline(verdict: &str, text: Option<&Text>, state: &State) -> String {
-    text.map_or(verdict.into(), |text| format!("{verdict}: {}", fill_in(text, state)))
+    text.map_or(verdict.into(), |text| format!("{verdict}: {}", fill_in(text, state, "")))
 }
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probes: &Probes) {
