@@ -82,9 +82,9 @@ pub fn read(bytes: &[u8]) -> Result<Game, Diagnostic> {
     let items = file.section("items", last_item, |file, _| {
         let whole = file.text("its description")?;
         let home = file.number("its room", -1, CARRIED as i64)?.rem_euclid(256) as usize;
-        let mut parts = whole.split('/');
-        let text = parts.next().unwrap_or_default().to_string();
-        Ok(Item { text, noun: parts.next().filter(|noun| !["", "*"].contains(noun)).map(String::from), home })
+        let (text, suffix) = whole.split_once('/').map_or((&*whole, None), |(text, suffix)| (text, Some(suffix)));
+        let noun = suffix.filter(|suffix| !["/", "*"].contains(suffix)).and_then(|suffix| suffix.split('/').next());
+        Ok(Item { text: text.into(), noun: noun.map(String::from), home })
     })?;
     let comments = file.section("comments", last_row, |file, _| file.text("an action's comment"))?;
     rows.iter_mut().zip(comments).for_each(|(row, comment)| row.comment = comment);
