@@ -84,7 +84,7 @@ pub use count::StateCount;
 pub use dataflow::{Passes, Useless};
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::PetriNet;
-pub use import::{Imported, import_game};
+pub use import::{Imported, Narrative, Scenario, import_game, import_net};
 pub use play::{Game, Outcome, Path, Replay, Reply, Response, Step};
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};

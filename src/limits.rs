@@ -16,5 +16,7 @@ pub const EXPANSION_WITH_HOOKS: usize = 30_000_000;
 pub const START_OUTCOMES: usize = 100_000;
 /// Places and transitions in a Petri net.
 pub const NET_NODES: usize = 5_000_000;
+/// Tokens in one place of an imported net, or on one arc.
+pub const TOKENS: u64 = 999_999_999;
 /// Errors reported in one run.
 pub const ERRORS: usize = 30;

@@ -91,7 +91,7 @@ impl Story {
     }
 
     /// Builds the story's Petri net.
-    pub fn petri_net(&self, budget: &Budget) -> Result<PetriNet<'_>, Diagnostic> {
+    pub fn petri_net(&self, budget: &Budget) -> Result<PetriNet, Diagnostic> {
         PetriNet::of(&self.model, &self.source, budget)
     }
 

@@ -70,7 +70,9 @@ room bridge { (you, cross) { require you contains florin; chance 10% { +game.win
 
 #[test]
 fn what_solve_prints_plays_to_the_win_in_every_example() {
-    for entry in fs::read_dir("examples").unwrap() {
+    let is_a_story =
+        |entry: &std::io::Result<fs::DirEntry>| entry.as_ref().unwrap().path().extension().unwrap() == "nfg";
+    for entry in fs::read_dir("examples").unwrap().filter(is_a_story) {
         let desk = Desk::with(&fs::read_to_string(entry.unwrap().path()).unwrap());
         let solved = desk.run("solve", &[]);
         let played = desk.feed("play", &[], &solved.out);
@@ -113,7 +115,7 @@ fn solve_answers_what_ifs() {
     let rest = desk.run("solve", &["--from", "begun.txt"]).out;
     assert_eq!(
         rest,
-        "@ n\nget florin\n# A win in 3 turns from the end of the transcript.\ntake penny\ncross\ncross @ y\n"
+        "@ n\nget florin\n# A win in 3 turns from the end of the transcript.\n# Exactly this luck comes up 10% of the time.\ntake penny\ncross\ncross @ y\n"
     );
     assert_eq!(desk.run("solve", &["--goal", "game.lose && you.tries == 1"]).status, 0);
     assert_eq!(desk.run("solve", &["--goal", "bridge contains penny"]).status, 1);
@@ -278,4 +280,39 @@ fn analyze_counts_states() {
         ["states", "can_win", "dead", "won", "lost"].map(|field| counted[field].as_str().unwrap()),
         ["16", "10", "2", "2", "2"]
     );
+}
+
+#[test]
+fn solve_says_how_likely_a_win_is() {
+    let desk = Desk::with(
+        "room you { state { ready } } thread { chance 50% { \"Wind.\" } } (you, aim) { chance 80% { +?you.ready; } }
+         (you, shoot) { chance 10% { +game.win; } else if (you.ready) +game.win; }",
+    );
+    let likeliest = desk.run("solve", &["--likeliest"]).out;
+    let luck = "# Exactly this luck comes up 72% of the time. No win's is likelier.";
+    assert_eq!(
+        likeliest,
+        format!(
+            "# A win in 2 turns.\n{luck} Left to chance, these commands win at least 82% of the time.\naim @ yy\nshoot @ n\n"
+        )
+    );
+    assert_eq!(desk.run("solve", &["--shortest", "--format", "json"]).json()["likelihoods"], json!([0.1]));
+    assert_eq!(desk.run("solve", &["--likeliest", "--shortest"]).status, 2);
+}
+
+#[test]
+fn import_needs_to_know_what_a_file_is_and_never_writes_over_it() {
+    let scenario = "resources: a\ngo: a -o b\ngoal: c";
+    let desk = Desk::with(scenario);
+    assert!(desk.run("import", &[]).err.contains("--as scenario"));
+    assert_eq!(desk.run("import", &["--as", "scenario", "-o", "story.nfg"]).status, 2);
+    assert_eq!(desk.run("import", &["--as", "scenario", "--win-row", "1"]).status, 2);
+    assert!(desk.run("import", &["--as", "game"]).err.contains("story.nfg: line 1, in the header"));
+    let proof = desk.run("import", &["--as", "scenario", "--to", "sequents"]);
+    assert!(proof.status == 1 && proof.err.contains("Nothing gives `c`, which line 3 asks for."));
+    assert_eq!(desk.read("story.nfg"), scenario);
+
+    desk.write("story.nfg", "reusable mint: 1 -o coin\nexact goal: gem");
+    assert!(desk.run("import", &["--as", "scenario"]).err.contains("no bound to `coin`"));
+    assert_eq!(desk.run("import", &["--as", "scenario", "--to", "narratives", "--max-memory", "1"]).status, 3);
 }

@@ -96,3 +96,47 @@ fn undo_restores_the_state_and_the_path() {
     assert_eq!(game.undo().unwrap().command, "roll");
     assert_eq!((game.describe(), game.path().clone()), before);
 }
+
+#[test]
+fn synonyms_and_first_letters_depend_on_where_a_word_stands() {
+    let story = compile(
+        r#"words { letters 4; verb { light, burn } noun { lamp, light } }
+           (you, light, lamp) { "Lit." } (you, dial, "9-1") { "Ring." } (you, go) { "Gone." }"#,
+    );
+    let mut game = story.play(0);
+    assert_eq!(
+        ["BURN light", "lighten lampshade", "dial 9-1"].map(|typed| says(&mut game, typed)),
+        ["Lit.", "Lit.", "Ring."]
+    );
+    for unknown in ["lamp light", "light burn", "lig lamp", "gone"] {
+        assert_eq!(game.play(unknown).response, Response::Unknown, "{unknown}");
+    }
+}
+
+#[test]
+fn a_star_takes_the_words_that_no_closer_command_does() {
+    let story = compile(
+        r#"room you in hall; room hall { (you, *) { "Hall: {*}." } (you, ask, *) { "Here." } }
+           (you, ask, *) { "Anywhere." } (you, ask, *, now) { "Now: {*}." } (you, ask, ann) { "Ann{*}." }"#,
+    );
+    let mut game = story.play(0);
+    let typed = ["ask ann", "ask old  Bob now", "ask bob", "ask", "ask now"];
+    assert_eq!(typed.map(|typed| says(&mut game, typed)), ["Ann.", "Now: old bob.", "Here.", "Hall: ask.", "Here."]);
+    assert_eq!(game.play(" ").response, Response::Unknown);
+}
+
+#[test]
+fn stop_ends_its_own_body_and_the_turn_goes_on() {
+    let story = compile(
+        r#"room you in stop { state { stop } counter { n 0 9 } } room stop; words = { stop }
+           room hall { enter { "In."; stop; "Never."; } }
+           function check() { if (you.n > 0) { if (you.n == 2) stop; "Some."; } }
+           (you, stop) { you.n++; check(); move you to hall; "On." }
+           thread { if (you.n == 1) { stop } "Tick." } thread { "Tock." }"#,
+    );
+    let mut game = story.play(0);
+    assert_eq!(
+        [0; 3].map(|_| says(&mut game, "stop")),
+        ["Some.|In.|On.|Tock.", "Tick.|Tock.", "Some.|On.|Tick.|Tock."]
+    );
+}

@@ -176,3 +176,23 @@ fn a_limit_gives_unknown_and_never_a_verdict() {
         assert_eq!((solution.verdict, solution.stopped), (Verdict::Unknown, Some(stop)));
     }
 }
+
+#[test]
+fn thousands_of_stops_in_one_body() {
+    let stops =
+        each(5000, |n| format!("if (you.n == {n}) {{ you.n = {}; stop; }} \"Not {n}.\";", (n + 1000).min(5000)));
+    assert_eq!(exercise(&format!("room you {{ counter {{ n 0 5000 }} }} (you, step) {{ {stops} +game.win; }}")), 6);
+}
+
+#[test]
+fn a_long_count_among_distractions_is_headed_for() {
+    let switches = each(30, |n| {
+        format!("object s{n} {{ state {{ on }} }} (you, flip, {n}) {{ if (s{n}.on) -s{n}.on; else +s{n}.on; }}")
+    });
+    let story = format!(
+        "room you {{ counter {{ n 0 9999 }} }} {switches} (you, crank) {{ you.n++; }} (you, go) {{ require you.n == 3000{}; +game.win; }}",
+        each(30, |n| format!(" && !s{n}.on"))
+    );
+    let solution = solve(&compile(&story));
+    assert!(solution.paths[0].steps.len() == 3001 && solution.stats.expanded < 10_000, "{:?}", solution.stats);
+}

@@ -70,7 +70,7 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
 impl<'a> Checker<'a> {
     fn run(&mut self) {
         /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
-        const SHARE_FOR_THE_PROOF: f64 = 0.7;
+        const SHARE_FOR_THE_PROOF: f64 = 0.55;
         let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
         let mut survey = match self.full_survey(&task, self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF)) {
@@ -136,6 +136,13 @@ impl<'a> Checker<'a> {
 
     fn line(&self, span: Span) -> usize {
         self.source.line(span)
+    }
+
+    /// The timers or the thread that a stage of the turn is.
+    fn cause_at(&self, stage: &Stmt) -> Cause {
+        let is_timer = self.model.vars.iter().any(|var| var.span == stage.span);
+        let name = if is_timer { "the timers".into() } else { format!("the thread on line {}", self.line(stage.span)) };
+        Cause { name, span: stage.span }
     }
 
     /// An action as it was declared, with its parameters: "`take $x`".

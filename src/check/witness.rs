@@ -11,6 +11,7 @@ use crate::model::*;
 use crate::play::{Game, Path, Reply, Response, Step};
 use crate::solve::{Goal, Question, solve};
 use crate::symbolic::{IDLE, Rules, Set};
+use hashbrown::HashSet;
 
 /// A play whose last turn is the one of interest, even if that turn was undone.
 pub struct Shown<'m> {
@@ -66,7 +67,7 @@ impl<'a> Checker<'a> {
         turn: Option<(&Game<'a>, ActionId)>,
         is_it: impl Fn(&Survey, &Shown) -> bool,
     ) -> Result<Shown<'a>, Stop> {
-        for shown in self.every_outcome(&survey.task, turn) {
+        for shown in self.every_outcome(&survey.task.chances(), turn) {
             self.budget.spend(self.model.vars.len())?;
             if is_it(survey, &shown) {
                 return Ok(shown);
@@ -75,16 +76,16 @@ impl<'a> Checker<'a> {
         Err(Stop::Time)
     }
 
-    /// How a turn, or `start`, can go. The luck that `task` has left out goes its likelier way.
+    /// How a turn, or `start`, can go. Each chance goes its likelier way first, and only `chances` go the other.
     pub(super) fn every_outcome(
         &self,
-        task: &Task,
+        chances: &HashSet<StmtId>,
         turn: Option<(&Game<'a>, ActionId)>,
     ) -> impl Iterator<Item = Shown<'a>> {
-        let (model, chances) = (self.model, task.chances());
+        let model = self.model;
         every_luck(move |luck| {
             let mut luck =
-                |stmt: &Stmt, percent: u8| if chances.contains(&stmt.id) { luck(stmt, percent) } else { percent >= 50 };
+                |stmt: &Stmt, percent: u8| (percent >= 50) == (!chances.contains(&stmt.id) || luck(stmt, percent));
             let Some((before, action)) = turn else {
                 let game = Game::with_luck(model, &mut luck);
                 return Shown { path: game.path().clone(), reply: game.opening().clone(), game, before: None };

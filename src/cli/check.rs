@@ -122,6 +122,9 @@ fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Dia
         lines.dedup();
         let lines = format!("line{} {}", if lines.len() == 1 { "" } else { "s" }, words::short_list(&lines, 12, "and"));
         match &example.shared_cause {
+            Some(cause) if group.len() == 1 && message.severity == Severity::Error => {
+                message.labels.push((cause.span, "through this".into()))
+            }
             Some(cause) if lead.is_none() && message.severity == Severity::Error => {
                 message.notes.insert(0, format!("they are on {lines}; for example, {}", message.message));
                 message.message = format!("{} makes {} fatal", cause.name, counted(group.len(), "action"));

@@ -48,7 +48,7 @@ enum Command {
     #[command(after_help = "Example:\n  nfg compile story.nfg --to pnml -o story.pnml")]
     Compile(compile::Args),
     /// Make a story from a Scott Adams game, a Petri net or a linear-logic scenario
-    #[command(after_help = "Example:\n  nfg import game.dat -o game.nfg")]
+    #[command(after_help = "Example:\n  nfg import game.dat -o game.nfg\n  nfg import keys.scenario --to narratives")]
     Import(import::Args),
     /// Explain a kind of finding, with an example
     #[command(after_help = "Example:\n  nfg explain dead-end")]

@@ -18,6 +18,9 @@ pub struct Args {
     /// Prove that no win is shorter
     #[arg(long)]
     shortest: bool,
+    /// Prove that no win needs less luck
+    #[arg(long, conflicts_with_all = ["shortest", "all", "max_depth", "engine"])]
+    likeliest: bool,
     /// List the wins that repeat no state and take no useless action; with --shortest, every shortest win
     #[arg(long)]
     all: bool,
@@ -83,6 +86,7 @@ pub fn run(args: Args) -> Exit {
     let is_on = |pass| !args.disable.contains(&pass) && !args.disable.contains(&Pass::All);
     let question = Question {
         shortest: args.shortest,
+        likeliest: args.likeliest,
         all: args.all,
         limit: args.limit.map(NonZeroUsize::get).or((!args.shortest).then_some(DEFAULT_LIMIT)),
         max_depth: args.max_depth,
@@ -147,12 +151,34 @@ fn transcript(solution: &Solution, args: &Args) -> Vec<String> {
         let number = if args.all { format!("{}. ", index + 1) } else { String::new() };
         let heading = format!("# {number}A {noun} in {}{setting}.{proof}", counted(turns, "turn"));
         let mut commands = path.lines();
-        commands.insert(if args.from.is_some() { commands.len() - turns } else { 0 }, heading);
+        let at = if args.from.is_some() { commands.len() - turns } else { 0 };
+        commands.splice(at..at, [heading].into_iter().chain(luck(solution, index)));
         lines.extend((index > 0).then(String::new));
         lines.extend(commands);
     }
     lines.extend(solution.more.then(|| "\n# There are more; raise --limit to see them.".into()));
     lines
+}
+
+fn luck(solution: &Solution, path: usize) -> Option<String> {
+    let exactly = odds(solution.likelihoods[path]);
+    let mut line = match (solution.likelihoods[path], solution.likeliest) {
+        (1.0, asked) => return asked.then(|| "# It needs no luck.".into()),
+        (_, false) => format!("# Exactly this luck comes up {exactly}."),
+        (_, true) => format!("# Exactly this luck comes up {exactly}. No win's is likelier."),
+    };
+    if path == 0 && odds(solution.win_rate) != exactly {
+        line += &format!(" Left to chance, these commands win at least {}.", odds(solution.win_rate));
+    }
+    Some(line)
+}
+
+fn odds(likelihood: f64) -> String {
+    match 1.0 / likelihood {
+        ..=100.0 => format!("{}% of the time", (likelihood * 10_000.0 + 1e-6).floor().min(9_999.0) / 100.0),
+        plays @ ..=1e12 => format!("once in {} plays", words::grouped(plays.round())),
+        _ => "less than once in a million million plays".into(),
+    }
 }
 
 fn advice(stop: Stop, solution: &Solution, args: &Args) -> String {
@@ -161,6 +187,7 @@ fn advice(stop: Stop, solution: &Solution, args: &Args) -> String {
         Verdict::Winnable if args.shortest && !solution.shortest => {
             (format!("The shortest has at least {}; proving more stopped", counted(solution.at_least, "turn")), None)
         }
+        Verdict::Winnable if args.likeliest => ("A likelier win may exist; the search for one stopped".into(), None),
         Verdict::Winnable => ("The list is not complete".into(), Some("a smaller --limit or --max-depth")),
         _ if !args.disable.is_empty() || !matches!(args.engine, EngineName::Auto) => {
             ("The search stopped".into(), Some("the default passes and engine"))

@@ -17,6 +17,7 @@ pub use post::{Post, on_trying};
 pub use pre::Needs;
 pub use reach::Reach;
 pub use relevance::{Keep, Relevance, retain_by};
+pub use solver::{Backward, backward};
 pub use start::check_start;
 pub use waits::Waits;
 

@@ -1,26 +1,38 @@
-//! Graphviz's DOT. Labels hold only names and the words of commands, which have nothing in them to escape.
+//! Graphviz's DOT.
 
-use super::PetriNet;
-use crate::petri::Label;
+use crate::petri::plain::{PlainNet, Tokens};
+use crate::words::printable;
 use std::io::{self, Write};
 
-pub fn write(net: &PetriNet, out: &mut dyn Write) -> io::Result<()> {
+/// A label in quotes, which shows just as it is.
+pub fn label(text: &str) -> String {
+    let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("&", "&amp;"), ("\n", "\\n")];
+    format!("\"{}\"", escapes.iter().fold(printable(text).into_owned(), |text, (from, to)| text.replace(from, to)))
+}
+
+pub fn write(net: &PlainNet, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "digraph story {{")?;
     writeln!(out, "  node [fontname=\"Helvetica\", fontsize=10];")?;
-    for (id, name, is_marked) in net.places() {
+    for (id, (name, tokens)) in net.places.iter().enumerate() {
         let shape = if name.is_empty() { "circle, width=0.2" } else { "ellipse" };
-        writeln!(out, "  p{id} [label=\"{}{name}\", shape={shape}];", if is_marked { "● " } else { "" })?;
+        let text = match tokens {
+            0 => name.clone(),
+            1 => format!("● {name}"),
+            _ => format!("{tokens} ● {name}"),
+        };
+        writeln!(out, "  p{id} [label={}, shape={shape}];", label(&text))?;
     }
-    for (id, transition) in net.net.transitions.iter().enumerate() {
-        let style = if matches!(transition.label, Label::Command(_)) { "bold" } else { "solid" };
-        writeln!(out, "  t{id} [label=\"{}\", shape=box, height=0.2, style={style}];", net.name_of(transition))?;
-        for place in &transition.inputs {
+    for (id, transition) in net.transitions.iter().enumerate() {
+        let style = if transition.is_choice { "bold" } else { "solid" };
+        writeln!(out, "  t{id} [label={}, shape=box, height=0.2, style={style}];", label(&transition.name))?;
+        let weight = |tokens: Tokens| if tokens == 1 { String::new() } else { format!(" [label={tokens}]") };
+        for arc @ (place, tokens) in &transition.inputs {
             // A place that is only looked at gets one line, not one each way.
-            let read = if transition.outputs.contains(place) { " [dir=both, style=dashed]" } else { "" };
-            writeln!(out, "  p{place} -> t{id}{read};")?;
+            let read = if transition.outputs.contains(arc) { " [dir=both, style=dashed]" } else { "" };
+            writeln!(out, "  p{place} -> t{id}{read}{};", weight(*tokens))?;
         }
-        for place in transition.outputs.iter().filter(|place| !transition.inputs.contains(place)) {
-            writeln!(out, "  t{id} -> p{place};")?;
+        for (place, tokens) in transition.outputs.iter().filter(|arc| !transition.inputs.contains(arc)) {
+            writeln!(out, "  t{id} -> p{place}{};", weight(*tokens))?;
         }
     }
     writeln!(out, "}}")

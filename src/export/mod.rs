@@ -1,58 +1,65 @@
 //! Writes a story in other tools' formats.
 
-mod dot;
+pub mod dot;
 mod pnml;
 
 use crate::budget::Budget;
 use crate::dataflow;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Model, Task};
-use crate::petri::{self, Label, Net, PlaceId, Transition};
+use crate::petri::plain::{PlainNet, PlainTransition};
+use crate::petri::{self, Label, PlaceId, Transition};
 use crate::source::{Source, Span};
 use std::io;
 
-/// A story's Petri net, ready to be written out.
-pub struct PetriNet<'a> {
-    net: Net,
-    model: &'a Model,
-    source: &'a Source,
-}
+/// A Petri net, ready to be written out.
+pub struct PetriNet(pub(crate) PlainNet);
 
-impl<'a> PetriNet<'a> {
-    pub(crate) fn of(model: &'a Model, source: &'a Source, budget: &Budget) -> Result<PetriNet<'a>, Diagnostic> {
+impl PetriNet {
+    pub(crate) fn of(model: &Model, source: &Source, budget: &Budget) -> Result<PetriNet, Diagnostic> {
         let task = Task::win(model);
         // Folding only makes the net smaller, so it can be done without.
-        let task = dataflow::folded(&task, budget).unwrap_or(task);
-        Ok(PetriNet { net: petri::build(&task)?, model, source })
+        let net = petri::build(&dataflow::folded(&task, budget).unwrap_or(task))?;
+        let arcs = |places: &[PlaceId]| places.iter().map(|&place| (place as usize, 1)).collect();
+        let plain = |transition: &Transition| PlainTransition {
+            name: name_of(transition, model, source),
+            is_choice: matches!(transition.label, Label::Command(_)),
+            inputs: arcs(&transition.inputs),
+            outputs: arcs(&transition.outputs),
+        };
+        Ok(PetriNet(PlainNet {
+            places: net
+                .places
+                .iter()
+                .enumerate()
+                .map(|(id, name)| (name.to_string(), net.initial[id].into()))
+                .collect(),
+            transitions: net.transitions.iter().map(plain).collect(),
+        }))
     }
 
     /// The number of places and transitions.
     pub fn nodes(&self) -> usize {
-        self.net.nodes()
+        self.0.places.len() + self.0.transitions.len()
     }
 
     /// Writes it as a PNML place/transition net.
     pub fn write_pnml(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        pnml::write(self, out)
+        pnml::write(&self.0, out)
     }
 
     /// Writes it as a Graphviz graph.
     pub fn write_dot(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        dot::write(self, out)
+        dot::write(&self.0, out)
     }
+}
 
-    /// Each place with its name, empty for a step within a turn, and whether it begins with a token.
-    fn places(&self) -> impl Iterator<Item = (PlaceId, &str, bool)> {
-        self.net.places.iter().enumerate().map(|(id, name)| (id as PlaceId, &**name, self.net.initial[id]))
-    }
-
-    fn name_of(&self, transition: &Transition) -> String {
-        let line = self.source.line(transition.span);
-        match transition.label {
-            Label::Command(action) => format!("> {}", self.model.command(action)),
-            Label::Luck(lucky) => format!("line {line} @ {}", if lucky { 'y' } else { 'n' }),
-            Label::Step if transition.span == Span::default() => "turn".into(),
-            Label::Step => format!("line {line}"),
-        }
+fn name_of(transition: &Transition, model: &Model, source: &Source) -> String {
+    let line = source.line(transition.span);
+    match transition.label {
+        Label::Command(action) => format!("> {}", model.command(action)),
+        Label::Luck(lucky) => format!("line {line} @ {}", if lucky { 'y' } else { 'n' }),
+        Label::Step if transition.span == Span::default() => "turn".into(),
+        Label::Step => format!("line {line}"),
     }
 }

@@ -1,8 +1,14 @@
 //! Turns what others wrote into stories. Each importer writes text, so nothing after it knows of any format.
 
+mod bounds;
+mod pnml;
+mod scenario;
 mod scott;
+mod tokens;
 mod writing;
 
+pub use pnml::import_net;
+pub use scenario::{Narrative, Scenario};
 pub use scott::import_game;
 
 /// A story made from a file of another format.

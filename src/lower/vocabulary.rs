@@ -44,7 +44,7 @@ pub fn declare(decls: &[Decl], report: &mut Report) -> Vocabulary {
                 });
             }
             check_typeable(word, report);
-            table.insert(stem.clone(), stems[0].clone());
+            table.entry_ref(stem).or_insert_with(|| stems[0].clone());
         }
     }
     vocabulary

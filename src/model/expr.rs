@@ -193,6 +193,11 @@ impl Cond {
         }
     }
 
+    /// The parts that must all hold.
+    pub fn conjuncts(&self) -> &[Cond] {
+        if let Cond::All(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
     pub fn negated(&self) -> Cond {
         match self {
             Cond::Const(holds) => Cond::Const(!holds),

@@ -47,7 +47,17 @@ impl Model {
         self.run(state, [&self.actions[action].body, &self.after_turn], any_words, luck)
     }
 
-    fn run<const N: usize>(&self, state: &mut State, bodies: [&Block; N], any_words: &str, luck: Luck) -> Turn {
+    /// The state after the action of a turn that is kept, and then after each stage.
+    pub fn stages(&self, state: &State, action: ActionId, luck: Luck) -> Vec<State> {
+        let mut state = state.clone();
+        let after = |body: &[Stmt]| {
+            self.run(&mut state, [body], "", luck);
+            state.clone()
+        };
+        [&self.actions[action].body[..]].into_iter().chain(self.after_turn.chunks(1)).map(after).collect()
+    }
+
+    fn run<const N: usize>(&self, state: &mut State, bodies: [&[Stmt]; N], any_words: &str, luck: Luck) -> Turn {
         let turn = Turn {
             verdict: Verdict::Kept,
             marks: Vec::new(),

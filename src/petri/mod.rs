@@ -5,6 +5,7 @@
 
 mod build;
 mod numbers;
+pub mod plain;
 mod registers;
 mod things;
 

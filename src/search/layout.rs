@@ -4,6 +4,8 @@ use crate::model::{Value, Values, VarId};
 
 pub struct Layout {
     fields: Vec<Field>,
+    /// The variable that each bit belongs to.
+    owners: Vec<u32>,
     pub width: usize,
 }
 
@@ -54,8 +56,23 @@ impl Layout {
             used += bits;
             Field { word, shift: (used - bits) % u64::BITS, mask: (1 << bits) - 1, least, listed }
         };
-        let fields = domains.iter().map(&mut field).collect();
-        Layout { fields, width: word + 1 }
+        let fields: Vec<Field> = domains.iter().map(&mut field).collect();
+        let mut owners = vec![0; 64 * (word + 1)];
+        for (var, field) in (0..).zip(&fields) {
+            owners[64 * field.word + field.shift as usize..][..field.mask.count_ones() as usize].fill(var);
+        }
+        Layout { fields, owners, width: word + 1 }
+    }
+
+    #[inline]
+    pub fn differences(&self, a: &[u64], b: &[u64], mut visit: impl FnMut(VarId)) {
+        for (word, mut bits) in a.iter().zip(b).map(|(a, b)| a ^ b).enumerate() {
+            while bits != 0 {
+                let var = self.owners[64 * word + bits.trailing_zeros() as usize] as VarId;
+                bits &= !(self.fields[var].mask << self.fields[var].shift);
+                visit(var);
+            }
+        }
     }
 
     #[inline]

@@ -207,6 +207,7 @@ impl Walk<'_> {
         let untried = onward.chunk_by(|a, b| command(a) == command(b)).rev().map(<[Arrival]>::to_vec).collect();
         self.levels.push(Level { arrivals: kept, untried });
         Ok(win.map(|chain| Route {
+            is_likeliest: false,
             states: chain.iter().rev().map(|arrival| self.graph.pool.get(arrival.state).into()).collect(),
             actions: chain.iter().rev().skip(1).map(|arrival| arrival.action as ActionId).collect(),
         }))

@@ -1,6 +1,6 @@
 //! The markings of the Petri net as a space to search: the paper's baseline.
 
-use super::{Space, Turns};
+use super::{Space, Turn, Turns};
 use crate::budget::{Budget, Stop};
 use crate::model::{ActionId, Cond, Value, VarId};
 use crate::petri::{self, Label, Net, PlaceId, Transition};
@@ -51,7 +51,8 @@ impl Markings {
         while let Some(mut play) = plays.pop() {
             budget.tick()?;
             if [petri::IDLE, petri::WIN, petri::LOSE].contains(&play.control) {
-                out.push(action, play.marking.as_raw_slice(), &play.luck, budget)?;
+                // The net does not keep the percentages.
+                out.push(Turn { action, state: play.marking.as_raw_slice(), luck: &play.luck, surprise: 0.0 }, budget)?;
                 continue;
             }
             let mut onward = self.onward(play.control);

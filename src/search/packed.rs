@@ -1,10 +1,11 @@
 //! The fast successor function: a task compiled to flat code that works on packed states.
 
 use super::layout::{Layout, Pattern};
-use super::{Space, Turns};
+use super::{ROUNDING, Space, Turn, Turns};
 use crate::budget::{Budget, Stop};
+use crate::dataflow::Waits;
 use crate::model::*;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 type Address = u32;
@@ -14,11 +15,13 @@ enum Op {
     Require(Test),
     JumpUnless(Test, Address),
     Jump(Address),
-    /// Luck goes on, or jumps.
-    Fork(Address),
+    /// Luck goes on, or jumps, each with its surprise.
+    Fork(Address, [f64; 2]),
     Put(Pattern),
     Assign(VarId, Expr),
     Call(RoutineId),
+    /// The command is through, and the rest of the turn is at this address.
+    AfterTurn(Address),
     Return,
 }
 
@@ -45,6 +48,7 @@ pub struct Packed {
     by_room: Vec<Vec<usize>>,
     widespread: Vec<usize>,
     by_action: HashMap<ActionId, usize>,
+    waits: Vec<usize>,
     playing: Test,
     goal: Test,
 }
@@ -70,7 +74,7 @@ impl Packed {
             candidate.scope.only().map_or(&mut widespread, |room| &mut by_room[room as usize]).push(index);
             let needs = candidate.needs.iter().filter(|(var, _)| *var != task.model.ending);
             let needs = needs.map(|(var, values)| compiler.test(&Cond::Is(*var, values.clone()))).collect();
-            let entry = compiler.body(&candidate.body, Op::Jump(after_turn));
+            let entry = compiler.body(&candidate.body, Op::AfterTurn(after_turn));
             commands.push(Command { action: candidate.action, scope: candidate.scope.clone(), needs, entry });
         }
         let by_action = commands.iter().enumerate().map(|(index, command)| (command.action, index)).collect();
@@ -85,9 +89,26 @@ impl Packed {
             by_room,
             widespread,
             by_action,
+            waits: Waits::of(task, |_| true).free,
             playing,
             goal,
         }
+    }
+
+    /// An action that is accepted in this state and does nothing but pass the turn, if time can matter.
+    pub fn wait(&self, state: &[u64]) -> Option<ActionId> {
+        let room = self.layout.read(state, YOU);
+        self.waits
+            .iter()
+            .map(|&index| &self.commands[index])
+            .find(|wait| wait.scope.contains(room))
+            .map(|wait| wait.action)
+    }
+
+    /// Visits each variable that differs between two states.
+    #[inline]
+    pub fn differences(&self, a: &[u64], b: &[u64], visit: impl FnMut(VarId)) {
+        self.layout.differences(a, b, visit);
     }
 
     #[inline]
@@ -112,9 +133,9 @@ impl Packed {
         const OPS_IN_A_STEP: usize = 16;
         let mut machine = Machine { at: entry, returns: SmallVec::new(), state: SmallVec::from_slice(state) };
         let mut luck: SmallVec<[bool; 16]> = SmallVec::new();
-        let mut unlucky: SmallVec<[(Machine, usize); 1]> = SmallVec::new();
-        let (mut forks, mut forked_at) = (0, None::<HashSet<Machine>>);
-        let mut ops_run = 0;
+        let mut unlucky: SmallVec<[(Machine, usize, f64); 1]> = SmallVec::new();
+        let (mut forks, mut forked_at) = (0, None::<HashMap<Machine, f64>>);
+        let (mut ops_run, mut surprise) = (0, 0.0);
         loop {
             ops_run += 1;
             let op = &self.code[machine.at as usize];
@@ -126,13 +147,25 @@ impl Packed {
                     machine.at = *to;
                     true
                 }
-                Op::Fork(other) => {
+                Op::AfterTurn(to) => {
+                    machine.at = *to;
+                    !(out.is_one_wait_enough
+                        && *machine.state == *state
+                        && std::mem::replace(&mut out.has_waited, true))
+                }
+                Op::Fork(other, surprises) => {
                     forks += 1;
                     budget.tick()?;
                     budget.hold(forks * 4 * (size_of::<Machine>() + size_of_val(state)))?;
-                    let is_new = forks <= FEW_FORKS || forked_at.get_or_insert_default().insert(machine.clone());
+                    let is_new = forks <= FEW_FORKS || {
+                        let least = forked_at.get_or_insert_default().entry(machine.clone()).or_insert(f64::INFINITY);
+                        let is_better = least.is_infinite() || out.needs_likeliest && surprise < *least - ROUNDING;
+                        *least = least.min(surprise);
+                        is_better
+                    };
                     if is_new {
-                        unlucky.push((Machine { at: *other, ..machine.clone() }, luck.len()));
+                        unlucky.push((Machine { at: *other, ..machine.clone() }, luck.len(), surprise + surprises[1]));
+                        surprise += surprises[0];
                         luck.push(true);
                     }
                     is_new
@@ -155,12 +188,14 @@ impl Packed {
                         machine.at = caller;
                         true
                     }
-                    None => out.push(action, &machine.state, &luck, budget).map(|()| false)?,
+                    None => out
+                        .push(Turn { action, state: &machine.state, luck: &luck, surprise }, budget)
+                        .map(|()| false)?,
                 },
             };
             if !goes_on {
-                let Some((other, drawn)) = unlucky.pop() else { return budget.spend(ops_run / OPS_IN_A_STEP) };
-                machine = other;
+                let Some((other, drawn, so_far)) = unlucky.pop() else { return budget.spend(ops_run / OPS_IN_A_STEP) };
+                (machine, surprise) = (other, so_far);
                 luck.truncate(drawn);
                 luck.push(false);
             }
@@ -184,9 +219,12 @@ impl Space for Packed {
             return Ok(());
         }
         let room = self.layout.read(state, YOU);
-        let lists: [&[usize]; 2] = match only {
-            Some(action) => [self.by_action.get(&action).map_or(&[], std::slice::from_ref), &[]],
-            None => [&self.widespread, &self.by_room[room as usize]],
+        // The one wait that is kept should be a plain one, and not some command that happens to fail.
+        let lists: [&[usize]; 3] = match only {
+            Some(action) => [self.by_action.get(&action).map_or(&[], std::slice::from_ref), &[], &[]],
+            None => {
+                [if out.is_one_wait_enough { &self.waits } else { &[] }, &self.widespread, &self.by_room[room as usize]]
+            }
         };
         for command in lists.into_iter().flatten().map(|&index| &self.commands[index]) {
             if command.needs.iter().all(|need| self.holds(need, state)) && command.scope.contains(room) {
@@ -227,7 +265,7 @@ impl Compiler<'_> {
                 StmtKind::Set(var, Expr::Const(value)) => self.code.push(Op::Put(self.layout.pattern(*var, *value))),
                 StmtKind::Set(var, value) => self.code.push(Op::Assign(*var, value.clone())),
                 StmtKind::Guard(cond, _) => {
-                    for part in conjuncts(cond) {
+                    for part in cond.conjuncts() {
                         self.code.push(Op::Require(self.test(part)));
                     }
                 }
@@ -235,7 +273,7 @@ impl Compiler<'_> {
                     let mut ends = Vec::new();
                     for (cond, body) in arms {
                         let tests: Vec<usize> =
-                            conjuncts(cond).iter().map(|part| self.jump(Op::JumpUnless(self.test(part), 0))).collect();
+                            cond.conjuncts().iter().map(|part| self.jump(Op::JumpUnless(self.test(part), 0))).collect();
                         self.block(body);
                         ends.push(self.jump(Op::Jump(0)));
                         self.land(&tests);
@@ -243,8 +281,9 @@ impl Compiler<'_> {
                     self.block(otherwise);
                     self.land(&ends);
                 }
-                StmtKind::Chance { then, otherwise, .. } => {
-                    let fork = self.jump(Op::Fork(0));
+                StmtKind::Chance { percent, then, otherwise } => {
+                    let surprises = [*percent, 100 - percent].map(|percent| -(f64::from(percent) / 100.0).ln());
+                    let fork = self.jump(Op::Fork(0, surprises));
                     self.block(then);
                     let end = self.jump(Op::Jump(0));
                     self.land(&[fork]);
@@ -265,7 +304,7 @@ impl Compiler<'_> {
     fn land(&mut self, jumps: &[usize]) {
         let here = self.code.len() as Address;
         for &jump in jumps {
-            if let Op::JumpUnless(_, to) | Op::Jump(to) | Op::Fork(to) = &mut self.code[jump] {
+            if let Op::JumpUnless(_, to) | Op::Jump(to) | Op::Fork(to, _) = &mut self.code[jump] {
                 *to = here;
             }
         }
@@ -282,8 +321,4 @@ impl Compiler<'_> {
         }
         Test::General(cond.clone())
     }
-}
-
-fn conjuncts(cond: &Cond) -> &[Cond] {
-    if let Cond::All(parts) = cond { parts } else { std::slice::from_ref(cond) }
 }

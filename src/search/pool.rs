@@ -58,8 +58,12 @@ impl Pool {
         }
     }
 
+    pub fn set_parent(&mut self, id: StateId, parent: Option<(StateId, ActionId)>) {
+        self.parents[id as usize] = parent.map_or((id, 0), |(parent, action)| (parent, action as u32));
+    }
+
     pub fn route_to(&self, mut id: StateId) -> Route {
-        let mut route = Route { states: vec![self.get(id).into()], actions: Vec::new() };
+        let mut route = Route { states: vec![self.get(id).into()], ..Route::default() };
         while let Some(&(parent, action)) = self.parents.get(id as usize).filter(|(parent, _)| *parent != id) {
             route.states.push(self.get(parent).into());
             route.actions.push(action as ActionId);

@@ -41,6 +41,8 @@ pub enum Engine {
 pub struct Question<'a> {
     /// Prove that no win is shorter.
     pub shortest: bool,
+    /// Prove that no win needs less luck. This cannot be asked with `shortest`, `all`, a depth or another engine.
+    pub likeliest: bool,
     /// List the wins that repeat no state and take no useless action; with `shortest`, every shortest win.
     pub all: bool,
     /// With `all`, stop after this many.
@@ -81,6 +83,12 @@ pub struct Solution {
     pub shortest: bool,
     /// Each has been replayed on the reference interpreter.
     pub paths: Vec<Path>,
+    /// For each path, the probability of the luck in it that bears on the goal, not counting the given turns.
+    pub likelihoods: Vec<f64>,
+    /// The first path's commands win at least this often when luck is left to chance.
+    pub win_rate: f64,
+    /// Whether it is proved that no path is likelier than the first.
+    pub likeliest: bool,
     /// The turns at the head of each path that come from [`Question::from`].
     pub given_turns: usize,
     /// It is proved that every path needs at least this many turns more than those.
@@ -118,6 +126,11 @@ pub fn solve(model: &Model, question: &Question, budget: &Budget) -> Result<Solu
 }
 
 fn pose<'m>(model: &'m Model, question: &Question) -> Result<Task<'m>, Diagnostic> {
+    let Question { shortest, all, max_depth, engine, .. } = *question;
+    if question.likeliest && (shortest || all || max_depth.is_some() || engine != Engine::Auto) {
+        return Err(Diagnostic::error("the likeliest win is a question of its own")
+            .help("leave out --shortest, --all, --max-depth and --engine"));
+    }
     let mut task = Task::win(model);
     if let Some(game) = question.from {
         if !game.is_of(model) {
@@ -147,33 +160,42 @@ impl Solver<'_> {
     fn run(&mut self, task: Task) -> Result<(), Halt> {
         let Question { all, shortest, engine, .. } = *self.question;
         let mut passes = if engine == Engine::Net { Passes::NONE } else { self.question.passes };
-        if all && !shortest {
-            // Here these two say which actions are useless and which states are the same, so they are the question.
+        if all && !shortest || self.question.likeliest {
+            // Here these two say which actions, states and luck count, so they are part of the question.
             passes = Passes { winning_set: true, useless_objects: true, ..passes };
         }
         let task = dataflow::reduce(task, passes, all, self.budget)?;
         match engine {
-            Engine::Auto => self.search(&Packed::new(&task), &task, passes),
+            Engine::Auto => {
+                let space = Packed::new(&task);
+                self.search(&space, Some(&space), &task, passes)
+            }
             // These two work on every value that a variable might have, so they need it known which those are.
             Engine::Symbolic => {
                 let task = dataflow::folded(&task, self.budget)?;
-                self.search(&Packed::new(&task), &task, passes)
+                self.search(&Packed::new(&task), None, &task, passes)
             }
             Engine::Net => {
                 let task = dataflow::folded(&task, self.budget)?;
                 let net = petri::build(&task).map_err(|too_large| Halt::Failed(too_large.into()))?;
-                self.search(&Markings::new(net, task.goal.clone()), &task, passes)
+                self.search(&Markings::new(net, task.goal.clone()), None, &task, passes)
             }
         }
     }
 
-    fn search(&mut self, space: &impl Space, task: &Task, passes: Passes) -> Result<(), Halt> {
+    /// `packed` is the same space, where every search can be used on it.
+    fn search(&mut self, space: &impl Space, packed: Option<&Packed>, task: &Task, passes: Passes) -> Result<(), Halt> {
         let Solver { question, budget, solution, .. } = self;
         let witness = Witness::new(task, &self.goal, question.from);
         let mut race = Race::new(space, task, question, solution, budget);
-        let stopped = race.run(passes.heuristic);
+        let stopped = race.run(packed.filter(|_| passes.heuristic));
+        let stopped = stopped
+            .and_then(|()| packed.filter(|_| question.likeliest).map_or(Ok(()), |space| race.make_likeliest(space)));
         let Some(route) = race.best else { return Ok(stopped?) };
-        solution.paths.push(witness.path(space, &route).map_err(Halt::Failed)?);
+        let (path, likelihood) = witness.path(space, &route).map_err(Halt::Failed)?;
+        (solution.paths, solution.likelihoods) = (vec![path], vec![likelihood]);
+        let rate = packed.filter(|_| likelihood < 1.0).and_then(|space| route.win_rate(space, budget).ok());
+        solution.win_rate = rate.unwrap_or(0.0).clamp(likelihood, 1.0);
         solution.verdict = Verdict::Winnable;
         solution.shortest = solution.at_least >= route.actions.len();
         stopped?;
@@ -194,9 +216,10 @@ impl Solver<'_> {
                 witness.path(space, &route).map(|path| paths.push(path)).unwrap_or_else(|error| failure = Some(error));
                 Ok(failure.is_none())
             });
-        if let Some(first) = paths.first() {
+        if let Some((first, _)) = paths.first() {
             (solution.at_least, solution.shortest) = (first.steps.len() - solution.given_turns, true);
-            solution.paths = paths;
+            (solution.paths, solution.likelihoods) = paths.into_iter().unzip();
+            solution.win_rate = solution.likelihoods[0];
         }
         solution.more = listed? == Listing::Cut;
         failure.map_or(Ok(()), |error| Err(Halt::Failed(error)))

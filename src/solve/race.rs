@@ -4,16 +4,15 @@
 use super::{Engine, Question, Solution, Verdict};
 use crate::budget::{Budget, Stop};
 use crate::model::Task;
-use crate::search::{Breadth, End, Estimator, Greedy, Route, Space, trim};
+use crate::search::{Better, Breadth, Clocks, End, Estimator, Greedy, Packed, Route, Space, likeliest, trim};
 use crate::symbolic;
 
 /// States in one round. An estimate costs far more than an expansion.
-const GREEDY_STEPS: usize = 500;
+const GREEDY_STEPS: u64 = 500;
 const BREADTH_STEPS: usize = 10_000;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
-/// have grown by this factor, and allowed this many steps for each round so far.
+/// have grown by this factor.
 const SYMBOLIC_EVERY: u64 = 4;
-const SYMBOLIC_STEPS: u64 = 1 << 18;
 
 pub struct Race<'a, S> {
     space: &'a S,
@@ -22,7 +21,7 @@ pub struct Race<'a, S> {
     budget: &'a Budget<'a>,
     /// Proofs go here as they are made.
     solution: &'a mut Solution,
-    greedy: Option<Greedy>,
+    greedy: Option<(Greedy<'a>, &'a Packed)>,
     breadth: Option<Breadth<'a>>,
     is_known_winnable: bool,
     pub best: Option<Route>,
@@ -49,13 +48,16 @@ impl<'a, S: Space> Race<'a, S> {
         }
     }
 
-    pub fn run(&mut self, use_heuristic: bool) -> Result<(), Stop> {
+    /// `heuristic_space` is the race's own space, if the heuristic is to be used on it.
+    pub fn run(&mut self, heuristic_space: Option<&'a Packed>) -> Result<(), Stop> {
         if self.question.engine == Engine::Symbolic {
             self.decide_symbolically(u64::MAX)?;
             return if self.is_over() { Ok(()) } else { self.shorten_symbolically(u64::MAX) };
         }
-        let estimator = if use_heuristic { Estimator::new(self.task, self.budget)? } else { None };
-        self.greedy = estimator.map(|estimator| Greedy::new(self.space, estimator));
+        if let Some(space) = heuristic_space {
+            let estimator = Estimator::new(self.task, self.budget)?;
+            self.greedy = estimator.map(|estimator| (Greedy::new(space, self.task, estimator), space));
+        }
         if self.question.shortest || self.question.max_depth.is_some() || self.greedy.is_none() {
             self.breadth = Some(Breadth::new(self.space, self.question.max_depth));
         }
@@ -64,12 +66,34 @@ impl<'a, S: Space> Race<'a, S> {
             self.advance_greedily()?;
             self.advance_evenly()?;
             rounds += 1;
-            if use_heuristic && rounds == next_attempt {
+            if heuristic_space.is_some() && rounds == next_attempt {
                 next_attempt *= SYMBOLIC_EVERY;
-                self.attempt_symbolically(SYMBOLIC_STEPS * rounds)?;
+                self.attempt_symbolically(self.symbolic_steps() * rounds)?;
             }
         }
         Ok(())
+    }
+
+    /// Goes on from the best route to one whose luck is proved to be the likeliest.
+    pub fn make_likeliest(&mut self, space: &Packed) -> Result<(), Stop> {
+        (self.greedy, self.breadth) = (None, None);
+        let Some(best) = &mut self.best else { return Ok(()) };
+        best.is_likeliest = true;
+        if let Some(likelier) = likeliest(space, self.task, best, &mut self.solution.stats, self.budget)? {
+            *best = likelier;
+        }
+        self.solution.likeliest = true;
+        Ok(())
+    }
+
+    /// The symbolic engine's steps for each round so far. It is at its best on shortest paths, and at its worst with
+    /// a long clock.
+    fn symbolic_steps(&self) -> u64 {
+        match (&self.breadth, Clocks::of(self.task).is_empty()) {
+            (Some(_), _) => 1 << 18,
+            (None, true) => 1 << 16,
+            (None, false) => 1 << 13,
+        }
     }
 
     fn is_over(&self) -> bool {
@@ -78,7 +102,7 @@ impl<'a, S: Space> Race<'a, S> {
     }
 
     fn bytes(&self) -> usize {
-        self.greedy.as_ref().map_or(0, Greedy::bytes) + self.breadth.as_ref().map_or(0, Breadth::bytes)
+        self.greedy.as_ref().map_or(0, |(search, _)| search.bytes()) + self.breadth.as_ref().map_or(0, Breadth::bytes)
     }
 
     /// Takes in the end of an exact search: a shortest route, or the proof that there is none.
@@ -89,13 +113,14 @@ impl<'a, S: Space> Race<'a, S> {
     }
 
     fn advance_greedily(&mut self) -> Result<(), Stop> {
-        let Some(mut search) = self.greedy.take() else { return Ok(()) };
-        match search.advance(self.space, GREEDY_STEPS, self.bytes(), &mut self.solution.stats, self.budget)? {
-            None => self.greedy = Some(search),
+        let Some((mut search, space)) = self.greedy.take() else { return Ok(()) };
+        match search.advance(GREEDY_STEPS, self.bytes(), &mut self.solution.stats, self.budget)? {
+            None => self.greedy = Some((search, space)),
             Some(End::Exhausted) => self.settle(None),
             Some(End::Found(route)) => {
                 let fits = |route: &Route| self.question.max_depth.is_none_or(|most| route.actions.len() <= most);
-                self.best = Some(trim(self.space, route, self.budget)).filter(fits);
+                let better = if self.question.likeliest { Better::Likelier } else { Better::Shorter };
+                self.best = Some(trim(space, self.task, route, better, self.budget)).filter(fits);
                 self.is_known_winnable = true;
             }
         }

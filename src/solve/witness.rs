@@ -20,27 +20,35 @@ impl<'a> Witness<'a> {
         Witness { model: task.model, goal, from, chances: task.chances() }
     }
 
-    pub fn path(&self, space: &impl Space, route: &Route) -> Result<Path, Diagnostic> {
-        self.game(space, route).map(|game| game.path().clone())
-    }
-
-    pub fn game(&self, space: &impl Space, route: &Route) -> Result<Game<'a>, Diagnostic> {
+    /// The path, and the probability of the luck that the task kept.
+    pub fn path(&self, space: &impl Space, route: &Route) -> Result<(Path, f64), Diagnostic> {
         // This repeats a small part of work that has been done, so it is allowed even when the time is up.
-        let luck =
-            route.luck(space, &Budget::unlimited()).ok().filter(|luck| !luck.is_empty()).ok_or_else(does_not_replay)?;
-        let mut game = self.from.cloned().unwrap_or_else(|| Game::with_luck(self.model, &mut self.following(&luck[0])));
-        for (&action, luck) in route.actions.iter().zip(&luck[1..]) {
-            if game.play_with_luck(self.model.command(action), &mut self.following(luck)).response != Response::Accepted
-            {
+        let luck = route
+            .likeliest_turns(space, &Budget::unlimited())
+            .ok()
+            .filter(|luck| !luck.is_empty())
+            .ok_or_else(does_not_replay)?;
+        let mut likelihood = 1.0;
+        let begin = || Game::with_luck(self.model, &mut self.following(&luck[0].0, &mut likelihood));
+        let mut game = self.from.cloned().unwrap_or_else(begin);
+        for (&action, (luck, _)) in route.actions.iter().zip(&luck[1..]) {
+            let reply = game.play_with_luck(self.model.command(action), &mut self.following(luck, &mut likelihood));
+            if reply.response != Response::Accepted {
                 return Err(does_not_replay());
             }
         }
-        if self.goal.holds_in(game.state()) { Ok(game) } else { Err(does_not_replay()) }
+        if self.goal.holds_in(game.state()) { Ok((game.path().clone(), likelihood)) } else { Err(does_not_replay()) }
     }
 
-    fn following(&self, luck: &[bool]) -> impl FnMut(&Stmt, u8) -> bool {
+    fn following(&self, luck: &[bool], likelihood: &mut f64) -> impl FnMut(&Stmt, u8) -> bool {
         let mut luck = luck.iter().copied();
-        move |stmt, percent| self.chances.contains(&stmt.id).then(|| luck.next()).flatten().unwrap_or(percent >= 50)
+        move |stmt, percent| match self.chances.contains(&stmt.id).then(|| luck.next()).flatten() {
+            Some(lucky) => {
+                *likelihood *= f64::from(if lucky { percent } else { 100 - percent }) / 100.0;
+                lucky
+            }
+            None => percent >= 50,
+        }
     }
 }
 

@@ -132,7 +132,6 @@ impl Sweep<'_> {
     }
 
     /// Makes a node whose children are done, and closes it under the rules of its own level if that is wanted.
-    /// Makes a node whose children are done, and closes it under the rules of its own level if that is wanted.
     fn finish(&mut self, level: usize, edges: Edges, key: (Set, Option<LinkId>, Set)) -> Result<Set, Stop> {
         let (starts, within) = (&self.starts[level], key.2);
         let mut node = self.forest.node(&edges, self.budget)?;

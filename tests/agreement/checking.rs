@@ -346,7 +346,7 @@ fn counts_agree_with_brute_force() {
 #[test]
 fn a_check_that_is_cut_short_says_only_what_is_true() {
     let (mut fallback_findings, mut fallback_proofs) = (0, 0);
-    for_each_story(160, 600, |Case { story, graph, .. }| {
+    for_each_story(320, 600, |Case { story, graph, .. }| {
         let (truth, model) = (Truth::of(graph), graph.model);
         let faults: BTreeSet<Span> = truth
             .turns()

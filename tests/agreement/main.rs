@@ -8,6 +8,7 @@ mod checking;
 mod generators;
 mod oracle;
 mod passes;
+mod relaxing;
 mod solving;
 mod turns;
 
@@ -42,6 +43,14 @@ fn generate(seed: u64) -> (String, String) {
     (estate.story(), "count(portable in r1) == 1 && here == r0".into())
 }
 
+/// The first `count` seeds, unless `NFG_SEEDS` names others.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    std::env::var("NFG_SEEDS").map_or(0..count, |range| {
+        let (first, end) = range.split_once("..").expect("NFG_SEEDS is a range such as 0..1000");
+        first.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
 /// Runs `check` on the stories of the first `seeds` seeds that have at most `most_states` states.
 pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {
     struct ShowOnPanic<'a>(u64, &'a str, &'a str);
@@ -52,11 +61,7 @@ pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Cas
             }
         }
     }
-    let chosen = std::env::var("NFG_SEEDS").ok().map(|range| {
-        let (first, end) = range.split_once("..").expect("NFG_SEEDS is a range such as 0..1000");
-        first.parse().unwrap()..end.parse().unwrap()
-    });
-    let (seeds, mut checked) = (chosen.unwrap_or(0..seeds), 0);
+    let (seeds, mut checked) = (self::seeds(seeds), 0);
     for seed in seeds.clone() {
         let (text, condition) = generate(seed);
         let _shown = ShowOnPanic(seed, &text, &condition);

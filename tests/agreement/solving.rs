@@ -127,3 +127,50 @@ fn what_ifs_agree_with_brute_force() {
         assert_answers(case, &question);
     });
 }
+
+#[test]
+fn the_likeliest_win_agrees_with_brute_force() {
+    let mut gambles = 0;
+    for_each_story(600, 600, |Case { story, graph, .. }| {
+        let model = story.model();
+        let chances =
+            nfg::dataflow::reduce(Task::win(model), Passes::ALL, false, &Budget::default()).unwrap().chances();
+        let odds = |luck: &[bool], play: &dyn Fn(interpreter::Luck)| {
+            let (mut luck, mut odds) = (luck.iter(), 1.0);
+            play(&mut |stmt, percent| {
+                let lucky = *luck.next().unwrap();
+                let own = f64::from(if lucky { percent } else { 100 - percent }) / 100.0;
+                odds *= if chances.contains(&stmt.id) { own } else { 1.0 };
+                lucky
+            });
+            odds
+        };
+        let mut best = vec![0.0; graph.states.len()];
+        let mut todo: Vec<(usize, f64)> = graph
+            .firsts
+            .iter()
+            .map(|(state, turn)| (*state, odds(&turn.luck, &|luck| _ = model.begin(luck))))
+            .collect();
+        while let Some(next) = (0..todo.len()).max_by(|&a, &b| todo[a].1.total_cmp(&todo[b].1)) {
+            let (state, so_far) = todo.swap_remove(next);
+            if best[state] == 0.0 {
+                best[state] = so_far;
+                for edge in graph.kept(state).filter(|edge| best[edge.to] == 0.0) {
+                    let play = |luck: interpreter::Luck| {
+                        _ = model.take_turn(&mut graph.states[state].clone(), edge.action, luck)
+                    };
+                    todo.push((edge.to, so_far * odds(&edge.turn.luck, &play)));
+                }
+            }
+        }
+        let wins = graph.states.iter().zip(&best).filter(|(state, _)| state[model.ending] == WON);
+        let Some(expected) = wins.map(|(_, odds)| *odds).max_by(f64::total_cmp) else { return };
+        let solution = story.solve(&Question { likeliest: true, ..Question::default() }, &Budget::default()).unwrap();
+        assert!(
+            solution.likeliest && (solution.likelihoods[0] / expected - 1.0).abs() < 1e-6,
+            "{expected} {solution:?}"
+        );
+        gambles += usize::from(expected < 1.0);
+    });
+    assert!(gambles > 0);
+}

@@ -46,3 +46,19 @@ def test_graphviz_draws_the_net(nfg, examples):
     dot = export(nfg, examples / "kite.nfg", "dot")
     svg = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, check=True, text=True).stdout
     assert "ladder in barn" in svg and "fly kite" in svg
+
+
+def test_graphviz_draws_a_scenario_and_awkward_words(nfg, examples, tmp_path):
+    story = tmp_path / "signs.nfg"
+    story.write_text(r'(you, say, "a\"b\\n&lt;") { +game.win; }')
+    drawings = [export(nfg, story, "dot")]
+    for form in ["graph", "dot"]:
+        command = [nfg, "import", examples / "keys.scenario", "--to", form]
+        drawings.append(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
+    words, graph, net = (
+        subprocess.run(["dot", "-Tsvg"], input=dot, check=True, capture_output=True, text=True).stdout
+        for dot in drawings
+    )
+    assert "say a&quot;b\\n&amp;lt;" in words
+    assert graph.count(">stranded<") == 1
+    assert "take_brass unused" in net

@@ -77,7 +77,10 @@ fn as_saved(model: &Model, state: &State, file: &File) -> Vec<i64> {
     let slots = (0..16).flat_map(|slot| [counter(&format!("slot_{slot}")), saved(&format!("saved_room_{slot}"))]);
     let (dark, lamp_time) = (named("world.dark").unwrap(), named("world.lamp_time").unwrap_or(-1));
     let items = state[model.things.len() - file.count(1)..model.things.len()].iter().map(|&place| room(place));
-    slots.chain([flags, dark, room(state[YOU]), counter("current"), saved("saved_room"), lamp_time]).chain(items).collect()
+    slots
+        .chain([flags, dark, room(state[YOU]), counter("current"), saved("saved_room"), lamp_time])
+        .chain(items)
+        .collect()
 }
 
 /// Plays at random, leaning to what is new. Gives each line of input, and the state after it unless it takes no turn.
@@ -149,7 +152,9 @@ fn compare(name: &str, bytes: &[u8], turns: usize) {
         let output = String::from_utf8(output.stdout).unwrap();
         let saves: Vec<&str> = output.split(">\n").collect();
         let has_ended = |state: &Option<State>| state.as_ref().is_some_and(|state| state[model.ending] != PLAYING);
-        for (turn, ((_, state), saved)) in play.iter().zip(&saves).enumerate().filter(|(_, (ours, _))| !has_ended(&ours.1)) {
+        for (turn, ((_, state), saved)) in
+            play.iter().zip(&saves).enumerate().filter(|(_, (ours, _))| !has_ended(&ours.1))
+        {
             let ours = state.as_ref().map_or(Vec::new(), |state| as_saved(model, state, &file));
             let mut theirs: Vec<i64> = saved.split_whitespace().map(|number| number.parse().unwrap()).collect();
             theirs.drain(..theirs.len().saturating_sub(ours.len().max(1)));

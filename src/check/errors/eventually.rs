@@ -51,8 +51,8 @@ pub(super) fn failure<'a>(checker: &Checker<'a>, given: Option<&Cond>, cond: &Co
     let space = Packed::new(&survey.task);
     let route = Route::through(&states, &space, checker.budget)?;
     let game = Witness::new(&survey.task, &Cond::Const(true), None)
-        .game(&space, &route)
-        .map(|game| Game::after(model, game.path()));
+        .path(&space, &route)
+        .map(|(path, _)| Game::after(model, &path));
     let game = game.ok().filter(|game| survey.contains(escapes, game.state())).ok_or(Stop::Time)?;
     if !survey.contains(haven, game.state()) {
         let how = if game.state()[model.ending] == PLAYING { "no command is accepted" } else { "the story ends" };
@@ -102,7 +102,7 @@ fn go_round<'a>(
         let mut choices = Vec::new();
         for action in checker.model.actions_here(game.state()) {
             let mut outcomes = Vec::new();
-            for shown in checker.every_outcome(&survey.task, Some((&game, action))) {
+            for shown in checker.every_outcome(&survey.task.chances(), Some((&game, action))) {
                 checker.budget.spend(checker.model.vars.len() + turn)?;
                 outcomes.extend((shown.reply.response == Response::Accepted).then_some(shown.game));
             }

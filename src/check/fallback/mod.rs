@@ -1,5 +1,6 @@
 //! What can still be said when the proof is out of reach. All that is found is real, and the rest is left undecided.
 
+mod hunting;
 mod sampling;
 mod untimed;
 
@@ -9,7 +10,7 @@ use crate::model::Task;
 use crate::solve::{Question, Verdict, solve};
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, task: &Task<'a>, probes: &Probes) {
-    let solution = solve(checker.model, &Question::default(), &checker.budget.share(u64::MAX, 0.4)).unwrap_or_default();
+    let solution = solve(checker.model, &Question::default(), &checker.budget.share(u64::MAX, 0.7)).unwrap_or_default();
     checker.report.winnable = (solution.verdict != Verdict::Unknown).then_some(solution.verdict == Verdict::Winnable);
     match checker.report.winnable {
         Some(true) => checker.report.proved.push("the story can be won".into()),
@@ -19,8 +20,11 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, task: &Task<'a>, probes: &Prob
         }
         None => checker.report.undecided.push("whether the story can be won".into()),
     }
-    let cleared = untimed::find(checker, task, probes).unwrap_or_default();
-    // Running out of budget is how this usually ends.
+    let mut cleared = untimed::find(checker, task, probes).unwrap_or_default();
+    if let Ok([faults, asserts]) = crate::dataflow::folded(task, checker.budget).map(|task| hunting::doubtful(&task)) {
+        cleared.faults |= faults.is_empty();
+        cleared.assertions |= asserts.is_empty() && checker.model.assertions.is_empty();
+    }
     _ = sampling::find(checker, solution.paths.first());
 
     let has_assertions =

@@ -1,6 +1,7 @@
 //! Looks for errors along a win, a step to either side of it, and at the last moment that it can be put off to.
 
-use crate::budget::Stop;
+use super::hunting;
+use crate::budget::{Budget, Stop};
 use crate::check::errors::{assertion, dead_end, fault};
 use crate::check::witness::Shown;
 use crate::check::{Cause, Checker, Finding};
@@ -10,27 +11,73 @@ use crate::play::{Game, Outcome, Path, Response, Step};
 use crate::search::Estimator;
 use crate::source::Span;
 use hashbrown::HashSet;
+use std::collections::BTreeMap;
 
 pub(in crate::check) fn find(checker: &mut Checker, win: Option<&Path>) -> Result<(), Stop> {
-    let mut sampler = Sampler::new(checker)?;
-    sampler.stray(win, false)?;
-    win.map_or(Ok(()), |win| sampler.dawdle(win))?;
-    sampler.stray(win, true)
+    /// The rest is kept for explaining what has been found.
+    const SHARE_FOR_LOOKING: f64 = 0.8;
+    let task = dataflow::sliced(&Task::watching(checker.model, Watch::Asserts), checker.budget)?;
+    let waived = checker.model.waivers.iter().map(|waiver| waiver.declaration);
+    let mut sampler = Sampler {
+        reported: checker.report.findings.iter().map(Finding::span).chain(waived).collect(),
+        estimator: Estimator::new(&task, checker.budget)?,
+        budget: checker.budget.share(u64::MAX, SHARE_FOR_LOOKING),
+        chances: task.chances(),
+        fatal: BTreeMap::new(),
+        checker,
+        task,
+    };
+    // Running out of budget is how this usually ends.
+    _ = sampler.look(win);
+    sampler.explain();
+    Ok(())
 }
 
 struct Sampler<'c, 'a> {
     checker: &'c mut Checker<'a>,
+    budget: Budget<'a>,
     task: Task<'a>,
+    chances: HashSet<StmtId>,
     estimator: Option<Estimator>,
+    /// What needs no more looking for.
     reported: HashSet<Span>,
+    /// For each point of no return, a play that shows it, and what is to blame if that is not the action.
+    fatal: BTreeMap<Span, (Shown<'a>, Option<Cause>)>,
 }
 
-impl<'c, 'a> Sampler<'c, 'a> {
-    fn new(checker: &'c mut Checker<'a>) -> Result<Self, Stop> {
-        let task = dataflow::sliced(&Task::watching(checker.model, Watch::Asserts), checker.budget)?;
-        let waived = checker.model.waivers.iter().map(|waiver| waiver.declaration);
-        let reported = checker.report.findings.iter().map(Finding::span).chain(waived).collect();
-        Ok(Sampler { estimator: Estimator::new(&task, checker.budget)?, checker, task, reported })
+impl<'a> Sampler<'_, 'a> {
+    fn look(&mut self, win: Option<&Path>) -> Result<(), Stop> {
+        self.stray(win, false)?;
+        self.hunt()?;
+        win.map_or(Ok(()), |win| self.dawdle(win))?;
+        self.stray(win, true)
+    }
+
+    fn hunt(&mut self) -> Result<(), Stop> {
+        const MOST_STEPS: u64 = 1 << 24;
+        let spans: Vec<Span> = hunting::doubtful(&self.task).into_iter().flatten().collect();
+        for (nth, span) in spans.iter().enumerate() {
+            let share = self.budget.share(MOST_STEPS, 0.5 / (spans.len() - nth) as f64);
+            if !self.reported.contains(span)
+                && let Ok(Some(shown)) = hunting::hunt(self.checker, &self.task, *span, &share)
+            {
+                self.report_broken(&shown);
+            }
+            self.budget.look()?;
+        }
+        Ok(())
+    }
+
+    /// An action's own flaws are explained first, then one of each cause, and the rest if there is time.
+    fn explain(mut self) {
+        const PROOF: &str = "no win is left, even if the player could keep all that they have and ever get";
+        let (mut fatal, mut causes) = (Vec::from_iter(std::mem::take(&mut self.fatal)), HashSet::new());
+        fatal.sort_by_cached_key(|(_, (_, cause))| cause.as_ref().map(|cause| !causes.insert(cause.span)));
+        for (declaration, (shown, cause)) in fatal {
+            let finding = dead_end::finding(self.checker, declaration, &shown, &self.task, None).because(cause);
+            let is_plainly_dead = self.is_dead(shown.game.state(), &Budget::unlimited()) == Ok(true);
+            self.checker.report.findings.push(finding.note(is_plainly_dead.then(|| PROOF.to_string())));
+        }
     }
 
     /// Tries every command at every turn of a win; and then, if it `goes_on`, the rest of the win after it.
@@ -56,19 +103,22 @@ impl<'c, 'a> Sampler<'c, 'a> {
         for turn in (0..win.steps.len()).rev() {
             let game =
                 Game::after(model, &Path { start_luck: win.start_luck.clone(), steps: win.steps[..turn].to_vec() });
-            let is_new = |action: &ActionId| !self.reported.contains(&model.actions[*action].span);
+            let is_new = |action: &ActionId| {
+                let declaration = &model.actions[*action].span;
+                !self.reported.contains(declaration) && !self.fatal.contains_key(declaration)
+            };
             let accepted = |action: &ActionId| game.clone().play(model.command(*action)).response == Response::Accepted;
             let actions: Vec<ActionId> = model.actions_here(game.state()).filter(is_new).filter(accepted).collect();
             let Some(late) = actions.first().map(|_| self.last_moment(game)).transpose()?.flatten() else { continue };
             for action in actions {
-                let Some(shown) = self.checker.every_outcome(&self.task, Some((&late, action))).next() else {
+                let Some(shown) = self.checker.every_outcome(&self.chances, Some((&late, action))).next() else {
                     continue;
                 };
                 let declaration = model.actions[action].span;
                 let goes_on = shown.reply.response == Response::Accepted && shown.game.outcome() == Outcome::Playing;
                 if goes_on && !self.reported.contains(&declaration) && self.checker.can_win(&shown.game) == Some(false)
                 {
-                    self.report_fatal(declaration, &shown, Some(cause.clone()));
+                    self.report_fatal(declaration, shown, Some(cause.clone()));
                 }
             }
         }
@@ -85,7 +135,7 @@ impl<'c, 'a> Sampler<'c, 'a> {
         let after = |waits: usize| {
             let mut game = game.clone();
             (0..waits).for_each(|_| _ = game.play_step(&wait));
-            self.checker.budget.spend(waits * model.vars.len()).map(|()| game)
+            self.budget.spend(waits * model.vars.len()).map(|()| game)
         };
         let (mut safe, mut too_many) = (0, MOST_WAITS);
         if self.checker.can_win(&after(too_many)?) == Some(true) {
@@ -98,10 +148,36 @@ impl<'c, 'a> Sampler<'c, 'a> {
         after(safe).map(Some)
     }
 
-    fn report_fatal(&mut self, declaration: Span, shown: &Shown, cause: Option<Cause>) {
-        self.reported.insert(declaration);
-        let finding = dead_end::finding(self.checker, declaration, shown, &self.task, None).because(cause);
-        self.checker.report.findings.push(finding);
+    /// An action that is fatal by itself is worth finding even after a thread has been seen to make it so.
+    fn report_fatal(&mut self, declaration: Span, shown: Shown<'a>, cause: Option<Cause>) {
+        if cause.is_none() {
+            self.reported.insert(declaration);
+            self.fatal.remove(&declaration);
+        }
+        self.fatal.entry(declaration).or_insert((shown, cause));
+    }
+
+    fn is_dead(&mut self, state: &State, budget: &Budget) -> Result<bool, Stop> {
+        let Some(estimator) = &mut self.estimator else { return Ok(false) };
+        Ok(estimator.estimate(|var| state[var], budget)?.is_none())
+    }
+
+    /// The thread after which a fatal turn is first seen to be so, unless its action is enough.
+    fn blame(
+        &mut self,
+        before: &State,
+        action: ActionId,
+        luck: &[bool],
+        budget: &Budget,
+    ) -> Result<Option<Cause>, Stop> {
+        let (model, mut luck) = (self.checker.model, luck.iter().copied());
+        let stages = model.stages(before, action, &mut |_, _| luck.next().unwrap_or_default());
+        for (stage, state) in stages.iter().enumerate() {
+            if (stage == 0 || *state != stages[stage - 1]) && self.is_dead(state, budget)? {
+                return Ok(stage.checked_sub(1).map(|stage| self.checker.cause_at(&model.after_turn[stage])));
+            }
+        }
+        Ok(None)
     }
 
     /// Plays what is still accepted of a path, from some turn on.
@@ -117,27 +193,24 @@ impl<'c, 'a> Sampler<'c, 'a> {
     /// Reports what one turn shows, and returns the games after it that have changed and may still be won.
     fn try_turn(&mut self, game: &Game<'a>, action: ActionId, is_known_winnable: bool) -> Result<Vec<Game<'a>>, Stop> {
         const MOST_OUTCOMES: usize = 8;
-        let (model, budget) = (self.checker.model, self.checker.budget);
-        let mut onward = Vec::new();
-        for shown in
-            self.checker.every_outcome(&self.task, Some((game, action))).take(MOST_OUTCOMES).collect::<Vec<_>>()
-        {
-            budget.spend(model.vars.len() + shown.path.steps.len())?;
+        let (model, budget) = (self.checker.model, &self.budget.share(u64::MAX, 1.0));
+        let (declaration, mut onward) = (model.actions[action].span, Vec::<Game>::new());
+        let outcomes: Vec<Shown> =
+            self.checker.every_outcome(&self.chances, Some((game, action))).take(MOST_OUTCOMES).collect();
+        for shown in outcomes {
+            self.budget.spend(model.vars.len() + shown.path.steps.len())?;
             self.report_broken(&shown);
             let state = shown.game.state();
             if shown.game.outcome() != Outcome::Playing || state == game.state() {
                 continue;
-            }
-            let is_dead =
-                self.estimator.as_mut().map(|estimator| estimator.estimate(|var| state[var], budget)).transpose()?
-                    == Some(None);
-            let declaration = model.actions[action].span;
-            if !is_dead {
+            } else if !self.is_dead(state, budget)? {
                 onward.push(shown.game);
-            } else if !self.reported.contains(&declaration)
-                && (is_known_winnable || self.checker.can_win(game) == Some(true))
-            {
-                self.report_fatal(declaration, &shown, None);
+            } else if !self.reported.contains(&declaration) {
+                let cause = self.blame(game.state(), action, &shown.reply.luck, budget)?;
+                let is_news = cause.is_none() || !self.fatal.contains_key(&declaration);
+                if is_news && (is_known_winnable || self.checker.can_win(game) == Some(true)) {
+                    self.report_fatal(declaration, shown, cause);
+                }
             }
         }
         Ok(onward)

@@ -32,7 +32,7 @@ pub(in crate::check) fn find<'a>(checker: &mut Checker<'a>, real: &Task<'a>, pro
         needs: Vec::new(),
     };
     task.moves.insert(0, time);
-    let mut survey = checker.full_survey(&task, checker.budget.share(u64::MAX, 0.4)).map_err(|stuck| stuck.0)?;
+    let mut survey = checker.full_survey(&task, checker.budget.share(u64::MAX, 0.25)).map_err(|stuck| stuck.0)?;
 
     let mut assertions =
         survey.happening(|event| matches!(event, Event::BrokenAssert(_)), survey.reachable)?.is_empty();

@@ -281,9 +281,7 @@ impl Tracer<'_, '_> {
     /// A few of a step's needs that can each be met, but never together.
     fn clash(&mut self, scope: &Values, tests: &[(Cond, Span)]) -> Result<Vec<(String, String)>, Stop> {
         let Some((survey, future)) = &mut self.future else { return Ok(Vec::new()) };
-        let conjuncts = tests
-            .iter()
-            .flat_map(|(cond, _)| if let Cond::All(parts) = cond { &parts[..] } else { std::slice::from_ref(cond) });
+        let conjuncts = tests.iter().flat_map(|(cond, _)| cond.conjuncts());
         let mut facts = Facts::default().with(YOU, scope.clone());
         for cond in
             conjuncts.filter(|cond| matches!(cond, Cond::Is(var, _) if survey.task.domains[*var].only().is_none()))
@@ -401,6 +399,19 @@ fn is_impossible(cond: &Cond, eval: Evaluator, facts: &Facts, atoms: &mut Vec<Co
     match cond {
         Cond::All(parts) => parts.iter().any(|part| is_impossible(part, eval, facts, atoms)),
         Cond::Any(parts) => parts.iter().all(|part| is_impossible(part, eval, facts, atoms)),
+        // A count that falls short lacks any one of the members that cannot be had.
+        Cond::Among(sum, wanted)
+            if eval.values(facts, sum).bounds().zip(wanted.bounds()).is_some_and(|(is, want)| is.1 < want.0) =>
+        {
+            let known = atoms.len();
+            for (sign, term) in if let Expr::Sum(_, terms) = &**sum { &terms[..] } else { &[] } {
+                if let (1, Expr::Truth(member)) = (sign, term) {
+                    is_impossible(member, eval, facts, atoms);
+                }
+            }
+            atoms.extend((atoms.len() == known).then(|| cond.clone()));
+            true
+        }
         atom => {
             atoms.push(atom.clone());
             true

@@ -105,7 +105,10 @@ impl<'a> Commands<'a> {
     pub fn write(&self, statements: &mut Statements) -> Vec<Code> {
         let (mut code, mut last) = (Vec::new(), Vec::new());
         let (mut functions, mut namer) = (BTreeMap::new(), Namer::default());
-        for (&meaning, headers) in &self.headers {
+        // A path passes time with the first command that does nothing, and this one says so best.
+        let mut actions = Vec::from_iter(&self.headers);
+        actions.sort_by_key(|(_, headers)| headers[0] != ["wait"]);
+        for (&meaning, headers) in actions {
             let mut is_a_save = false;
             let body = match meaning {
                 Meaning::Walk(way) => self.blocked(way, statements),
@@ -126,7 +129,7 @@ impl<'a> Commands<'a> {
             };
             let mut heads = wrapped(headers.iter().map(|words| header(words)), "");
             let action = Code::block(heads.pop().unwrap_or_default(), body);
-            // A path passes time with the first command that does nothing, and a save would ask for a file's name.
+            // Nor should time be passed with a save, which in the original asks for a file's name.
             if is_a_save { &mut last } else { &mut code }.extend(heads.into_iter().map(Code::Line).chain([action]));
         }
         [code, last].concat()

@@ -49,12 +49,12 @@ impl Statements<'_> {
         let mut known = Known { counters, flags: [None; FLAGS], noun, copies_left: MOST_COPIES };
         let condition = self.condition(row, &mut known).unwrap_or("false".into());
         let mut body = vec![heading(row)];
-        body.extend(self.to_the_end(row, continuation(self.game, row), known));
+        body.extend(self.with_followers(row, continuation(self.game, row), known));
         (condition, body)
     }
 
     /// A row's effects, and then the rows that follow it.
-    fn to_the_end(&mut self, row: &Row, following: &[Row], mut known: Known) -> Vec<Code> {
+    fn with_followers(&mut self, row: &Row, following: &[Row], mut known: Known) -> Vec<Code> {
         let (mut code, goes_on) = self.effects(row, &row.effects(), &mut known);
         code.extend(if goes_on { self.followers(following, known) } else { Vec::new() });
         code

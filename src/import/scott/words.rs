@@ -17,9 +17,9 @@ const LONGEST: usize = 9;
 const COMMON_VERBS: &str = "go get drop take look examine inventory score save quit help open close read say climb \
     enter leave give throw light unlight extinguish push press pull turn move lift break smash attack kill hit \
     shoot eat drink wear remove unlock lock fill empty pour spill dig jump swim wait sleep wake listen smell touch \
-    feel rub clean wave tie untie cut chop burn ignite build make repair catch carry grab release put place insert \
+    feed feel rub clean wave tie untie cut chop burn ignite build make repair catch carry grab release put place insert \
     search find follow walk run ride crawl scream yell shout call play blow ring cast sail row buy pay show shake \
-    kick knock connect describe check stand sit hold lower raise mix feed use set stop start cross dive fly";
+    kick knock connect describe check stand sit hold lower raise mix use set stop start cross dive fly";
 
 /// For the number of each head word, the spellings that mean it.
 pub type Table = BTreeMap<usize, Vec<String>>;

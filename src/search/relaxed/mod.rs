@@ -3,38 +3,41 @@
 //! That story allows all that the real one does, so a state that cannot reach the goal even there is dead.
 //! This is a proof, and sound for any question about the goal. The distances are only estimates.
 
+mod agenda;
+mod bands;
+mod build;
+mod costs;
+mod doom;
 mod graph;
+mod reading;
+
+pub use agenda::{Agenda, Aim, Luggage};
+pub use build::Relaxed;
 
 use crate::budget::{Budget, Stop};
-use crate::model::{ActionId, Task, Value, VarId};
-use graph::{Graph, NodeId, TRUE};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-const UNREACHED: u32 = u32::MAX;
-const MOST_COST: u32 = u32::MAX / 4;
+use crate::model::{ActionId, Task, Value, VarId, YOU};
+use costs::Costs;
+use graph::{Effect, NodeId, Role};
 
 pub struct Estimator {
-    graph: Graph,
-    nodes: Vec<Progress>,
-    queue: BinaryHeap<Reverse<(u32, NodeId)>>,
-    ready: Vec<NodeId>,
+    pub relaxed: Relaxed,
+    costs: Costs,
+    /// The counters that the player counts through a long band, with their values.
+    wide: Vec<(VarId, Value)>,
+    todo: Vec<NodeId>,
     /// The number of the last plan that each node was in.
     stamps: Vec<u32>,
     plans: u32,
-    effects: Vec<NodeId>,
+    /// The effects of the last plan, and its milestones.
+    effects: Vec<(Effect, NodeId)>,
+    milestones: Vec<NodeId>,
     /// The actions of the last relaxed plan that can be taken at once, sorted.
     pub preferred: Vec<ActionId>,
+    /// Whether it could begin by letting time pass.
+    pub would_wait: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Progress {
-    cost: u32,
-    /// For an "and", the inputs not yet reached. For an "or", its cheapest input.
-    detail: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
     /// The length of a relaxed plan.
     pub turns: u32,
@@ -47,164 +50,153 @@ pub struct Estimate {
 impl Estimator {
     /// `None` if the task is too large to be worth it.
     pub fn new(task: &Task, budget: &Budget) -> Result<Option<Estimator>, Stop> {
-        Ok(Graph::of(task, budget)?.map(|graph| Estimator {
-            stamps: vec![0; graph.fresh.len()],
-            nodes: Vec::new(),
-            graph,
-            queue: BinaryHeap::new(),
-            ready: Vec::new(),
+        Ok(build::relax(task, budget)?.map(|relaxed| Estimator {
+            stamps: vec![0; relaxed.graph.nodes.len()],
+            costs: Costs::new(&relaxed.graph),
+            wide: relaxed.wide.iter().map(|&var| (var, 0)).collect(),
+            relaxed,
+            todo: Vec::new(),
             plans: 0,
             effects: Vec::new(),
+            milestones: Vec::new(),
             preferred: Vec::new(),
+            would_wait: false,
         }))
     }
 
     /// `None` if the goal cannot be reached from the state.
     pub fn estimate(&mut self, read: impl Fn(VarId) -> Value, budget: &Budget) -> Result<Option<Estimate>, Stop> {
-        budget.spend(self.graph.fresh.len() / 8)?;
-        if !self.explore(read) {
+        let goal = self.relaxed.goal;
+        budget.spend(1 + self.stamps.len() / 8)?;
+        self.start(read);
+        if !self.costs.reach(&self.relaxed.graph, goal) {
             return Ok(None);
         }
         self.preferred.clear();
-        let turns = self.plan_for(self.graph.goal, true).unwrap_or(0);
+        self.would_wait = false;
+        let turns = self.plan_for(&[goal], true).unwrap_or(0);
         self.prefer_first_steps();
-        let mut milestones: Vec<NodeId> =
-            self.effects.iter().copied().filter(|&node| self.graph.is_milestone(node)).collect();
-        milestones.dedup_by_key(|node| self.graph.effect(*node).actor);
+        let mut milestones = std::mem::take(&mut self.milestones);
+        milestones.sort_unstable_by_key(|&node| self.id_of(node));
+        milestones.dedup_by_key(|node| self.id_of(*node));
 
         let nearest = milestones.iter().filter_map(|&node| Some((self.tour_to(node)?, node))).min();
-        let (to_milestone, target) =
-            nearest.unwrap_or_else(|| (self.tour_to(self.graph.goal).unwrap_or(turns), self.graph.goal));
-        self.gather_alternatives(target);
-        self.prefer_first_steps();
-        self.preferred.sort_unstable();
+        let (to_milestone, target) = nearest.unwrap_or_else(|| (self.tour_to(goal).unwrap_or(turns), goal));
+        self.prefer_ways_to(&[target]);
         Ok(Some(Estimate { turns, milestones: milestones.len() as u32, to_milestone }))
     }
 
-    fn prefer_first_steps(&mut self) {
-        let first = self.effects.iter().filter(|&&node| self.nodes[node as usize].cost == 1);
-        self.preferred
-            .extend(first.filter_map(|&node| self.graph.actors[self.graph.effect(node).actor as usize].action));
+    fn start(&mut self, read: impl Fn(VarId) -> Value) {
+        self.wide.iter_mut().for_each(|(var, value)| *value = read(*var));
+        self.costs.start(&self.relaxed, read);
     }
 
-    /// Collects the effects on every cheapest way to `target`. One relaxed plan may well free a hand by dropping
-    /// the very thing that it needs, when dropping any other costs the same.
-    fn gather_alternatives(&mut self, target: NodeId) {
-        let Estimator { graph, nodes, ready, stamps, plans, effects, .. } = self;
-        *plans += 1;
-        effects.clear();
-        ready.clear();
-        ready.push(target);
-        while let Some(node) = ready.pop() {
-            let cost = nodes[node as usize].cost;
-            if cost > 0 && std::mem::replace(&mut stamps[node as usize], *plans) != *plans {
-                let is_reached = |input: NodeId| !graph.is_and(input) || nodes[input as usize].detail == 0;
-                let is_cheapest =
-                    |&input: &NodeId| graph.is_and(node) || nodes[input as usize].cost == cost && is_reached(input);
-                ready.extend(graph.inputs(node).iter().copied().filter(is_cheapest));
-                effects.extend(graph.is_effect(node).then_some(node));
-            }
+    /// What the last plan has yet to add to or take from the counters whose bands it crosses in one step.
+    fn counting_left(&self) -> u32 {
+        const MOST: u64 = 10_000;
+        let left = |&(var, value): &(VarId, Value)| {
+            let bands = self
+                .effects
+                .iter()
+                .filter(|(effect, _)| effect.var == var)
+                .map(|(effect, _)| self.relaxed.meanings[&effect.fact].1);
+            bands.map(|(least, most)| value.abs_diff(value.clamp(least, most))).max().unwrap_or(0).min(MOST)
+        };
+        self.wide.iter().map(left).sum::<u64>() as u32
+    }
+
+    fn prefer_first_steps(&mut self) {
+        for (effect, _) in self.effects.iter().filter(|(_, node)| self.costs.of(*node) == 1) {
+            self.preferred.extend(effect.action);
+            self.would_wait |= effect.action.is_none();
         }
     }
 
-    /// The turns to `target`, if no milestone comes before it. A relaxed plan walks each way once, so its length
-    /// does not change between a key and its door. A player walks each way twice, but for the way to the last stop.
-    fn tour_to(&mut self, target: NodeId) -> Option<u32> {
-        let turns = self.plan_for(target, false)?;
-        let walks = self.effects.iter().filter(|&&node| self.graph.is_walk(node));
-        let cost = |node: &NodeId| self.nodes[*node as usize].cost;
-        let last_stop = self.last_walk_before(target).or_else(|| walks.clone().copied().max_by_key(cost));
-        let walks = walks.count() as u32;
-        Some(turns + walks.saturating_sub(last_stop.as_ref().map_or(0, cost)))
+    /// Visits each node that has a cost once, going back from `targets` through what `inputs` adds to the list.
+    /// `None` if that gives up.
+    fn trace(
+        &mut self,
+        targets: &[NodeId],
+        mut inputs: impl FnMut(NodeId, &Relaxed, &Costs, &mut Vec<NodeId>) -> Option<()>,
+    ) -> Option<()> {
+        let Estimator { relaxed, costs, todo, stamps, plans, effects, milestones, .. } = self;
+        *plans += 1;
+        effects.clear();
+        milestones.clear();
+        todo.clear();
+        todo.extend(targets);
+        while let Some(node) = todo.pop() {
+            if costs.of(node) > 0 && std::mem::replace(&mut stamps[node as usize], *plans) != *plans {
+                inputs(node, relaxed, costs, todo)?;
+                let role = relaxed.graph.nodes[node as usize].role;
+                milestones.extend(is_milestone(role).then_some(node));
+                if let Role::Effect(effect) = role {
+                    effects.push((effect, node));
+                }
+            }
+        }
+        Some(())
     }
 
-    /// The step into the room that `target` itself asks for, or `TRUE` if `you` is there.
-    fn last_walk_before(&self, target: NodeId) -> Option<NodeId> {
+    /// Prefers the first steps of every cheapest way to `targets`. One relaxed plan may well free a hand by dropping
+    /// the very thing that it needs, when dropping any other costs the same.
+    fn prefer_ways_to(&mut self, targets: &[NodeId]) {
+        self.trace(targets, |node, relaxed, costs, todo| {
+            costs.add_cheapest_inputs(&relaxed.graph, node, todo);
+            Some(())
+        });
+        self.prefer_first_steps();
+        self.preferred.sort_unstable();
+        self.preferred.dedup();
+    }
+
+    /// The turns to `target`, if no milestone comes before it.
+    fn tour_to(&mut self, target: NodeId) -> Option<u32> {
+        let turns = self.plan_for(&[target], false)?;
+        Some(turns + self.ways_back(target))
+    }
+
+    /// A relaxed plan walks each way once, so its length does not change between a key and its door. A player walks
+    /// each way twice, but for the way to the last stop.
+    fn ways_back(&mut self, target: NodeId) -> u32 {
+        let walks = self.effects.iter().filter(|(effect, _)| effect.var == YOU).map(|(_, node)| self.costs.of(*node));
+        let (count, furthest) = (walks.clone().count() as u32, walks.max().unwrap_or(0));
+        count.saturating_sub(self.last_stop(target).unwrap_or(furthest))
+    }
+
+    /// The cost of the room that `target` itself asks for.
+    fn last_stop(&mut self, target: NodeId) -> Option<u32> {
         const MOST_LOOKED_AT: usize = 64;
-        let mut todo = self.supports(target).to_vec();
-        for _ in 0..MOST_LOOKED_AT {
-            let node = todo.pop()?;
-            if self.graph.is_room_of_you(node) {
-                return Some(self.nodes[node as usize].detail);
-            } else if !self.graph.is_effect(node) && node != TRUE {
-                todo.extend(self.supports(node));
+        let Estimator { relaxed: Relaxed { graph, .. }, costs, todo, .. } = self;
+        todo.clear();
+        costs.add_support(graph, target, todo);
+        for next in 0..MOST_LOOKED_AT {
+            let node = *todo.get(next)?;
+            match graph.nodes[node as usize].role {
+                Role::Room => return Some(costs.of(node)),
+                Role::Effect(_) => {}
+                _ => costs.add_support(graph, node, todo),
             }
         }
         None
     }
 
-    /// What the cheapest way to a node goes through.
-    fn supports(&self, node: NodeId) -> &[NodeId] {
-        if self.graph.is_and(node) {
-            self.graph.inputs(node)
-        } else {
-            std::slice::from_ref(&self.nodes[node as usize].detail)
-        }
+    /// Collects the effects that the cheapest way to `targets` needs, and counts the turns that they take.
+    fn plan_for(&mut self, targets: &[NodeId], past_milestones: bool) -> Option<u32> {
+        self.trace(targets, |node, Relaxed { graph, .. }, costs, todo| {
+            let may_pass = past_milestones || targets.contains(&node) || !is_milestone(graph.nodes[node as usize].role);
+            may_pass.then(|| costs.add_support(graph, node, todo))
+        })?;
+        // A deed is done once, unless it must give one variable several values, as in counting.
+        self.effects.sort_unstable_by_key(|(effect, _)| (effect.deed, effect.var));
+        let repeats = |deed: &[(Effect, NodeId)]| deed.chunk_by(|a, b| a.0.var == b.0.var).map(<[_]>::len).max();
+        Some(
+            self.effects.chunk_by(|a, b| a.0.deed == b.0.deed).filter_map(repeats).sum::<usize>() as u32
+                + self.counting_left(),
+        )
     }
+}
 
-    /// Finds each node's cost, cheapest first, with an "and" costing the sum of its inputs. True if it gets to the goal.
-    fn explore(&mut self, read: impl Fn(VarId) -> Value) -> bool {
-        let Estimator { graph, nodes, queue, ready, .. } = self;
-        nodes.clone_from(&graph.fresh);
-        queue.clear();
-        ready.clear();
-        ready.extend(graph.facts_of(read).chain([TRUE]));
-        ready.iter().for_each(|&fact| nodes[fact as usize] = Progress { cost: 0, detail: TRUE });
-        let mut now = 0;
-        loop {
-            let Some(node) = ready.pop() else {
-                let Some(Reverse((cost, node))) = queue.pop() else { return false };
-                now = cost;
-                ready.extend((nodes[node as usize].cost == cost).then_some(node));
-                continue;
-            };
-            if node == graph.goal {
-                return true;
-            }
-            let cost = nodes[node as usize].cost;
-            for &(user, is_and) in graph.users(node) {
-                let progress = &mut nodes[user as usize];
-                if is_and {
-                    // An "and" is settled as soon as its inputs are, whatever it costs.
-                    *progress = Progress { cost: (progress.cost + cost).min(MOST_COST), detail: progress.detail - 1 };
-                    if progress.detail == 0 {
-                        if user == graph.goal { return true } else { ready.push(user) }
-                    }
-                } else if cost < progress.cost {
-                    *progress = Progress { cost, detail: node };
-                    if cost <= now { ready.push(user) } else { queue.push(Reverse((cost, user))) }
-                }
-            }
-        }
-    }
-
-    /// Collects the effects that the cheapest way to `target` needs, and counts the turns that they take.
-    fn plan_for(&mut self, target: NodeId, past_milestones: bool) -> Option<u32> {
-        let Estimator { graph, nodes, ready, stamps, plans, effects, .. } = self;
-        *plans += 1;
-        effects.clear();
-        ready.clear();
-        ready.push(target);
-        while let Some(node) = ready.pop() {
-            let progress = nodes[node as usize];
-            if progress.cost == 0 || std::mem::replace(&mut stamps[node as usize], *plans) == *plans {
-                continue;
-            }
-            if !past_milestones && node != target && graph.is_milestone(node) {
-                return None;
-            }
-            if graph.is_and(node) {
-                ready.extend(graph.inputs(node))
-            } else {
-                ready.push(progress.detail)
-            }
-            effects.extend(graph.is_effect(node).then_some(node));
-        }
-        // An action is taken once, unless it must give one variable several values, as in counting.
-        effects.sort_unstable_by_key(|&node| graph.effect(node));
-        let by_actor = effects.chunk_by(|&a, &b| graph.effect(a).actor == graph.effect(b).actor);
-        let repeats =
-            |effects: &[NodeId]| effects.chunk_by(|&a, &b| graph.effect(a) == graph.effect(b)).map(<[_]>::len).max();
-        Some(by_actor.filter_map(repeats).sum::<usize>() as u32)
-    }
+fn is_milestone(role: Role) -> bool {
+    matches!(role, Role::Delivery | Role::Effect(Effect { is_milestone: true, .. }))
 }

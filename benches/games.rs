@@ -1,0 +1,41 @@
+//! Wins and checks every game in a folder, and prints the table for `docs/importing.md`:
+//! `cargo bench --bench games -- FOLDER NAME=ROW,ROW …`, naming the winning rows of the games that have no score.
+
+use nfg::{Budget, CheckOptions, Question, Source, Story, Verdict};
+use std::time::Instant;
+
+/// The turns of the win and the seconds that it took, and what `check` found.
+fn cells(story_text: &str) -> String {
+    let began = Instant::now();
+    let story = Story::compile(&Source::new("game.nfg", story_text)).expect("it compiles");
+    let solution = story.solve(&Question::default(), &Budget::default()).expect("the question is sound");
+    let seconds = began.elapsed().as_secs_f64();
+    let Some(win) = solution.paths.first() else {
+        return format!(
+            "{} | – | – | –",
+            if solution.verdict == Verdict::Unwinnable { "unwinnable" } else { "not won" }
+        );
+    };
+    let report = story.check(&CheckOptions::default(), &Budget::default());
+    let dead_ends = report.findings.iter().filter(|finding| finding.diagnostic.code == Some("dead-end"));
+    let (own, shared): (Vec<_>, Vec<_>) = dead_ends.partition(|finding| finding.shared_cause.is_none());
+    format!("{} | {seconds:.2} | {} | {}", win.steps.len(), own.len(), shared.len())
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let folder = arguments.first().map_or("examples", String::as_str);
+    let mut files: Vec<_> = std::fs::read_dir(folder).expect("a folder").map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dat")));
+    files.sort();
+    println!("| Game | Turns | Seconds | Fatal actions | Fatal through an event |\n|---|--:|--:|--:|--:|");
+    for file in files {
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let rows = arguments.iter().filter_map(|argument| argument.strip_prefix(&format!("{name}=")));
+        let rows: Vec<usize> = rows.flat_map(|rows| rows.split(',')).map(|row| row.parse().expect("a row")).collect();
+        match nfg::import_game(&std::fs::read(&file).expect("it can be read"), &rows) {
+            Ok(imported) => println!("| {name} | {} |", cells(&imported.story)),
+            Err(error) => eprintln!("{name}: {}", error.message),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Sees a state as the puzzles that are solved in it, the errands that have been run, and its clocks.
+
+use crate::model::*;
+use crate::search::clocks::Clocks;
+use crate::search::relaxed::Relaxed;
+use crate::search::{Packed, Space};
+use smallvec::SmallVec;
+
+pub type Atom = u32;
+const NONE: Atom = Atom::MAX;
+
+#[derive(Clone, Copy)]
+struct Meaning {
+    /// The greatest value that has it.
+    most: Value,
+    atom: Atom,
+    /// The same atom, unless only where `you` is or what is in hand tells the value from others.
+    puzzle: Atom,
+}
+
+pub struct Features {
+    /// For each variable, sorted.
+    meanings: Vec<Vec<Meaning>>,
+    vars: Vec<VarId>,
+    /// The things that can be taken and dropped.
+    pub portable: Vec<ThingId>,
+    pub count: usize,
+    pub clocks: Clocks,
+}
+
+/// Hashes of a state. They only order the search, so two that are equal by accident cost nothing but time.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub puzzles: u64,
+    /// Of everything but the exact time.
+    pub untimed: u64,
+}
+
+impl Features {
+    pub fn of(task: &Task, relaxed: &Relaxed) -> Features {
+        let clocks = Clocks::of(task);
+        let (wanted, mut atoms) = (wanted_places(task), 0..NONE);
+        let mut fresh = || atoms.next().unwrap_or(NONE);
+        let mut meanings_of = |(var, bands): (VarId, &Vec<(Value, Value)>)| {
+            let is_portable = relaxed.errands[var] && var < task.model.things.len();
+            let lying = if is_portable { fresh() } else { NONE };
+            let meaning = |&(value, most): &(Value, Value)| {
+                let is_plain = is_portable && value > YOU as Value && !wanted[var].contains(&value);
+                let atom = if is_plain { lying } else { fresh() };
+                let is_errand = if is_portable { value == YOU as Value } else { var == YOU || relaxed.errands[var] };
+                Meaning { most, atom, puzzle: if is_errand { lying } else { atom } }
+            };
+            if bands.len() > 1 { bands.iter().map(meaning).collect() } else { Vec::new() }
+        };
+        let meanings: Vec<Vec<Meaning>> = relaxed.bands.iter().enumerate().map(&mut meanings_of).collect();
+        let vars = (0..meanings.len()).filter(|&var| !meanings[var].is_empty()).collect();
+        let portable = (0..task.model.things.len()).filter(|&thing| relaxed.errands[thing]).collect();
+        Features { meanings, vars, portable, count: atoms.start as usize, clocks }
+    }
+
+    #[inline]
+    fn meaning(&self, var: VarId, value: Value) -> Meaning {
+        let meanings = &self.meanings[var];
+        let found = meanings.get(meanings.partition_point(|meaning| meaning.most < value));
+        found.copied().unwrap_or(Meaning { most: value, atom: NONE, puzzle: NONE })
+    }
+
+    pub fn atoms(&self, space: &Packed, state: &[u64]) -> Vec<Atom> {
+        self.vars.iter().map(|&var| self.meaning(var, space.value(state, var)).atom).collect()
+    }
+
+    pub fn puzzles(&self, space: &Packed, state: &[u64]) -> Vec<Atom> {
+        let atoms = self.vars.iter().map(|&var| self.meaning(var, space.value(state, var)).puzzle);
+        atoms.filter(|&atom| atom != NONE).collect()
+    }
+
+    /// The marks of `to`, given those of `from`.
+    pub fn follow(&self, space: &Packed, [from, to]: [&[u64]; 2], mut marks: Marks) -> Marks {
+        space.differences(from, to, |var| {
+            for value in [from, to].map(|state| space.value(state, var)) {
+                let meaning = self.meaning(var, value);
+                marks.puzzles ^= scrambled(0, meaning.puzzle.into());
+                marks.untimed ^= scrambled(var, if self.clocks.has(var) { meaning.atom.into() } else { value });
+            }
+        });
+        marks
+    }
+
+    /// The atoms that are new in `to` and all of its atoms, given those of `from`.
+    pub fn changes(&self, space: &Packed, [from, to]: [&[u64]; 2], atoms: &[Atom]) -> (SmallVec<[Atom; 8]>, Vec<Atom>) {
+        let (mut new, mut all) = (SmallVec::new(), atoms.to_vec());
+        space.differences(from, to, |var| {
+            if let Ok(at) = self.vars.binary_search(&var) {
+                all[at] = self.meaning(var, space.value(to, var)).atom;
+                new.extend((all[at] != atoms[at]).then_some(all[at]));
+            }
+        });
+        (new, all)
+    }
+}
+
+fn scrambled(var: VarId, value: Value) -> u64 {
+    fastrand::Rng::with_seed((var as u64) << 44 ^ value as u64).u64(..)
+}
+
+/// For each thing, the rooms that some condition asks for it to be in, or not to be in.
+fn wanted_places(task: &Task) -> Vec<Vec<Value>> {
+    fn look(cond: &Cond, wanted: &mut [Vec<Value>]) {
+        match cond {
+            Cond::Is(var, values) => wanted[*var].extend(values.only().or(values.complement().only())),
+            Cond::All(parts) | Cond::Any(parts) => parts.iter().for_each(|part| look(part, wanted)),
+            _ => cond.each_sum(&mut |terms| {
+                terms.iter().for_each(|(_, term)| {
+                    if let Expr::Truth(cond) = term {
+                        look(cond, wanted)
+                    }
+                })
+            }),
+        }
+    }
+    let mut wanted = vec![Vec::new(); task.domains.len()];
+    look(&task.goal, &mut wanted);
+    for body in task.bodies() {
+        walk(body, &[], &mut |stmt| match &stmt.kind {
+            StmtKind::Guard(cond, _) => look(cond, &mut wanted),
+            StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| look(cond, &mut wanted)),
+            _ => {}
+        });
+    }
+    wanted
+}

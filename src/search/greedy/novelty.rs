@@ -1,0 +1,59 @@
+//! Whether a state has anything in it that none before it had.
+
+use super::features::Atom;
+use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Novelty {
+    #[default]
+    Atom,
+    Pair,
+    None,
+}
+
+/// The atoms and the pairs of them that have been seen.
+#[derive(Default)]
+pub struct Seen(FixedBitSet);
+
+impl Seen {
+    /// With more atoms than this, pairs are too many to be worth it.
+    const MOST_PAIRED: usize = 1500;
+
+    /// Notes the `new` atoms, and their pairs with `all`. There are `count` atoms in the story.
+    pub fn add(&mut self, new: &[Atom], all: &[Atom], count: usize) -> Novelty {
+        let is_paired = count <= Seen::MOST_PAIRED;
+        self.0.grow(if is_paired { count * (count + 1) } else { count });
+        let mut novelty = Novelty::None;
+        for &a in new {
+            novelty = if self.0.put(a as usize) { novelty } else { Novelty::Atom };
+            for &b in all.iter().filter(|_| is_paired) {
+                if !self.0.put(count * (1 + a.min(b) as usize) + a.max(b) as usize) {
+                    novelty = novelty.min(Novelty::Pair);
+                }
+            }
+        }
+        novelty
+    }
+
+    pub fn bytes(count: usize) -> usize {
+        count * count.min(Seen::MOST_PAIRED) / 8
+    }
+}
+
+/// The least that each clock has been seen to have run.
+#[derive(Default)]
+pub struct Earliest(SmallVec<[u64; 3]>);
+
+impl Earliest {
+    /// True if these are the first times, or if any is earlier than before.
+    pub fn improve(&mut self, spent: impl Iterator<Item = u64>) -> bool {
+        let mut is_earlier = false;
+        for (clock, spent) in spent.enumerate() {
+            self.0.extend((clock == self.0.len()).then_some(u64::MAX));
+            is_earlier |= spent < self.0[clock];
+            self.0[clock] = spent.min(self.0[clock]);
+        }
+        is_earlier
+    }
+}

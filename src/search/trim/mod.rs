@@ -1,0 +1,61 @@
+//! Takes the detours out of a win that was found greedily. Its work is bounded, and it proves nothing.
+
+mod itinerary;
+mod map;
+mod reorder;
+
+use super::pool::{Pool, StateId};
+use super::{Breadth, End, Packed, Route, Space, Stats, Turns};
+use crate::budget::{Budget, Stop};
+use crate::model::Task;
+
+/// What counts first. The other breaks ties.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Better {
+    Shorter,
+    Likelier,
+}
+
+/// If the budget runs out, the route is as good as it has been made so far.
+pub fn trim(space: &Packed, task: &Task, mut route: Route, better: Better, budget: &Budget) -> Route {
+    const MOST_ROUNDS: usize = 3;
+    const MOST_STEPS: u64 = 1 << 24;
+    let budget = &budget.share(MOST_STEPS, 1.0);
+    for _ in 0..MOST_ROUNDS {
+        if reorder::improve(space, task, &mut route, better, false, budget) == Ok(false) {
+            _ = reorder::improve(space, task, &mut route, better, true, budget);
+        }
+        let before = route.actions.len();
+        if better == Better::Likelier
+            || take_shortcuts(space, &mut route, budget).is_err()
+            || route.actions.len() == before
+        {
+            break;
+        }
+    }
+    route
+}
+
+/// Finds the shortest win that stays near the route. In a small story, that is anywhere.
+fn take_shortcuts(space: &Packed, route: &mut Route, budget: &Budget) -> Result<(), Stop> {
+    let (mut near, mut turns) = (Pool::new(space.width()), Turns::distinct());
+    for state in &route.states {
+        near.add(state, None);
+    }
+    let enough = near.len() + (8 * near.len()).clamp(1_000, 50_000);
+    let mut next = 0;
+    while next < near.len() && near.len() < enough {
+        space.turns(near.get(next as StateId), None, &mut turns, budget)?;
+        for turn in turns.iter() {
+            near.add(turn.state, None);
+        }
+        near.check(0, budget)?;
+        next += 1;
+    }
+    let mut search = Breadth::new(space, None).within(&near);
+    match search.advance(space, usize::MAX, near.bytes(), &mut Stats::default(), budget)? {
+        Some(End::Found(shorter)) if shorter.actions.len() < route.actions.len() => *route = shorter,
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The heuristic never calls a state dead that can still reach the goal.
+
+use crate::generators::game::game;
+use crate::{Case, for_each_story};
+use nfg::model::*;
+use nfg::search::Estimator;
+use nfg::{Budget, Source, Story, dataflow};
+
+fn is_called_dead(task: &Task) -> impl FnMut(&State) -> bool + use<> {
+    let mut estimator = Estimator::new(task, &Budget::default()).unwrap().unwrap();
+    move |state| estimator.estimate(|var| state[var], &Budget::default()).unwrap().is_none()
+}
+
+#[test]
+fn states_that_are_called_dead_are_dead() {
+    let mut proofs = 0;
+    for_each_story(400, 600, |Case { story, graph, condition, .. }| {
+        for goal in [story.model().won(), story.goal(condition).unwrap().condition().clone()] {
+            let distances = graph.distances(|state| goal.holds_in(&graph.states[state]), |_| true);
+            let whole = Task { goal, ..Task::win(story.model()) };
+            for task in [dataflow::sliced(&whole, &Budget::default()).unwrap(), whole] {
+                let mut is_called_dead = is_called_dead(&task);
+                for (state, distance) in graph.states.iter().zip(&distances).filter(|(state, _)| is_called_dead(state))
+                {
+                    assert_eq!(*distance, None, "{state:?}");
+                    proofs += 1;
+                }
+            }
+        }
+    });
+    assert!(proofs > 0);
+}
+
+/// These have too many states to list, but wherever a play ends up was within reach all along.
+#[test]
+fn no_state_of_a_play_is_called_cut_off_from_its_end() {
+    let mut wins = 0;
+    for seed in crate::seeds(60) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let endings: Vec<usize> =
+            (0..60).filter(|&row| nfg::import_game(&game(seed), &[row]).is_ok()).take(1).collect();
+        let story =
+            Story::compile(&Source::new("game", &nfg::import_game(&game(seed), &endings).unwrap().story)).unwrap();
+        let model = story.model();
+        for _ in 0..4 {
+            let mut play = story.play(rng.u64(..));
+            let mut states = vec![play.state().clone()];
+            for _ in 0..rng.usize(..200) {
+                play.play(rng.choice(play.commands()).unwrap());
+                states.push(play.state().clone());
+            }
+            let last = play.state();
+            let goal = Cond::all((0..last.len()).map(|var| Cond::Is(var, Values::one(last[var]))));
+            let task = dataflow::folded(&Task { goal, ..Task::win(model) }, &Budget::default()).unwrap();
+            assert_eq!(states.iter().position(is_called_dead(&task)), None, "game {seed}");
+            wins += usize::from(last[model.ending] == WON);
+        }
+    }
+    assert!(wins > 0);
+}
