@@ -78,6 +78,34 @@ impl<'a> Budget<'a> {
         Budget { deadline, ticks: Cell::new(0), most_ticks: steps, states: self.states.clone(), ..*self }
     }
 
+    /// Runs two pieces of work at once, each within this budget. Both count against it afterwards.
+    pub(crate) fn side_by_side<T: Send>(
+        &self,
+        here: impl FnOnce(&Budget) -> T,
+        there: impl FnOnce(&Budget) -> T + Send,
+    ) -> (T, T) {
+        /// As much as a program's first thread has.
+        const STACK: usize = 8 << 20;
+        let (deadline, memory, interrupt, most_ticks) = (self.deadline, self.memory, self.interrupt, self.steps_left());
+        let mut there = Some(there);
+        let mut apart = || {
+            let budget = Budget { deadline, memory, interrupt, most_ticks, ..Budget::unlimited() };
+            there.take().map(|work| (work(&budget), budget.ticks.get(), budget.states.get()))
+        };
+        let (first, second) = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, &mut apart);
+            (
+                here(self),
+                thread.ok().and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            )
+        });
+        // Where no thread can be started, the second piece follows the first.
+        let (second, ticks, states) = second.or_else(apart).expect("it has been run once");
+        self.ticks.set(self.ticks.get() + ticks);
+        self.states.set(self.states.get() + states);
+        (first, second)
+    }
+
     /// Lifts the limits that [`Budget::share`] put on a share of `whole`.
     pub(crate) fn extend_to(&mut self, whole: &Budget) {
         (self.deadline, self.most_ticks) = (whole.deadline, whole.most_ticks);

@@ -38,7 +38,7 @@ fn a_game_is_played_with_its_own_words_and_won() {
     let story = game(WRECK);
     let mut play = story.play(0);
     assert_eq!(play.opening().text[..2], ["THE WRECK: bring two treasures to the cottage.", "I'm on a shingle beach"]);
-    assert_eq!(play.play("say Ahoy there").text, ["The cliffs answer:", "ahoy there"]);
+    assert_eq!(play.play("say Ahoy there").text, ["The cliffs answer:", "Ahoy there"]);
     for command in ["N", "TAKE FISH", "south", "wal eas", "get shell", "u", "turn winch", "tur win", "turn window"] {
         play.play(command);
     }
@@ -235,6 +235,9 @@ fn a_broken_net_is_refused_at_its_place() {
         (format!("{}{step}{}", place("a", 1), arc("a", "t", 0)), "a number from 1 to"),
         ("<arc id=\"x\"><type value=\"inhibitor\"/></arc>".into(), "`type` is not part of a place/transition net"),
         ("<place id=\"a\"><initialMarking><value>1</value></initialMarking></place>".into(), "needs a `text`"),
+        ("<place id=\"a\" initialMarking=\"2\"/>".into(), "the attribute `initialMarking` is not part"),
+        ("<inhibitorArc/>".into(), "`inhibitorArc` is not part"),
+        ("<arc id=\"x\"><arctype><text>reset</text></arctype></arc>".into(), "the type `reset`"),
         ("<place id=\"a\"></transition>".into(), "in `place`"),
     ] {
         let source = Source::new("net", &format!("<!DOCTYPE pnml [<!ENTITY secret \"1\">]>{}", pnml(&nodes).text()));
@@ -314,7 +317,8 @@ fn a_broken_scenario_is_refused_at_its_line() {
         ("long walk: a -o b", "one word"),
         ("walk: a -o \"b\"", "a name is made of"),
         ("walk: 99999999999 a -o b", "more than the limit"),
-        ("goal: b", "second goal"),
+        ("Goal: b", "second goal"),
+        ("resources: 3 * a", "straight before"),
     ] {
         let source = Source::new("s", &format!("goal: a\n{line}"));
         let error = Scenario::read(&source).map(drop).unwrap_err();

@@ -121,7 +121,7 @@ fn a_star_takes_the_words_that_no_closer_command_does() {
     );
     let mut game = story.play(0);
     let typed = ["ask ann", "ask old  Bob now", "ask bob", "ask", "ask now"];
-    assert_eq!(typed.map(|typed| says(&mut game, typed)), ["Ann.", "Now: old bob.", "Here.", "Hall: ask.", "Here."]);
+    assert_eq!(typed.map(|typed| says(&mut game, typed)), ["Ann.", "Now: old Bob.", "Here.", "Hall: ask.", "Here."]);
     assert_eq!(game.play(" ").response, Response::Unknown);
 }
 

@@ -66,6 +66,8 @@ struct Document {
     nets: usize,
 }
 
+const FOREIGN: &str = "is not part of a place/transition net";
+const STANDARD: &str = "export the net as standard PNML, of the type `ptnet`";
 const PARTS: [&str; 5] = ["place", "transition", "arc", "referencePlace", "referenceTransition"];
 
 fn read(source: &Source) -> Result<Vec<Part>, Diagnostic> {
@@ -122,7 +124,9 @@ impl Document {
             let attribute = attribute.map_err(|error| self.malformed(&error, span))?;
             let value =
                 attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| self.malformed(&error, span))?;
-            attributes.insert(attribute.key.local_name().into_inner().to_string(), value.into_owned());
+            if attribute.key.as_namespace_binding().is_none() {
+                attributes.insert(attribute.key.local_name().into_inner().to_string(), value.into_owned());
+            }
         }
         let path: Vec<&str> = self.path.iter().take(5).map(String::as_str).collect();
         let is_page = path == ["pnml", "net"] && name == "page";
@@ -137,13 +141,22 @@ impl Document {
                 }
             }
             (["pnml", "net"], kind, _) if PARTS.contains(&kind) => {
-                self.parts.push(Part { kind: name.clone(), span, attributes, labels: HashMap::new() });
+                let part = Part { kind: name.clone(), span, attributes, labels: HashMap::new() };
+                let is_known = |name: &str| ["id", "source", "target", "ref", "type"].contains(&name);
+                if let Some(name) = part.attributes.keys().filter(|name| !is_known(name)).min() {
+                    return Err(part.error(format!("the attribute `{name}` {FOREIGN}")).help(STANDARD));
+                }
+                self.parts.push(part);
             }
+            (["pnml", "net"], "page" | "name" | "graphics" | "toolspecific" | "finalmarkings", _) => {}
+            (["pnml", "net"], other, _) => return Err(self.error(format!("`{other}` {FOREIGN}"), span).help(STANDARD)),
             (["pnml", "net", kind], label, Some(part)) if PARTS.contains(kind) => match label {
-                "name" | "initialMarking" | "inscription" => _ = part.labels.insert(name.clone(), String::new()),
+                "name" | "initialMarking" | "inscription" | "arctype" => {
+                    _ = part.labels.insert(name.clone(), String::new())
+                }
                 "graphics" | "toolspecific" => {}
                 "type" if attributes.get("value").is_some_and(|value| value == "normal") => {}
-                _ => return Err(part.error(format!("`{label}` is not part of a place/transition net"))),
+                _ => return Err(part.error(format!("`{label}` {FOREIGN}")).help(STANDARD)),
             },
             _ => {}
         }
@@ -192,7 +205,9 @@ fn connect(parts: Vec<Part>) -> Result<PlainNet, Diagnostic> {
             let node = chain.find_map(|id| nodes.get(id).copied());
             node.ok_or_else(|| arc.error(format!("its {name}, `{}`, is no place or transition", one_line(id))))
         };
-        if let Some(kind) = arc.attributes.get("type").filter(|kind| *kind != "normal") {
+        if let Some(kind) =
+            arc.attributes.get("type").or(arc.labels.get("arctype")).filter(|kind| kind.trim() != "normal")
+        {
             return Err(
                 arc.error(format!("an arc of the type `{}` is not part of a place/transition net", one_line(kind)))
             );

@@ -102,7 +102,13 @@ impl<'a> Table<'a> {
 fn clash(again: &Spelling, first: &Spelling, is_spelled_out: bool) -> Diagnostic {
     let error = Diagnostic::error(format!("the command `{}` is declared twice", again.text));
     if again.span == first.span {
-        return error.label(again.span, "two ways of filling this in give the same words");
+        let error = error.label(again.span, "two ways of filling this in give the same words");
+        let is_by_vocabulary = again.text != first.text;
+        return if is_by_vocabulary {
+            error.help(format!("the story's `words` read it as `{}`", first.text))
+        } else {
+            error
+        };
     }
     error.label(again.span, "again here").label(first.span, "first here").help(match is_spelled_out {
         _ if again.text != first.text => "the story's `words` make these two the same",

@@ -146,7 +146,7 @@ impl Model {
             let fitting = self.patterns.iter().filter_map(|pattern| Some((matched(pattern, &key)?, here(pattern)?)));
             let (gap, action) =
                 fitting.min_by_key(|(gap, action)| (gap.len(), self.actions[*action].home.is_none(), *action))?;
-            Some((action, spelling(command).split(' ').collect::<Vec<_>>()[gap].join(" ")))
+            Some((action, words_of(command).collect::<Vec<_>>()[gap].join(" ")))
         })
     }
 

@@ -38,8 +38,11 @@ impl Vocabulary {
 
 /// A command as it is printed: lower case, with single spaces between its words.
 pub fn spelling(command: &str) -> String {
-    let words: Vec<&str> = command.split(|c: char| c == '_' || c.is_whitespace()).filter(|w| !w.is_empty()).collect();
-    words.join(" ").to_lowercase()
+    words_of(command).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+pub fn words_of(command: &str) -> impl Iterator<Item = &str> {
+    command.split(|c: char| c == '_' || c.is_whitespace()).filter(|word| !word.is_empty())
 }
 
 /// The positions of the words in `key` that the `*` of a pattern stands for, if the pattern fits.

@@ -12,11 +12,21 @@ pub struct Clocks {
 impl Clocks {
     pub fn of(task: &Task) -> Clocks {
         const SHORT: u64 = 8;
+        // The values that a clock is set to say how long it is. Its bounds may be far wider.
+        let mut settings: Vec<(Value, Value)> = task.initial.iter().map(|&value| (value, value)).collect();
+        for body in task.bodies() {
+            walk(body, &[], &mut |stmt| {
+                if let StmtKind::Set(var, Expr::Const(value)) = stmt.kind {
+                    settings[var] = (settings[var].0.min(value), settings[var].1.max(value));
+                }
+            });
+        }
         let mut clocks = Clocks { ranges: Vec::new(), is_clock: vec![false; task.domains.len()] };
         walk(&task.after_turn, &task.routines, &mut |stmt| match stmt.kind {
             StmtKind::Set(var, Expr::Sum(step, _)) if task.domains[var].len() > SHORT && !clocks.has(var) => {
-                let (least, most) = task.domains[var].bounds().unwrap_or_default();
-                clocks.ranges.push(if step < 0 { (var, most, least) } else { (var, least, most) });
+                let ((least, most), set) = (task.domains[var].bounds().unwrap_or_default(), settings[var]);
+                let (first, end, last) = if step < 0 { (set.1, most, least) } else { (set.0, least, most) };
+                clocks.ranges.push((var, if first.abs_diff(last) > SHORT { first } else { end }, last));
                 clocks.is_clock[var] = true;
             }
             _ => {}
@@ -32,15 +42,17 @@ impl Clocks {
         self.ranges.is_empty()
     }
 
-    /// How far each has run.
-    pub fn spent(&self, space: &Packed, state: &[u64]) -> impl Iterator<Item = u64> {
-        self.ranges.iter().map(move |&(var, first, _)| space.value(state, var).abs_diff(first))
+    /// For each, minus what it has left to run.
+    pub fn lateness(&self, space: &Packed, state: &[u64]) -> impl Iterator<Item = Value> {
+        self.ranges.iter().map(move |&(var, _, last)| -(space.value(state, var) - last).abs())
     }
 
-    /// The same as percentages, added up.
+    /// How much of each has run, as percentages, added up.
     pub fn percent_spent(&self, space: &Packed, state: &[u64]) -> u32 {
-        let percent = |(spent, &(_, first, last)): (u64, &(VarId, Value, Value))| 100 * spent / first.abs_diff(last);
-        self.spent(space, state).zip(&self.ranges).map(percent).sum::<u64>() as u32
+        let percent = |(lateness, &(_, first, last)): (Value, &(VarId, Value, Value))| {
+            100 + 100 * lateness / (first - last).abs()
+        };
+        self.lateness(space, state).zip(&self.ranges).map(|clock| percent(clock).max(0) as u32).sum()
     }
 
     /// How much a turn changes. Of the ways that luck can go, the one with the least is usually the safest.

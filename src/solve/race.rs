@@ -7,8 +7,7 @@ use crate::model::Task;
 use crate::search::{Better, Breadth, Clocks, End, Estimator, Greedy, Packed, Route, Space, likeliest, trim};
 use crate::symbolic;
 
-/// States in one round. An estimate costs far more than an expansion.
-const GREEDY_STEPS: u64 = 500;
+/// States in one round, which takes about as long as a round of the greedy search.
 const BREADTH_STEPS: usize = 10_000;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
 /// have grown by this factor.
@@ -114,7 +113,7 @@ impl<'a, S: Space> Race<'a, S> {
 
     fn advance_greedily(&mut self) -> Result<(), Stop> {
         let Some((mut search, space)) = self.greedy.take() else { return Ok(()) };
-        match search.advance(GREEDY_STEPS, self.bytes(), &mut self.solution.stats, self.budget)? {
+        match search.advance(self.bytes(), &mut self.solution.stats, self.budget)? {
             None => self.greedy = Some((search, space)),
             Some(End::Exhausted) => self.settle(None),
             Some(End::Found(route)) => {

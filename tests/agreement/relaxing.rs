@@ -58,3 +58,13 @@ fn no_state_of_a_play_is_called_cut_off_from_its_end() {
     }
     assert!(wins > 0);
 }
+
+#[test]
+fn a_branch_that_was_passed_over_is_judged_after_the_writes_that_follow_it() {
+    let text = "room you in a; room a; room b; object y in a; object x { counter { n 0 3, m 0 3 } }
+        (you, go) { move you to b; } (you, late) { require x.n == 1; x.m = 1; move y to b; }
+        (you, act) { if (here == b && x.m == 1) x.m = 2; else { x.n++; require x.n == 1 && here contains y && x.m < 2; } }
+        (you, win) { require x.n == 1; +game.win; }";
+    let story = Story::compile(&Source::new("story", text)).unwrap();
+    assert!(!is_called_dead(&Task::win(story.model()))(story.play(0).state()));
+}

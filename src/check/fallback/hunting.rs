@@ -40,8 +40,9 @@ pub(in crate::check) fn hunt<'a>(
     (task.goal, task.domains[model.ending]) = (model.won(), Values::between(PLAYING, LOST));
     let task = dataflow::reduce(task, Passes::ALL, false, budget)?;
     let (space, Some(estimator)) = (Packed::new(&task), Estimator::new(&task, budget)?) else { return Ok(None) };
-    let end = Greedy::new(&space, &task, estimator).advance(u64::MAX, 0, &mut Stats::default(), budget)?;
-    let Some(End::Found(route)) = end else { return Ok(None) };
+    let End::Found(route) = Greedy::new(&space, &task, estimator).finish(&mut Stats::default(), budget)? else {
+        return Ok(None);
+    };
 
     let mut route = trim(&space, &task, route, Better::Shorter, budget);
     let last = route.actions.pop().inspect(|_| _ = route.states.pop());

@@ -24,15 +24,17 @@ pub fn read(source: &Source) -> Result<Scenario, Diagnostic> {
     for line in lines.filter(|line| !line.is_empty()) {
         let (head, rest) =
             line.split_once(':').ok_or_else(|| reader.error(line, "this line has no `:`").help(FORMS))?;
-        match head.split_whitespace().collect::<Vec<_>>()[..] {
+        let lower_case = head.to_lowercase();
+        match lower_case.split_whitespace().collect::<Vec<_>>()[..] {
             ["resources"] if rest.trim().is_empty() => {}
             ["resources"] => first.extend(reader.product(rest)?),
             ["goal"] | ["exact", "goal"] => {
-                if goal.replace((reader.product(rest)?, head.starts_with("exact"))).is_some() {
+                if goal.replace((reader.product(rest)?, lower_case.starts_with("exact"))).is_some() {
                     return Err(reader.error(head, "this is a second goal"));
                 }
             }
-            ref words @ ([name] | ["reusable", name]) => {
+            ref words @ ([_] | ["reusable", _]) => {
+                let name = head.split_whitespace().last().unwrap_or(head);
                 let sides = rest.split_once("-o").or_else(|| rest.split_once('⊸'));
                 let (spent, gained) = sides.ok_or_else(|| reader.error(line, "this event has no `-o`").help(FORMS))?;
                 let (name, inputs, outputs) = (reader.name(name)?, reader.product(spent)?, reader.product(gained)?);
@@ -95,6 +97,9 @@ impl Reader<'_> {
         for factor in text.split(['*', '⊗', ',']) {
             let (count, word) = match factor.split_whitespace().collect::<Vec<_>>()[..] {
                 ["1"] => continue,
+                [word] if word.parse::<u128>().is_ok() => {
+                    return Err(self.error(word, "a number goes straight before its resource").help("write `3 coin`"));
+                }
                 [word] => (Some(1), word),
                 [count, word] => (count.parse::<Tokens>().ok().filter(|&count| count > 0), word),
                 [] => return Err(self.error(factor, "a resource is missing here").help("write `1` for nothing")),

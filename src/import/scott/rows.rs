@@ -58,7 +58,8 @@ pub enum Effect {
     },
     SwapItems(usize, usize),
     Go(usize),
-    SwapRoom(usize),
+    /// With a numbered slot, or with the unnumbered one.
+    SwapRoom(Option<usize>),
     Flag(usize, bool),
     SetCounter(i64),
     AddToCounter(i64),
@@ -132,8 +133,7 @@ impl Effect {
             Effect::Put(only, _) | Effect::Get { item: only, .. } => item(only),
             Effect::RefillLamp => item(LAMP),
             Effect::Go(room) => beyond("room", room, game.rooms.len()),
-            Effect::SwapRoom(slot) if slot == SLOTS => None,
-            Effect::SwapRoom(slot) | Effect::SwapCounter(slot) => beyond("slot", slot, SLOTS),
+            Effect::SwapRoom(Some(slot)) | Effect::SwapCounter(slot) => beyond("slot", slot, SLOTS),
             _ => None,
         }
     }
@@ -193,13 +193,12 @@ fn effects(codes: &[usize], parameters: &[usize]) -> Vec<Effect> {
             77 => Effect::AddToCounter(-1),
             78 => Effect::SayCounter,
             79 => Effect::SetCounter(next() as i64),
-            80 => Effect::SwapRoom(SLOTS),
+            80 => Effect::SwapRoom(None),
             81 => Effect::SwapCounter(next()),
             82 => Effect::AddToCounter(next() as i64),
             83 => Effect::AddToCounter(-(next() as i64)),
             84 | 85 => Effect::SayNoun,
-            // Slot 16 does not exist, and must not be taken for the unnumbered one.
-            87 => Effect::SwapRoom(Some(next()).filter(|&slot| slot != SLOTS).unwrap_or(SLOTS + 1)),
+            87 => Effect::SwapRoom(Some(next())),
             // The rest only steer the screen. A picture uses up a number.
             _ => {
                 _ = (code == 89).then(next);

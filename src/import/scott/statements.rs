@@ -178,6 +178,7 @@ impl Statements<'_> {
                 Effect::SwapItems(a, b) => self.call("swap", &[&names.items[a], &names.items[b]]),
                 Effect::Go(room) => self.call("arrive", &[&names.rooms[room]]),
                 Effect::SwapRoom(slot) => {
+                    let slot = slot.unwrap_or(SLOTS);
                     self.used.saved_rooms.insert(slot);
                     self.call("swap_room", &[&names::saved_room(slot)])
                 }

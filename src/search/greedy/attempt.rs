@@ -9,7 +9,7 @@ use crate::budget::{Budget, Stop};
 use crate::model::ActionId;
 use crate::search::pool::{Pool, StateId};
 use crate::search::relaxed::Estimate;
-use crate::search::{End, Space, Stats};
+use crate::search::{End, Space, Stats, trim};
 use hashbrown::HashMap;
 use std::cmp::Reverse;
 
@@ -64,6 +64,8 @@ pub struct Attempt {
     records: [[u32; 3]; 2],
     /// The work done when it last got nearer.
     pub progressed_at: u64,
+    /// The least turns to come and cost that have been seen, and their state until its route has been tightened.
+    nearest: ((u32, u32), Option<StateId>),
     /// Every state before this one is closed.
     swept: StateId,
 }
@@ -82,6 +84,7 @@ impl Attempt {
             charges: [0; LANES.len()],
             records: [[u32::MAX; 3]; 2],
             progressed_at: tools.estimates,
+            nearest: ((u32::MAX, 0), None),
             swept: 0,
         }
     }
@@ -152,7 +155,7 @@ impl Attempt {
         if let Some(base) = situation.base.filter(|_| situation.agenda.is_none()) {
             tools.estimates += 2;
             tools.estimator.estimate(|var| tools.space.value(self.pool.get(base), var), budget)?;
-            let mut agenda = tools.estimator.agenda();
+            let mut agenda = tools.estimator.agenda(|var| tools.space.value(self.pool.get(base), var));
             agenda.aims.sort_by_cached_key(|aim| Reverse((!aim.is_planned, aim.turns + tools.dice.u32(..=self.noise))));
             situation.agenda = Some(Box::new((agenda, situation.spent)));
         }
@@ -204,7 +207,7 @@ impl Attempt {
                 number,
                 level,
                 (&puzzles, tools.features.count),
-                tools.features.clocks.spent(space, state),
+                tools.features.clocks.lateness(space, state),
             );
             self.situations.all[number].cost = cost;
         }
@@ -221,6 +224,9 @@ impl Attempt {
         let rating = Rating { level, estimate, novelty: situation.novelty };
         self.situations.schedule(number, &mut tools.dice);
         self.reward(rating, tools.estimates);
+        if (estimate.turns, cost) < self.nearest.0 {
+            self.nearest = ((estimate.turns, cost), Some(id));
+        }
         Ok(Some((rating, number)))
     }
 
@@ -238,6 +244,32 @@ impl Attempt {
                 self.charges[queue] = self.charges[queue].min(least_of_the_rest - BOOST);
             }
         }
+    }
+
+    /// Takes the detours out of the way to the nearest state, so as to go on from there with time to spare.
+    pub fn tighten(&mut self, tools: &mut Tools, budget: &Budget) -> Result<Option<StateId>, Stop> {
+        /// Turns played for the work of one estimate.
+        const RATE: u64 = 32;
+        let Some(nearest) = self.nearest.1.take().filter(|_| !tools.features.clocks.is_empty()) else {
+            return Ok(None);
+        };
+        let (mut route, space, turns) = (self.pool.route_to(nearest), tools.space, self.nearest.0.0);
+        let is_as_near = &mut |state: &[u64]| {
+            let estimate = tools.estimator.estimate(|var| space.value(state, var), budget);
+            estimate.is_ok_and(|estimate| estimate.is_some_and(|estimate| estimate.turns <= turns))
+        };
+        tools.estimates += trim::tighten(space, tools.task, &mut route, is_as_near, budget)? / RATE;
+        let mut from = self.reach(&route.states[0], None, tools).0;
+        for (state, &action) in route.states[1..].iter().zip(&route.actions) {
+            from = self.reach(state, Some((from, action)), tools).0;
+            if space.is_goal(state) {
+                return Ok(Some(from));
+            } else if let Some((rating, situation)) = self.rate(from, tools, budget)? {
+                self.prefer(from, situation, rating, self.visits[from as usize].depth);
+            }
+        }
+        self.nearest.1 = None;
+        Ok(None)
     }
 
     /// Stores a state, unless it is known.

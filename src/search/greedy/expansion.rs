@@ -73,7 +73,7 @@ impl Attempt {
         let (marks, depth) = (visit.marks, visit.depth);
         if is_new
             && !features.clocks.is_empty()
-            && !self.earliest.entry(marks.untimed).or_default().improve(features.clocks.spent(space, turn.state))
+            && !self.earliest.entry(marks.untimed).or_default().improve(features.clocks.lateness(space, turn.state))
         {
             if !estimator.would_wait || parent.id.is_none_or(|id| self.visits[id as usize].marks != marks) {
                 return;

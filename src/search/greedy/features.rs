@@ -39,13 +39,13 @@ pub struct Marks {
 impl Features {
     pub fn of(task: &Task, relaxed: &Relaxed) -> Features {
         let clocks = Clocks::of(task);
-        let (wanted, mut atoms) = (wanted_places(task), 0..NONE);
+        let mut atoms = 0..NONE;
         let mut fresh = || atoms.next().unwrap_or(NONE);
         let mut meanings_of = |(var, bands): (VarId, &Vec<(Value, Value)>)| {
             let is_portable = relaxed.errands[var] && var < task.model.things.len();
             let lying = if is_portable { fresh() } else { NONE };
             let meaning = |&(value, most): &(Value, Value)| {
-                let is_plain = is_portable && value > YOU as Value && !wanted[var].contains(&value);
+                let is_plain = is_portable && value > YOU as Value && !relaxed.places.contains_key(&(var, value));
                 let atom = if is_plain { lying } else { fresh() };
                 let is_errand = if is_portable { value == YOU as Value } else { var == YOU || relaxed.errands[var] };
                 Meaning { most, atom, puzzle: if is_errand { lying } else { atom } }
@@ -101,31 +101,4 @@ impl Features {
 
 fn scrambled(var: VarId, value: Value) -> u64 {
     fastrand::Rng::with_seed((var as u64) << 44 ^ value as u64).u64(..)
-}
-
-/// For each thing, the rooms that some condition asks for it to be in, or not to be in.
-fn wanted_places(task: &Task) -> Vec<Vec<Value>> {
-    fn look(cond: &Cond, wanted: &mut [Vec<Value>]) {
-        match cond {
-            Cond::Is(var, values) => wanted[*var].extend(values.only().or(values.complement().only())),
-            Cond::All(parts) | Cond::Any(parts) => parts.iter().for_each(|part| look(part, wanted)),
-            _ => cond.each_sum(&mut |terms| {
-                terms.iter().for_each(|(_, term)| {
-                    if let Expr::Truth(cond) = term {
-                        look(cond, wanted)
-                    }
-                })
-            }),
-        }
-    }
-    let mut wanted = vec![Vec::new(); task.domains.len()];
-    look(&task.goal, &mut wanted);
-    for body in task.bodies() {
-        walk(body, &[], &mut |stmt| match &stmt.kind {
-            StmtKind::Guard(cond, _) => look(cond, &mut wanted),
-            StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| look(cond, &mut wanted)),
-            _ => {}
-        });
-    }
-    wanted
 }

@@ -1,6 +1,7 @@
 //! Whether a state has anything in it that none before it had.
 
 use super::features::Atom;
+use crate::model::Value;
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
@@ -25,9 +26,17 @@ impl Seen {
         let is_paired = count <= Seen::MOST_PAIRED;
         self.0.grow(if is_paired { count * (count + 1) } else { count });
         let mut novelty = Novelty::None;
-        for &a in new {
+        for (nth, &a) in new.iter().enumerate() {
             novelty = if self.0.put(a as usize) { novelty } else { Novelty::Atom };
-            for &b in all.iter().filter(|_| is_paired) {
+            // If all are new, each pair need be noted only one way round.
+            let partners = if !is_paired {
+                &[]
+            } else if new.len() == all.len() {
+                &all[nth..]
+            } else {
+                all
+            };
+            for &b in partners {
                 if !self.0.put(count * (1 + a.min(b) as usize) + a.max(b) as usize) {
                     novelty = novelty.min(Novelty::Pair);
                 }
@@ -41,18 +50,18 @@ impl Seen {
     }
 }
 
-/// The least that each clock has been seen to have run.
+/// The earliest that each clock has been seen to be.
 #[derive(Default)]
-pub struct Earliest(SmallVec<[u64; 3]>);
+pub struct Earliest(SmallVec<[Value; 3]>);
 
 impl Earliest {
     /// True if these are the first times, or if any is earlier than before.
-    pub fn improve(&mut self, spent: impl Iterator<Item = u64>) -> bool {
+    pub fn improve(&mut self, lateness: impl Iterator<Item = Value>) -> bool {
         let mut is_earlier = false;
-        for (clock, spent) in spent.enumerate() {
-            self.0.extend((clock == self.0.len()).then_some(u64::MAX));
-            is_earlier |= spent < self.0[clock];
-            self.0[clock] = spent.min(self.0[clock]);
+        for (clock, late) in lateness.enumerate() {
+            self.0.extend((clock == self.0.len()).then_some(Value::MAX));
+            is_earlier |= late < self.0[clock];
+            self.0[clock] = late.min(self.0[clock]);
         }
         is_earlier
     }

@@ -79,11 +79,11 @@ impl Situations {
         id: SituationId,
         level: Level,
         puzzles: (&[Atom], usize),
-        spent: impl Iterator<Item = u64>,
+        lateness: impl Iterator<Item = crate::model::Value>,
     ) {
         let (shelf, situation) = (self.shelves.entry(level).or_default(), &mut self.all[id]);
         let novelty = shelf.puzzles.add(puzzles.0, puzzles.0, puzzles.1);
-        let novelty = if shelf.earliest.improve(spent) { Novelty::Atom } else { novelty };
+        let novelty = if shelf.earliest.improve(lateness) { Novelty::Atom } else { novelty };
         situation.novelty = if situation.base.is_some() { situation.novelty.min(novelty) } else { novelty };
         (situation.level, situation.spent, situation.ticket) = (level, 0, None);
     }

@@ -35,7 +35,7 @@ pub struct Luggage {
 
 impl Estimator {
     /// For the state that was estimated last, which must not be dead.
-    pub fn agenda(&mut self) -> Agenda {
+    pub fn agenda(&mut self, read: impl Fn(VarId) -> Value) -> Agenda {
         let goal = self.relaxed.goal;
         self.costs.reach(&self.relaxed.graph, FALSE);
         self.plan_for(&[goal], true);
@@ -49,7 +49,11 @@ impl Estimator {
             }
             _ => false,
         };
-        let others = by_cost((0..self.stamps.len() as NodeId).filter(is_news).collect());
+        let is_undelivered = |(&(thing, room), &node): (&(ThingId, Value), &NodeId)| {
+            (read(thing) != room && self.is_reached(node)).then_some(node)
+        };
+        let deliveries = self.relaxed.places.iter().filter_map(is_undelivered);
+        let others = by_cost((0..self.stamps.len() as NodeId).filter(is_news).chain(deliveries).collect());
         let mut planned = by_cost(self.milestones.clone());
         planned.extend(planned.is_empty().then_some(goal));
 

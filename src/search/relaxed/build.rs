@@ -25,7 +25,12 @@ pub struct Relaxed {
     pub held: HashMap<NodeId, ThingId>,
     /// The facts that are about the puzzles, and not about places or the time.
     pub prospects: Vec<NodeId>,
+    /// Each thing with a room where its lying makes a difference, and the node for leaving it there.
+    pub places: IndexMap<(ThingId, Value), NodeId>,
 }
+
+/// The conditions of each kind that a way remembers.
+const MOST_HELD: usize = 16;
 
 /// One way into a body, part done.
 #[derive(Clone)]
@@ -35,6 +40,8 @@ struct Way<'t> {
     /// The conditions of the arms passed over. They join `at` as late as they can, when the most is known: whether
     /// "unless the guard is here" asks for anything depends on which room a later arm wants `you` in.
     unless: Vec<&'t Cond>,
+    /// Those that have joined it and still fail. They join it again when more is known of what they read.
+    denied: Vec<&'t Cond>,
     /// Conditions that have held since the last write.
     holding: Vec<&'t Cond>,
     /// Whether the turn may have been undone since the branch began.
@@ -81,11 +88,19 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
         builder.act(Some(candidate.action), &Cond::Is(YOU, candidate.scope.clone()), &candidate.body, budget)?;
     }
     let errands = builder.add_effects(&clocks);
-    let Reader { mut graph, facts, visited, .. } = builder.reader;
+    let mut reader = builder.reader;
+    let mut places = std::mem::take(&mut reader.places);
+    places.retain(|&(thing, room)| thing < task.model.things.len() && errands[thing] && room > YOU as Value);
+    let mut delivery =
+        |(thing, room): (ThingId, Value)| reader.among(&reader.facts[thing].clone()[..1], &Values::one(room));
+    let deliveries: Vec<NodeId> = places.iter().copied().map(&mut delivery).collect();
+    let Reader { mut graph, facts, visited, .. } = reader;
     if graph.is_full() {
         return Ok(None);
     }
-    let numbers = graph.keep_for(facts.iter().flat_map(|cases| cases.iter().map(|case| case.1)).chain([goal]));
+    let numbers = graph.keep_for(
+        facts.iter().flat_map(|cases| cases.iter().map(|case| case.1)).chain([goal]).chain(deliveries.iter().copied()),
+    );
     let renumbered = |(var, cases): (VarId, Cases)| {
         let cases: Cases = cases.iter().map(|&(band, node)| (band, numbers[node as usize])).collect();
         cases.iter().any(|case| case.1 > FALSE).then_some((var, cases))
@@ -107,6 +122,7 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
         held: each().filter(|&(var, _, (band, _))| is_held(var, band)).map(|(var, _, (_, node))| (node, var)).collect(),
         prospects: each().filter(is_prospect).map(|(.., (_, node))| node).collect(),
         wide: (0..bands.len()).filter(|&var| !clocks[var] && bands[var].iter().any(|band| band.0 < band.1)).collect(),
+        places: places.into_iter().zip(deliveries.iter().map(|&node| numbers[node as usize])).collect(),
         graph,
         facts,
         bands,
@@ -163,7 +179,13 @@ impl<'t> Builder<'t> {
     /// The way out of a block and what it writes, unless there is none.
     fn branch(&mut self, block: &'t [Stmt], way: Way<'t>) -> Option<(Way<'t>, IndexMap<VarId, Written>)> {
         self.reader.written.push(IndexMap::new());
-        let way = self.block(block, Way { is_guarded: false, ..way });
+        let mut way = self.block(block, Way { is_guarded: false, ..way });
+        // What is still to be settled may read what the branch has written.
+        if let Some(way) =
+            way.as_mut().filter(|_| self.reader.written.last().is_some_and(|written| !written.is_empty()))
+        {
+            self.settle(way, 0);
+        }
         let mut written = self.reader.written.pop()?;
         let way = way?;
         for value in written.values_mut().flat_map(|written| &mut written.values).filter(|_| way.is_guarded) {
@@ -207,16 +229,18 @@ impl<'t> Builder<'t> {
     }
 
     fn provided(&mut self, cond: &'t Cond, mut way: Way<'t>) -> Option<Way<'t>> {
-        const MOST_HELD: usize = 16;
         way.holding.extend(cond.conjuncts().iter().take(MOST_HELD.saturating_sub(way.holding.len())));
+        let reads = self.reader.task.reads_of(cond);
+        way.unless
+            .extend(way.denied.extract_if(.., |denied| reads.iter().any(|&var| var != YOU && is_read(var, denied))));
         let known = self.eval.assume(way.known, cond, true)?;
         let holds = self.reader.cond(cond, true, &known);
         Some(Way { at: self.reader.graph.and(way.at, holds), known, ..way })
     }
 
     /// Makes all but the last `left` of the conditions passed over a part of the way.
-    fn settle(&mut self, way: &mut Way, left: usize) {
-        let due: Vec<&Cond> = way.unless.drain(..way.unless.len().saturating_sub(left)).collect();
+    fn settle(&mut self, way: &mut Way<'t>, left: usize) {
+        let due: Vec<&'t Cond> = way.unless.drain(..way.unless.len().saturating_sub(left)).collect();
         let cases = self.rooms_apart(&due, way);
         let in_rooms = |rooms: Option<Values>| {
             let (known, mut parts) =
@@ -235,6 +259,7 @@ impl<'t> Builder<'t> {
         let ways: Inputs = cases.into_iter().map(in_rooms).collect();
         let fails = self.reader.graph.any(ways);
         way.at = self.reader.graph.and(way.at, fails);
+        way.denied.extend(due.into_iter().take(MOST_HELD.saturating_sub(way.denied.len())));
     }
 
     /// The few rooms in which an arm that was passed over could have run, and then all the rest. A thing that is
@@ -260,7 +285,6 @@ impl<'t> Builder<'t> {
         let count = ways.len();
         let mut ends: Vec<_> = ways.into_iter().filter_map(|(way, body)| self.branch(body, way)).collect();
         if ends.len() < count || ends.iter().any(|(end, _)| end.is_guarded) {
-            // A way that has written anything has nothing left to settle.
             ends.iter_mut().for_each(|(end, _)| self.settle(end, 0));
             way = Way { at: self.reader.graph.any(ends.iter().map(|(end, _)| end.at)), is_guarded: true, ..way };
         }
@@ -279,6 +303,7 @@ impl<'t> Builder<'t> {
         let branch = self.reader.written.last_mut()?;
         for (var, (written, sure)) in joined {
             way.known.forget(var);
+            way.denied.retain(|denied| !is_read(var, denied));
             match branch.get_mut(&var).filter(|_| sure < count) {
                 Some(earlier) => earlier.values.extend(written.values),
                 None => _ = branch.insert(var, Written { may_be_unchanged: sure < count, ..written }),
@@ -290,6 +315,7 @@ impl<'t> Builder<'t> {
     fn set(&mut self, var: VarId, value: &Expr, mut way: Way<'t>) -> Way<'t> {
         self.settle(&mut way, 0);
         way.holding.clear();
+        way.denied.retain(|denied| !is_read(var, denied));
         let deed = *way.deed.get_or_insert_with(|| {
             self.deeds.push(Deed::default());
             self.deeds.len() as u32 - 1
@@ -354,6 +380,12 @@ impl<'t> Builder<'t> {
     }
 }
 
+fn is_read(var: VarId, cond: &Cond) -> bool {
+    let mut is_read = false;
+    cond.each_read(&mut |read| is_read |= read == Read::Var(var) || read == Read::AnyRoom);
+    is_read
+}
+
 fn is_about_here(cond: &Cond) -> bool {
     match cond {
         Cond::Same { things, .. } => things.contains(&Expr::HERE),
@@ -364,6 +396,6 @@ fn is_about_here(cond: &Cond) -> bool {
 
 impl Way<'_> {
     fn new(at: NodeId, known: Facts) -> Self {
-        Way { at, known, unless: Vec::new(), holding: Vec::new(), is_guarded: false, deed: None }
+        Way { at, known, unless: Vec::new(), denied: Vec::new(), holding: Vec::new(), is_guarded: false, deed: None }
     }
 }

@@ -18,6 +18,7 @@ struct Progress {
     detail: u32,
 }
 
+#[derive(Clone)]
 pub struct Costs {
     nodes: Vec<Progress>,
     fresh: Vec<Progress>,

@@ -18,9 +18,11 @@ use crate::budget::{Budget, Stop};
 use crate::model::{ActionId, Task, Value, VarId, YOU};
 use costs::Costs;
 use graph::{Effect, NodeId, Role};
+use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Estimator {
-    pub relaxed: Relaxed,
+    pub relaxed: Arc<Relaxed>,
     costs: Costs,
     /// The counters that the player counts through a long band, with their values.
     wide: Vec<(VarId, Value)>,
@@ -54,7 +56,7 @@ impl Estimator {
             stamps: vec![0; relaxed.graph.nodes.len()],
             costs: Costs::new(&relaxed.graph),
             wide: relaxed.wide.iter().map(|&var| (var, 0)).collect(),
-            relaxed,
+            relaxed: Arc::new(relaxed),
             todo: Vec::new(),
             plans: 0,
             effects: Vec::new(),
@@ -167,7 +169,7 @@ impl Estimator {
     /// The cost of the room that `target` itself asks for.
     fn last_stop(&mut self, target: NodeId) -> Option<u32> {
         const MOST_LOOKED_AT: usize = 64;
-        let Estimator { relaxed: Relaxed { graph, .. }, costs, todo, .. } = self;
+        let (graph, costs, todo) = (&self.relaxed.graph, &self.costs, &mut self.todo);
         todo.clear();
         costs.add_support(graph, target, todo);
         for next in 0..MOST_LOOKED_AT {

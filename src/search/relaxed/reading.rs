@@ -5,8 +5,8 @@ use super::graph::{FALSE, Graph, Inputs, Node, NodeId, Role, TRUE};
 use crate::dataflow::Facts;
 use crate::model::*;
 use hashbrown::HashMap;
-use indexmap::IndexMap;
-use std::rc::Rc;
+use indexmap::{IndexMap, IndexSet};
+use std::sync::Arc;
 
 /// Stands for any room that `you` has been in. Following a dropped thing into each would cost things times rooms.
 pub const DROPPED: Band = (Value::MIN, Value::MIN);
@@ -14,7 +14,7 @@ pub const DROPPED: Band = (Value::MIN, Value::MIN);
 const FEW: usize = 4;
 
 /// For each band that something may be in, sorted, the node for its being there.
-pub type Cases = Rc<[(Band, NodeId)]>;
+pub type Cases = Arc<[(Band, NodeId)]>;
 
 /// What one branch has done to a variable.
 #[derive(Default)]
@@ -33,6 +33,8 @@ pub struct Reader<'t> {
     pub visited: Cases,
     /// What the body has written so far, for each open branch.
     pub written: Vec<IndexMap<VarId, Written>>,
+    /// Each thing with a room that some test asks for it to be in, or not to be in.
+    pub places: IndexSet<(ThingId, Value)>,
     deliveries: HashMap<[NodeId; 2], NodeId>,
 }
 
@@ -50,7 +52,15 @@ impl<'t> Reader<'t> {
             }
         };
         let facts: Vec<Cases> = bands.iter().enumerate().map(&mut facts_of).collect();
-        Reader { task, graph, visited: facts[YOU].clone(), facts, written: Vec::new(), deliveries: HashMap::new() }
+        Reader {
+            task,
+            graph,
+            visited: facts[YOU].clone(),
+            facts,
+            written: Vec::new(),
+            places: IndexSet::new(),
+            deliveries: HashMap::new(),
+        }
     }
 
     /// What the body has written to a variable, and whether it may still be as the body found it.
@@ -176,13 +186,15 @@ impl<'t> Reader<'t> {
                 }
             }
             Cond::All(parts) if truth && !self.is_placed(known) && self.gathers(parts) => {
-                let rooms = self.read(YOU, known);
+                let (rooms, places) = (self.read(YOU, known), self.places.len());
                 let mut in_room = |&((room, _), there): &(Band, NodeId)| {
                     let known = known.clone().surely_with(YOU, Values::one(room));
                     let parts: Inputs = parts.iter().map(|part| self.cond(part, true, &known)).collect();
                     self.graph.all(parts.into_iter().chain([there]))
                 };
                 let ways: Inputs = rooms.iter().map(&mut in_room).collect();
+                // Any room would do, so none is asked for.
+                self.places.truncate(places);
                 self.graph.any(ways)
             }
             Cond::All(parts) | Cond::Any(parts) => {
@@ -201,6 +213,11 @@ impl<'t> Reader<'t> {
             },
             Cond::Same { things, holds } => {
                 let [a, b] = [self.cases(&things[0], known)?, self.cases(&things[1], known)?];
+                for (thing, other) in [(&things[0], &b), (&things[1], &a)] {
+                    if let (Expr::Var(thing), [((room, _), _)]) = (thing, &other[..]) {
+                        self.places.insert((*thing, *room));
+                    }
+                }
                 match (&a[..], &b[..], *holds == truth) {
                     (_, _, true) => self.meet(&a, &b, things.contains(&Expr::HERE) && !self.is_placed(known)),
                     (&[((room, _), there)], other, _) | (other, &[((room, _), there)], _) if room != DROPPED.0 => {
@@ -232,6 +249,7 @@ impl<'t> Reader<'t> {
         /// A test with more ways than this to hold, and only one to fail, is not worth following.
         const MANY: u64 = 512;
         let (cases, domain) = (self.whole(var), &self.task.domains[var]);
+        self.places.extend(wanted.only().or(wanted.complement().only()).map(|room| (var, room)));
         let wanted = wanted.intersection(domain);
         // Narrowing a wide test would only make one more node that is nearly the same.
         let narrowed = known.known(var).map(|values| values.intersection(&wanted));
@@ -240,7 +258,7 @@ impl<'t> Reader<'t> {
         if wanted == *domain || is_nearly_sure { TRUE } else { self.among(&cases, &wanted) }
     }
 
-    fn among(&mut self, cases: &[(Band, NodeId)], wanted: &Values) -> NodeId {
+    pub fn among(&mut self, cases: &[(Band, NodeId)], wanted: &Values) -> NodeId {
         let mut ways = Inputs::new();
         for &(band, node) in overlapping(cases, wanted) {
             let rooms = || wanted.intersection(&self.task.domains[YOU]);

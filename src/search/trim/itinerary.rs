@@ -41,7 +41,7 @@ pub struct Traveller<'a> {
     /// The turns played, which is the measure of work.
     pub work: u64,
     /// If there is one, each turn that is kept is added to it.
-    pub trail: Option<Route>,
+    trail: Option<Route>,
 }
 
 impl<'a> Traveller<'a> {
@@ -55,12 +55,14 @@ impl<'a> Traveller<'a> {
     ) -> Result<(Self, Vec<Call>), Stop> {
         let (clocks, mut deeds, mut calls) = (Clocks::of(task), Vec::new(), Vec::new());
         let luck = route.likeliest_turns(space, budget)?;
-        for ((pair, &action), (luck, _)) in route.states.windows(2).zip(&route.actions).zip(luck.into_iter().skip(1)) {
+        for (turn, ((pair, &action), (luck, _))) in
+            route.states.windows(2).zip(&route.actions).zip(luck.into_iter().skip(1)).enumerate()
+        {
             let mut effects = SmallVec::new();
             space.differences(&pair[0], &pair[1], |var| {
                 effects.extend((!clocks.has(var)).then(|| (var, space.value(&pair[1], var))))
             });
-            if keeps_walks || !matches!(effects[..], [(YOU, _)]) || space.is_goal(&pair[1]) {
+            if keeps_walks || !matches!(effects[..], [(YOU, _)]) || turn + 1 == route.actions.len() {
                 calls.push((deeds.len(), space.value(&pair[0], YOU) as ThingId));
                 deeds.push(Deed { action, effects, luck });
             }
@@ -80,6 +82,15 @@ impl<'a> Traveller<'a> {
             },
             calls,
         ))
+    }
+
+    /// Makes these calls again, from these moments, and keeps their turns.
+    pub fn route(&mut self, moments: &[Moment], calls: &[Call]) -> Result<Route, Stop> {
+        self.trail = Some(Route { states: vec![moments[0].state[..].into()], ..Route::default() });
+        for (moment, &call) in moments.iter().zip(calls) {
+            self.call(moment, call, &Budget::unlimited())?;
+        }
+        Ok(self.trail.take().unwrap_or_default())
     }
 
     pub fn room(&self, moment: &Moment) -> ThingId {

@@ -22,9 +22,7 @@ pub fn trim(space: &Packed, task: &Task, mut route: Route, better: Better, budge
     const MOST_STEPS: u64 = 1 << 24;
     let budget = &budget.share(MOST_STEPS, 1.0);
     for _ in 0..MOST_ROUNDS {
-        if reorder::improve(space, task, &mut route, better, false, budget) == Ok(false) {
-            _ = reorder::improve(space, task, &mut route, better, true, budget);
-        }
+        _ = reorder::improve(space, task, &mut route, better, &mut |_| false, budget);
         let before = route.actions.len();
         if better == Better::Likelier
             || take_shortcuts(space, &mut route, budget).is_err()
@@ -34,6 +32,17 @@ pub fn trim(space: &Packed, task: &Task, mut route: Route, better: Better, budge
         }
     }
     route
+}
+
+/// Shortens a route that is not yet a win, to end in any state that `is_as_good`. Gives the turns that were played.
+pub fn tighten(
+    space: &Packed,
+    task: &Task,
+    route: &mut Route,
+    is_as_good: reorder::Test,
+    budget: &Budget,
+) -> Result<u64, Stop> {
+    reorder::improve(space, task, route, Better::Shorter, is_as_good, budget)
 }
 
 /// Finds the shortest win that stays near the route. In a small story, that is anywhere.

@@ -17,6 +17,7 @@ struct Play {
 struct Improver<'a> {
     traveller: Traveller<'a>,
     better: Better,
+    will_do: Test<'a>,
     play: Play,
     best: Play,
     budget: &'a Budget<'a>,
@@ -25,38 +26,42 @@ struct Improver<'a> {
     dice: fastrand::Rng,
 }
 
-/// False if the route cannot be found again from its deeds. That never happens if it `keeps_walks` as deeds too.
+/// Whether a state that is no win will do as the end of a route.
+pub type Test<'a> = &'a mut dyn FnMut(&[u64]) -> bool;
+
+/// Gives the turns that were played.
 pub fn improve(
     space: &Packed,
     task: &Task,
     route: &mut Route,
     better: Better,
-    keeps_walks: bool,
+    will_do: Test,
     budget: &Budget,
-) -> Result<bool, Stop> {
-    let (traveller, calls) = Traveller::of(route, keeps_walks, space, task, budget)?;
+) -> Result<u64, Stop> {
     let surprises: Vec<f64> = route.likeliest_turns(space, budget)?.into_iter().map(|turn| turn.1).collect();
     let first = Moment { state: Words::from_slice(&route.states[0]), turns: 0, surprise: surprises[0] };
     let whole = Moment { turns: route.actions.len() as u32, surprise: surprises.iter().sum(), ..first.clone() };
-    // A stand-in with no states, for the first replay to take its calls from.
-    let unknown = Moment { state: Words::new(), turns: u32::MAX, surprise: 0.0 };
-    let play = Play { moments: [vec![first], vec![unknown; calls.len()]].concat(), calls };
-    let dice = fastrand::Rng::with_seed(0);
-    let mut improver = Improver { traveller, better, best: play.clone(), play, budget, improved_at: 0, dice };
-    let Some(play) = improver.replay(0..0, Vec::new(), 0)? else { return Ok(false) };
-    (improver.best, improver.play) = (play.clone(), play);
-    // Whatever has been gained by the time that the budget runs out is kept.
-    _ = improver.search();
+    // A route cannot always be found again from its deeds alone. Its walks then count as deeds too.
+    for keeps_walks in [false, true] {
+        let (traveller, calls) = Traveller::of(route, keeps_walks, space, task, budget)?;
+        // A stand-in with no states, for the first replay to take its calls from.
+        let unknown = Moment { state: Words::new(), turns: u32::MAX, surprise: 0.0 };
+        let play = Play { moments: [vec![first.clone()], vec![unknown; calls.len()]].concat(), calls };
+        let (best, dice) = (play.clone(), fastrand::Rng::with_seed(0));
+        let mut improver =
+            Improver { traveller, better, will_do: &mut *will_do, best, play, budget, improved_at: 0, dice };
+        let Some(play) = improver.replay(0..0, Vec::new(), 0)? else { continue };
+        (improver.best, improver.play) = (play.clone(), play);
+        // Whatever has been gained by the time that the budget runs out is kept.
+        _ = improver.search();
 
-    let Improver { mut traveller, best: play, .. } = improver;
-    if is_better(better, play.end(), &whole) {
-        traveller.trail = Some(Route { states: vec![play.moments[0].state[..].into()], ..Route::default() });
-        for (moment, &call) in play.moments.iter().zip(&play.calls) {
-            traveller.call(moment, call, &Budget::unlimited())?;
+        let Improver { mut traveller, best, .. } = improver;
+        if is_better(better, best.end(), &whole) {
+            *route = traveller.route(&best.moments, &best.calls)?;
         }
-        traveller.trail.into_iter().for_each(|trail| *route = trail);
+        return Ok(traveller.work);
     }
-    Ok(true)
+    Ok(0)
 }
 
 fn is_better(better: Better, a: &Moment, b: &Moment) -> bool {
@@ -187,7 +192,8 @@ impl Improver<'_> {
                 }
             }
             let (Some((_, now)), old) = (steps.last(), &self.play) else { continue };
-            let has_won = self.traveller.space.is_goal(&now.state);
+            let is_last = index == Some(old.calls.len() - 1);
+            let has_won = self.traveller.space.is_goal(&now.state) || is_last && (self.will_do)(&now.state);
             let next = if has_won { Some(old.calls.len()) } else { index.map(|index| index + 1) };
             let Some((next, was)) = next.map(|next| (next, &old.moments[next])) else { continue };
             let is_back_on_track = has_won || now.state == was.state;
