@@ -27,6 +27,8 @@ pub struct ActionReport {
     pub command: String,
     /// The room that declares it.
     pub room: Option<String>,
+    /// The file of its first header.
+    pub file: String,
     /// The line of its first header.
     pub line: usize,
     /// What must hold for it to be accepted; `None` if it never is.
@@ -90,6 +92,7 @@ pub fn analyze(model: &Model, source: &Source, wanted: &[ActionId], budget: &Bud
             id,
             command: model.command(id).into(),
             room: action.home.map(|room| model.things[room].name.clone()),
+            file: source.name_at(action.span).into(),
             line: source.line(action.span),
             pre: None,
             post: None,
@@ -142,6 +145,7 @@ fn variable(model: &Model, var: VarId) -> Variable {
         VarKind::State => "state",
         VarKind::Counter => "counter",
         VarKind::Timer => "timer",
+        VarKind::Choice(_) => "choice",
         VarKind::Ending => "ending",
     };
     Variable { name: model.vars[var].name.clone(), kind }

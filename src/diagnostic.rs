@@ -1,10 +1,11 @@
 //! Messages about a place in a text, and their rendering.
 
-use crate::source::{Source, Span};
+use crate::source::{File, Source, Span};
 use crate::words;
 use codespan_reporting::diagnostic as codespan;
-use codespan_reporting::files::SimpleFile;
+use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::{self, termcolor};
+use std::collections::BTreeMap;
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -80,9 +81,14 @@ impl Diagnostic {
     pub fn render(&self, source: &Source, colour: bool) -> String {
         const WIDEST_LINE_SHOWN: usize = 2000;
         let plain = |text: &str| words::printable(text).into_owned();
+        let (mut files, mut ids) = (SimpleFiles::new(), BTreeMap::new());
         let labels = self.labels.iter().enumerate().map(|(index, (span, caption))| {
+            let (number, span) = source.locate(*span);
+            let File { name, span: whole } = &source.files()[number];
+            let id = *ids.entry(number).or_insert_with(|| files.add(plain(name), harmless(source.slice(*whole))));
+            let range = (span.start - whole.start) as usize..(span.end - whole.start) as usize;
             let style = if index == 0 { codespan::LabelStyle::Primary } else { codespan::LabelStyle::Secondary };
-            codespan::Label::new(style, (), span.range()).with_message(plain(caption))
+            codespan::Label::new(style, id, range).with_message(plain(caption))
         });
         let severity = match self.severity {
             Severity::Error => codespan::Severity::Error,
@@ -100,16 +106,19 @@ impl Diagnostic {
         if self.labels.iter().any(|&(span, _)| line_of(span).len() > WIDEST_LINE_SHOWN) {
             config.display_style = term::DisplayStyle::Medium;
         }
-        // Each stand-in is as long as what it hides, so that the spans still fit.
-        let mut text = String::with_capacity(source.text().len());
-        for c in source.text().chars() {
-            if words::is_steering(c) { text.extend(std::iter::repeat_n('?', c.len_utf8())) } else { text.push(c) }
-        }
-        let file = SimpleFile::new(plain(source.name()), text);
         let mut out = if colour { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
-        match term::emit_to_write_style(&mut out, &config, &file, &diagnostic) {
+        match term::emit_to_write_style(&mut out, &config, &files, &diagnostic) {
             Ok(()) => String::from_utf8_lossy(out.as_slice()).into_owned(),
             Err(_) => format!("error: {}\n", plain(&self.message)),
         }
     }
+}
+
+/// A text that cannot steer a terminal. Each stand-in is as long as what it hides, so that spans still fit.
+fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if words::is_steering(c) { shown.extend(std::iter::repeat_n('?', c.len_utf8())) } else { shown.push(c) }
+    }
+    shown
 }

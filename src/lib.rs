@@ -1,7 +1,7 @@
 //! A small language for the logic of adventure games and quests, and the means to play, analyze and solve them.
 //!
-//! Everything begins at [`Story`]. The library does no I/O of its own: text comes in as a [`Source`], and limits,
-//! progress and cancellation as a [`Budget`].
+//! Everything begins at [`Story`]. The library does no I/O of its own: text comes in as a [`Source`], included
+//! files through [`gather`], and limits, progress and cancellation as a [`Budget`].
 //!
 //! ```
 //! use nfg::{Budget, Outcome, Question, Source, Story, Verdict};
@@ -44,6 +44,8 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod syntax;
 
+mod include;
+
 #[doc(hidden)]
 pub mod model;
 
@@ -85,6 +87,7 @@ pub use dataflow::{Passes, Useless};
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::PetriNet;
 pub use import::{Imported, Narrative, Scenario, import_game, import_net};
+pub use include::{BadInclude, Files, gather};
 pub use play::{Game, Outcome, Path, Replay, Reply, Response, Step};
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};

@@ -1,4 +1,4 @@
-//! A named text, and positions in it.
+//! Named texts, and positions in them.
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -32,20 +32,44 @@ impl Span {
     }
 }
 
-/// The text of a story or a transcript, with the name that messages call it by.
+/// The text of a story or a transcript, with the name that messages call it by. A story that includes other files
+/// has their texts first, each after those that it includes in turn.
 #[derive(Clone, Debug)]
 pub struct Source {
-    name: String,
+    files: Vec<File>,
     text: String,
     line_starts: Vec<u32>,
+    /// Whether every `include` in it has been followed.
+    pub(crate) is_gathered: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub name: String,
+    pub span: Span,
 }
 
 impl Source {
     /// Takes a text, dropping a byte-order mark and making every line end the same.
     pub fn new(name: impl Into<String>, text: &str) -> Source {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Source::of_files(vec![File { name: name.into(), span: Span::new(0, text.len()) }], text)
+    }
+
+    fn of_files(files: Vec<File>, text: String) -> Source {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        Source { name: name.into(), line_starts: std::iter::once(0).chain(breaks).collect(), text }
+        Source { files, line_starts: std::iter::once(0).chain(breaks).collect(), text, is_gathered: false }
+    }
+
+    /// Sources of one file each, as one.
+    pub(crate) fn joined(parts: &[Source]) -> Source {
+        let (mut files, mut text) = (Vec::new(), String::new());
+        for part in parts {
+            text += if files.is_empty() { "" } else { "\n" };
+            files.push(File { name: part.name().into(), span: Span::new(text.len(), text.len() + part.text.len()) });
+            text += &part.text;
+        }
+        Source { is_gathered: true, ..Source::of_files(files, text) }
     }
 
     /// Takes the bytes of a file, which must be UTF-8 and within the size limit.
@@ -75,7 +99,28 @@ impl Source {
 
     /// The name given when it was made.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.files[self.files.len() - 1].name
+    }
+
+    /// The name of each of its files.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.name.as_str())
+    }
+
+    /// The name of the file that a span is in.
+    pub fn name_at(&self, span: Span) -> &str {
+        &self.files[self.locate(span).0].name
+    }
+
+    pub(crate) fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// The number of a span's file, and the span. One that says no place is put at the top of the main file.
+    pub(crate) fn locate(&self, span: Span) -> (usize, Span) {
+        let top = self.files[self.files.len() - 1].span.start;
+        let span = if span == Span::default() { Span { start: top, end: top } } else { span };
+        (self.files.partition_point(|file| file.span.start <= span.start) - 1, span)
     }
 
     /// The text that spans refer to.
@@ -83,9 +128,22 @@ impl Source {
         &self.text
     }
 
-    /// The line on which a span starts, counted from 1.
+    /// The line of its file on which a span starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start)
+        let (file, span) = self.locate(span);
+        self.lines_before(span) - self.lines_before(self.files[file].span) + 1
+    }
+
+    /// What follows the word "line" in a message: "12", or where there are several files, "12 of cellar.nfg".
+    pub fn line_name(&self, span: Span) -> String {
+        match self.files.len() {
+            1 => self.line(span).to_string(),
+            _ => format!("{} of {}", self.line(span), self.name_at(span)),
+        }
+    }
+
+    fn lines_before(&self, span: Span) -> usize {
+        self.line_starts.partition_point(|&start| start <= span.start) - 1
     }
 
     /// The character at which a span starts in its line, counted from 1.
@@ -94,7 +152,7 @@ impl Source {
     }
 
     pub(crate) fn line_start(&self, span: Span) -> usize {
-        self.line_starts[self.line(span) - 1] as usize
+        self.line_starts[self.lines_before(span)] as usize
     }
 
     pub(crate) fn slice(&self, span: Span) -> &str {

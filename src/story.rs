@@ -25,14 +25,14 @@ impl Story {
     /// Compiles a story, or returns its errors in the order of the text.
     pub fn compile(source: &Source) -> Result<Story, Vec<Diagnostic>> {
         let syntax::Parsed { decls, mut errors, is_whole } = syntax::parse(source);
-        match is_whole.then(|| lower::lower(&decls)) {
+        match is_whole.then(|| lower::lower(&decls, source)) {
             Some(Ok((model, names))) if errors.is_empty() => {
                 dataflow::check_start(&model).map_err(|error| vec![error])?;
                 return Ok(Story { source: source.clone(), model, names });
             }
             Some(Err(more)) => {
                 // What a mended line means is a guess, so its syntax error is all that is said of it.
-                let line_of = |error: &Diagnostic| error.span().map(|span| source.line(span));
+                let line_of = |error: &Diagnostic| error.span().map(|span| source.line_start(span));
                 let mended: Vec<Option<usize>> = errors.iter().map(line_of).collect();
                 errors.extend(more.into_iter().filter(|error| !mended.contains(&line_of(error))));
             }

@@ -316,3 +316,66 @@ fn import_needs_to_know_what_a_file_is_and_never_writes_over_it() {
     assert!(desk.run("import", &["--as", "scenario"]).err.contains("no bound to `coin`"));
     assert_eq!(desk.run("import", &["--as", "scenario", "--to", "narratives", "--max-memory", "1"]).status, 3);
 }
+
+fn chapters() -> Desk {
+    let desk = Desk::with(
+        "include \"parts/cellar.nfg\";\ninclude \"./common.nfg\";\n(you, leave) { require here == hall; +game.fled; }\n",
+    );
+    fs::create_dir(desk.0.path().join("parts")).unwrap();
+    desk.write(
+        "common.nfg",
+        "\u{feff}include \"story.nfg\";\r\nroom you in hall;\r\nending fled wins;\r\nroom hall; // no last newline",
+    );
+    desk.write("parts/cellar.nfg", "include \"../common.nfg\";\nroom cellar;\n\n(you, jump) { move you to cellar; }\n");
+    desk
+}
+
+#[test]
+fn each_file_is_included_once_and_findings_are_in_their_own_file() {
+    let desk = chapters();
+    let (cellar, report) =
+        (std::path::Path::new("parts").join("cellar.nfg"), desk.run("check", &["--format", "json"]).json());
+    let finding = &report["findings"][0];
+    assert_eq!([&finding["code"], &finding["file"], &finding["line"]], [&json!("dead-end"), &json!(cellar), &json!(4)]);
+    assert!(report["proved"].as_array().unwrap().contains(&json!("the ending `fled` can be reached")));
+    let text = desk.run("check", &[]).out;
+    assert!(text.contains("cellar.nfg:4:1") && text.contains("(you, jump) { move you to cellar; }"), "{text}");
+    let sarif = desk.run("check", &["--format", "sarif"]).json();
+    let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(
+        [&place["artifactLocation"]["uri"], &place["region"]["startLine"]],
+        [&json!("parts/cellar.nfg"), &json!(4)]
+    );
+    assert!(desk.feed("play", &[], "leave\n").out.contains("Ending: fled."));
+}
+
+#[test]
+fn an_included_file_is_not_overwritten() {
+    let desk = chapters();
+    let before = desk.read("common.nfg");
+    assert!(desk.run("compile", &["--to", "dot", "-o", "common.nfg"]).err.contains("will not be overwritten"));
+    assert_eq!(desk.read("common.nfg"), before);
+}
+
+#[test]
+fn mistakes_in_and_about_included_files_name_their_file() {
+    let desk = chapters();
+    desk.write("secret.txt", "the password");
+    fs::create_dir(desk.0.path().join("folder.nfg")).unwrap();
+    fs::write(desk.0.path().join("old.nfg"), b"room caf\xe9;").unwrap();
+    for (cellar, wanted) in [
+        ("\ninclude \"gone.nfg\";", ["there is no file parts", "cellar.nfg:2:9"]),
+        ("include \"../secret.txt\";", ["ends in `.nfg`", "cellar.nfg:1:9"]),
+        ("include \"/story.nfg\";", ["from the folder", "cellar.nfg:1:9"]),
+        ("include \"../folder.nfg\";", ["not a story's file", "cellar.nfg:1:9"]),
+        ("include \"../old.nfg\";", ["old.nfg is not UTF-8", "cellar.nfg:1:9"]),
+        ("room hall;", ["cellar.nfg:1:6", "common.nfg:4:6"]),
+        ("room cellar; /* never closed", ["this comment never ends", "cellar.nfg:1:14"]),
+        ("room cellar {", ["a `}` is missing", "cellar.nfg:1:"]),
+    ] {
+        desk.write("parts/cellar.nfg", cellar);
+        let Ran { status, err, .. } = desk.run("check", &[]);
+        assert!(status == 2 && wanted.iter().all(|part| err.contains(part)), "{err}");
+        assert!(err.matches("error:").count() == 1 && !err.contains("password"), "{err}");
+    }
+}

@@ -140,3 +140,54 @@ fn stop_ends_its_own_body_and_the_turn_goes_on() {
         ["Some.|In.|On.|Tock.", "Tick.|Tock.", "Some.|On.|Tick.|Tock."]
     );
 }
+
+#[test]
+fn words_that_are_keywords_only_in_their_place_can_be_names() {
+    let words = "all any by choice condition ending enum include lower once pick raise";
+    for word in words.split(' ') {
+        let story = compile(&format!(
+            "room {word} {{ state {{ {word}_ }} counter {{ {word} 0 3 }} }} few = {{ {word} }}
+             function {word}($x) {{ raise $x.{word} by 2; }}
+             (you, {word}, few $x) {{ {word}({word}); {word}.{word}--; \"{{{word}.{word}}}\"; }}"
+        ));
+        assert_eq!(says(&mut story.play(0), &format!("{word} {word}")), "1");
+    }
+}
+
+#[test]
+fn a_pick_is_even_whatever_the_size_of_its_set() {
+    for size in [1, 3, 7, 150] {
+        let faces: Vec<String> = (0..size).map(|face| format!("f{face}")).collect();
+        let story = compile(&format!(
+            "enum faces {{ {} }} object die {{ choice {{ top faces }} state {{ cast }} }}
+             (you, roll) {{ require !die.cast; +die.cast; pick (faces $f) {{ die.top = $f; }} }}",
+            faces.join(", ")
+        ));
+        for face in [0, size / 2, size - 1] {
+            let goal = story.goal(&Source::new("goal", &format!("die.cast && die.top == f{face}"))).unwrap();
+            let question = nfg::Question { goal: Some(goal), ..Default::default() };
+            let solution = story.solve(&question, &nfg::Budget::default()).unwrap();
+            assert!((solution.likelihoods[0] * size as f64 - 1.0).abs() < 1e-9, "{size}: {:?}", solution.likelihoods);
+        }
+    }
+}
+
+#[test]
+fn a_mistake_in_a_named_condition_is_shown_on_the_goal_that_uses_it() {
+    let story = compile("object lamp { state { lit } } object key; condition lit($x) = $x.lit;");
+    let goal = Source::new("goal", "lit(key)");
+    let shown = story.goal(&goal).err().unwrap()[0].render(&goal, false);
+    assert!(shown.contains("`key` has no state or counter called `lit`") && shown.contains("goal:1:1"), "{shown}");
+}
+
+#[test]
+fn conditions_that_nest_or_double_without_end_are_refused() {
+    for (count, body, limit) in [(5000, "!@", "levels deep"), (60, "@ && !@", "expands past the limit")] {
+        let link = |n: usize| format!("condition c{} = {};\n", n + 1, body.replace('@', &format!("c{n}")));
+        let chain: String = (0..count).map(link).collect();
+        let text =
+            format!("room you {{ state {{ a }} }} condition c0 = you.a; {chain} (you, x) {{ require c{count}; }}");
+        let errors = Story::compile(&Source::new("story.nfg", &text)).unwrap_err();
+        assert!(errors[0].message.contains(limit), "{errors:?}");
+    }
+}

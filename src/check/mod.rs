@@ -134,8 +134,8 @@ impl<'a> Checker<'a> {
         result.ok()
     }
 
-    fn line(&self, span: Span) -> usize {
-        self.source.line(span)
+    fn line(&self, span: Span) -> String {
+        self.source.line_name(span)
     }
 
     /// The timers or the thread that a stage of the turn is.

@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
         let model = self.model;
         every_luck(move |luck| {
             let mut luck =
-                |stmt: &Stmt, percent: u8| (percent >= 50) == (!chances.contains(&stmt.id) || luck(stmt, percent));
+                |stmt: &Stmt, odds: Odds| odds.likelier() == (!chances.contains(&stmt.id) || luck(stmt, odds));
             let Some((before, action)) = turn else {
                 let game = Game::with_luck(model, &mut luck);
                 return Shown { path: game.path().clone(), reply: game.opening().clone(), game, before: None };

@@ -88,10 +88,10 @@ pub fn run(args: Args) -> Exit {
 fn as_json(report: &Report, source: &Source) -> Value {
     let finding = |finding: &Finding| {
         let (Diagnostic { code, severity, message, notes, .. }, span) = (&finding.diagnostic, finding.span());
-        let own_cause = || format!("line {}, column {}", source.line(span), source.column(span));
+        let own_cause = || format!("line {}, column {}", source.line_name(span), source.column(span));
         json!({
             "code": code, "severity": severity, "message": message, "notes": notes,
-            "file": source.name(), "line": source.line(span), "column": source.column(span),
+            "file": source.name_at(span), "line": source.line(span), "column": source.column(span),
             "path": finding.path.as_ref().map(Path::lines).unwrap_or_default(),
             "cause": finding.shared_cause.as_ref().map_or_else(own_cause, |cause| cause.name.clone()),
         })
@@ -118,7 +118,7 @@ fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Dia
         let example = lead.unwrap_or_else(shortest);
         let mut message = example.diagnostic.clone();
         let others = group.iter().filter(|finding| lead.is_none_or(|lead| !std::ptr::eq(*finding, lead)));
-        let mut lines: Vec<String> = others.map(|finding| source.line(finding.span()).to_string()).collect();
+        let mut lines: Vec<String> = others.map(|finding| source.line_name(finding.span())).collect();
         lines.dedup();
         let lines = format!("line{} {}", if lines.len() == 1 { "" } else { "s" }, words::short_list(&lines, 12, "and"));
         match &example.shared_cause {
@@ -151,7 +151,7 @@ fn abridged(messages: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
             .filter(|(_, other)| other.code == message.code && other.severity == Severity::Warning);
         match same_kind.nth(MOST_OF_A_KIND - 1) {
             Some((last, _)) => {
-                left_out.entry(last).or_default().extend(message.span().map(|span| source.line(span).to_string()))
+                left_out.entry(last).or_default().extend(message.span().map(|span| source.line_name(span)))
             }
             None => shown.push(message),
         }

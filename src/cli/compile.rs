@@ -32,6 +32,6 @@ pub fn run(args: Args) -> Exit {
         Target::Pnml => net.write_pnml(out),
         Target::Dot => net.write_dot(out),
     };
-    files::deliver(args.output.as_deref(), &args.story, write)?;
+    files::deliver(args.output.as_deref(), &files::paths_of(&story, &args.story), write)?;
     Ok(Status::Done)
 }

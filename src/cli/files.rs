@@ -1,18 +1,40 @@
 //! Reading stories and transcripts, and writing files whole or not at all.
 
 use super::{Exit, Status, refuse, terminal};
-use nfg::{Diagnostic, Source, Story, limits};
+use nfg::{Diagnostic, Files, Source, Story, limits};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-fn bytes_from(name: &str, reader: io::Result<impl Read>) -> Exit<Vec<u8>> {
+fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse on, however much more there is.
-    let read = reader.and_then(|reader| reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {name}: {error}"))))?;
+    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn bytes_from(name: &str, reader: io::Result<impl Read>) -> Exit<Vec<u8>> {
+    let read = reader.and_then(within_reason);
+    let bytes = read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {name}: {error}"))))?;
     Source::check_size(name, &bytes).map_err(refuse)?;
     Ok(bytes)
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // A pipe could hang, and a link must not get round the rule that only stories are included.
+        let is_a_story = |real: PathBuf| real.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nfg"));
+        if !path.is_file() || !is_a_story(path.canonicalize()?) {
+            return Err(io::Error::other("it is not a story's file"));
+        }
+        within_reason(File::open(path)?)
+    }
 }
 
 pub fn read_from(name: &str, reader: io::Result<impl Read>) -> Exit<Source> {
@@ -28,7 +50,10 @@ pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
 }
 
 pub fn load_story(path: &Path) -> Exit<Story> {
-    let source = read(path)?;
+    let source = nfg::gather(read(path)?, &Disk).map_err(|bad| {
+        terminal::report(&bad.source, &[bad.error]);
+        Status::BadInput
+    })?;
     Story::compile(&source).map_err(|errors| {
         terminal::report(&source, &errors);
         if errors.len() >= limits::ERRORS {
@@ -38,14 +63,19 @@ pub fn load_story(path: &Path) -> Exit<Story> {
     })
 }
 
-/// Writes what was made from `input` to a file, or else to standard output.
+/// The files that a story is made of, the first of them at `main`.
+pub fn paths_of<'a>(story: &'a Story, main: &'a Path) -> Vec<&'a Path> {
+    story.source().names().map(Path::new).chain([main]).collect()
+}
+
+/// Writes what was made from `inputs` to a file, or else to standard output.
 pub fn deliver(
     target: Option<&Path>,
-    input: &Path,
+    inputs: &[&Path],
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Exit<()> {
     match target.filter(|target| target.as_os_str() != "-") {
-        Some(target) => write(target, input, contents).map_err(refuse),
+        Some(target) => write(target, inputs, contents).map_err(refuse),
         None => terminal::output(contents),
     }
 }
@@ -53,10 +83,10 @@ pub fn deliver(
 /// Writes beside the target and then renames, so that a failure leaves whatever was there.
 pub fn write(
     target: &Path,
-    story: &Path,
+    inputs: &[&Path],
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Diagnostic> {
-    if target.is_file() && same_file::is_same_file(target, story).unwrap_or(false) {
+    if target.is_file() && inputs.iter().any(|input| same_file::is_same_file(target, input).unwrap_or(false)) {
         return Err(Diagnostic::error(format!(
             "{} is the file being read, and will not be overwritten",
             target.display()

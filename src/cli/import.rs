@@ -130,7 +130,7 @@ impl Args {
     }
 
     fn write(&self, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit {
-        files::deliver(self.output.as_deref(), &self.file, contents).map(|()| Status::Done)
+        files::deliver(self.output.as_deref(), &[&self.file], contents).map(|()| Status::Done)
     }
 
     /// A file that is within its own limits may still make a story that is past those of a story.

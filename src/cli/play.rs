@@ -60,7 +60,8 @@ pub fn resume<'s>(story: &'s Story, path: &Path, seed: u64) -> Exit<Game<'s>> {
 fn report_failure(story: &Story, transcript: &Source, replay: &Replay) -> bool {
     let Some(mut error) = replay.error.clone() else { return false };
     if let Some(Response::Fault(span)) = replay.stopped_by {
-        error = error.help(format!("the statement is at {}:{}", story.source().name(), story.source().line(span)));
+        error =
+            error.help(format!("the statement is at {}:{}", story.source().name_at(span), story.source().line(span)));
     }
     terminal::report(transcript, &[error]);
     true
@@ -73,6 +74,9 @@ fn summary(replay: &Replay, transcript: &Source) -> serde_json::Value {
         None => serde_json::json!(replay.game.outcome()),
     };
     let mut summary = serde_json::json!({ "outcome": outcome, "turns": replay.game.path().steps.len() });
+    if let Some(ending) = replay.game.ending() {
+        summary["ending"] = ending.into();
+    }
     if let Some(error) = &replay.error {
         summary["error"] =
             serde_json::json!({ "line": error.span().map(|span| transcript.line(span)), "message": error.message });
@@ -82,7 +86,7 @@ fn summary(replay: &Replay, transcript: &Source) -> serde_json::Value {
 
 /// What a player sees of a reply, with the writer's notes in brackets.
 pub fn narrate(story: &Story, reply: &Reply) -> Vec<String> {
-    let line = |span| story.source().line(span);
+    let line = |span| story.source().line_name(span);
     let mut lines = match reply.response {
         Response::Fault(span) => {
             vec![format!("[Fault on line {}: {}. The turn is undone.]", line(span), reply.text.join(" "))]
@@ -95,9 +99,10 @@ pub fn narrate(story: &Story, reply: &Reply) -> Vec<String> {
 
 pub fn ending(game: &Game) -> Option<String> {
     let turns = counted(game.path().steps.len(), "turn");
+    let name = game.ending().map(|name| format!(" Ending: {}.", name.replace('_', " "))).unwrap_or_default();
     match game.outcome() {
         Outcome::Playing => None,
-        Outcome::Win => Some(format!("\n*** You have won, in {turns}. ***")),
-        Outcome::Lose => Some(format!("\n*** You have lost, after {turns}. ***")),
+        Outcome::Win => Some(format!("\n*** You have won, in {turns}.{name} ***")),
+        Outcome::Lose => Some(format!("\n*** You have lost, after {turns}.{name} ***")),
     }
 }

@@ -144,7 +144,7 @@ impl Session<'_> {
         if file.exists() && !may_replace && self.saved_to.as_deref() != Some(file) {
             return format!("{0} exists already; `:save! {0}` replaces it.", file.display());
         }
-        match files::write(file, self.story_path, |out| {
+        match files::write(file, &files::paths_of(self.story, self.story_path), |out| {
             self.game.path().lines().iter().try_for_each(|line| writeln!(out, "{line}"))
         }) {
             Ok(()) => {

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(report: &Report, source: &Source) -> Value {
-    let uri = utf8_percent_encode(&source.name().replace(std::path::MAIN_SEPARATOR, "/"), NOT_IN_A_PATH).to_string();
     let result = |finding: &Finding| {
         let (diagnostic, span) = (&finding.diagnostic, finding.span());
+        let path = source.name_at(span).replace(std::path::MAIN_SEPARATOR, "/");
+        let uri = utf8_percent_encode(&path, NOT_IN_A_PATH).to_string();
         let replay = finding.path.as_ref().map(|path| format!("replay: {}", path.lines().join(", ")));
         let cause = finding.shared_cause.as_ref().map(|cause| format!("cause: {}", cause.name));
         let lines: Vec<&str> = [&diagnostic.message]

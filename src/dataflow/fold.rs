@@ -58,8 +58,8 @@ impl Folder<'_> {
                     out.extend(conditional(stmt, arms, self.block(last)));
                     continue;
                 }
-                StmtKind::Chance { percent, then, otherwise } => {
-                    StmtKind::Chance { percent: *percent, then: self.block(then), otherwise: self.block(otherwise) }
+                StmtKind::Chance { odds, then, otherwise } => {
+                    StmtKind::Chance { odds: *odds, then: self.block(then), otherwise: self.block(otherwise) }
                 }
             };
             out.push(stmt.with(kind));

@@ -192,10 +192,10 @@ impl Slicer<'_> {
                     let arms = arms.iter().map(|(cond, body)| (cond.clone(), self.block(body))).collect();
                     out.extend(conditional(stmt, arms, self.block(otherwise)));
                 }
-                StmtKind::Chance { percent, then, otherwise } => {
+                StmtKind::Chance { odds, then, otherwise } => {
                     let (then, otherwise) = (self.block(then), self.block(otherwise));
                     if !then.is_empty() || !otherwise.is_empty() {
-                        out.push(stmt.with(StmtKind::Chance { percent: *percent, then, otherwise }));
+                        out.push(stmt.with(StmtKind::Chance { odds: *odds, then, otherwise }));
                     }
                 }
                 &StmtKind::Call(routine) => {

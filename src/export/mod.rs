@@ -55,7 +55,7 @@ impl PetriNet {
 }
 
 fn name_of(transition: &Transition, model: &Model, source: &Source) -> String {
-    let line = source.line(transition.span);
+    let line = source.line_name(transition.span);
     match transition.label {
         Label::Command(action) => format!("> {}", model.command(action)),
         Label::Luck(lucky) => format!("line {line} @ {}", if lucky { 'y' } else { 'n' }),

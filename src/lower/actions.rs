@@ -133,7 +133,7 @@ pub fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<Th
             chosen.push((&parameter.text, members[index % members.len()]));
             index /= members.len();
         }
-        let mut things = chosen.iter().rev().map(|&(_, thing)| lowerer.model.things[thing].name.as_str());
+        let mut things = chosen.iter().rev().map(|&(_, thing)| lowerer.names.spelling(thing));
         let words: Vec<&str> = (header.words.iter())
             .filter_map(|word| match word {
                 Word::Fixed(name) => Some(name.text.as_str()),

@@ -1,6 +1,5 @@
 //! Checks and lowers statements.
 
-use super::expr::Field;
 use super::functions::Functions;
 use super::hooks::Hooks;
 use super::names::Names;
@@ -10,12 +9,20 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::model::*;
 use crate::source::Span;
-use crate::syntax::ast::{self, Assign, Hook, Name};
+use crate::syntax::ast::{self, Hook, Name};
 use indexmap::IndexMap;
 use std::collections::VecDeque;
 
 /// What each parameter stands for; `None` while checking.
 pub type Bindings<'a> = IndexMap<&'a str, Option<ThingId>>;
+
+/// What a variable is for, if the story needs it without declaring it.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Implicit {
+    Stopped,
+    /// A `once`, and what the parameters around it stand for.
+    Once(Span, Vec<ThingId>),
+}
 
 pub struct Lowerer<'a> {
     pub model: &'a Model,
@@ -33,10 +40,10 @@ pub struct Lowerer<'a> {
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
     pub parts: Parts,
-    /// A body whose `stop` needs the temporary.
-    pub flagged_stop: Option<Span>,
+    /// The variables to add to the model's, each with a place that needs it.
+    pub implicit: IndexMap<Implicit, Span>,
     open_part: Option<PartId>,
-    depth: u32,
+    pub depth: u32,
     next_id: StmtId,
 }
 
@@ -60,7 +67,7 @@ impl<'a> Lowerer<'a> {
             hook: None,
             onward_moves: Vec::new(),
             parts: Parts::default(),
-            flagged_stop: None,
+            implicit: IndexMap::new(),
             open_part: None,
             depth: 0,
             next_id: 0,
@@ -94,11 +101,37 @@ impl<'a> Lowerer<'a> {
         self.body(part, body, room, Bindings::new())
     }
 
-    pub fn checked_cond(&mut self, expr: &ast::Expr) -> Cond {
+    pub fn checked_cond(&mut self, expr: &'a ast::Expr) -> Cond {
         self.is_checking = true;
-        let cond = self.cond(expr);
+        self.cond(expr);
         self.is_checking = false;
-        cond.unwrap_or(Cond::Const(false))
+        self.cond(expr).unwrap_or(Cond::Const(false))
+    }
+
+    pub fn implicit_var(&mut self, purpose: Implicit, span: Span) -> VarId {
+        let entry = self.implicit.entry(purpose);
+        let var = self.model.vars.len() + entry.index();
+        entry.or_insert(span);
+        var
+    }
+
+    /// The members of a set; or while checking, one that is not known.
+    pub fn members(&mut self, set: &Name) -> Option<Vec<Option<ThingId>>> {
+        let members = self.names.set(set, self.report).unwrap_or_default();
+        let members = if self.is_checking { vec![None] } else { members.iter().copied().map(Some).collect() };
+        self.report.grow(members.len(), set.span).then_some(members)
+    }
+
+    /// Does something with one more parameter, which hides any other of its name.
+    pub fn with<T>(&mut self, parameter: &'a Name, member: Option<ThingId>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let name = parameter.text.as_str();
+        let outer = self.bindings.insert(name, member);
+        let result = work(self);
+        match outer {
+            Some(outer) => self.bindings.insert(name, outer),
+            None => self.bindings.swap_remove(name),
+        };
+        result
     }
 
     pub fn stmt(&mut self, span: Span, kind: StmtKind) -> Stmt {
@@ -163,67 +196,20 @@ impl<'a> Lowerer<'a> {
                 let (before, mut afters) = (self.known_room, Vec::new());
                 let [then, otherwise] = [then, otherwise].map(|branch| self.branch(branch, before, &mut afters));
                 self.rejoin(&afters);
-                match u8::try_from(*percent) {
-                    Ok(percent @ 1..=99) => StmtKind::Chance { percent, then, otherwise },
+                match u32::try_from(*percent) {
+                    Ok(times @ 1..=99) => StmtKind::Chance { odds: Odds { times, out_of: 100 }, then, otherwise },
                     _ => self.fail(span, || {
                         Diagnostic::error("a chance is from 1% to 99%").help("what is certain needs no `chance`")
                     })?,
                 }
             }
+            ast::StmtKind::Pick { set, parameter, body } => return self.pick(set, parameter, body, span, out),
+            ast::StmtKind::Once { then, otherwise } => self.once(then, otherwise, span)?,
             ast::StmtKind::Stop => super::stops::STOP,
             ast::StmtKind::TooDeep => return None,
         };
         out.push(self.stmt(span, kind));
         Some(())
-    }
-
-    fn flag(&mut self, field: &ast::Field, value: bool, strict: bool, span: Span, out: &mut Block) -> Option<StmtKind> {
-        let (var, value) = match self.field(field)? {
-            Field::State(var) => (var, Value::from(value)),
-            Field::Ending(_) if !value => self.fail(span, || Diagnostic::error("an ending cannot be cleared"))?,
-            Field::Ending(ending) => {
-                let other = Values::one(if ending == WON { LOST } else { WON });
-                self.fault_unless(Cond::Is(self.model.ending, other.complement()), Fault::BothEndings, span, out);
-                (self.model.ending, ending)
-            }
-            Field::Counter(var) => {
-                let name = &self.model.vars[var].name;
-                let help = format!("write `{name}++;`, `{name}--;` or `{name} = 1;`");
-                self.fail(field.span(), || Diagnostic::error(format!("`{name}` is a counter, not a state")).help(help))?
-            }
-        };
-        if strict {
-            self.fault_unless(Cond::Is(var, Values::one(value).complement()), Fault::Already(var), span, out);
-        }
-        Some(StmtKind::Set(var, Expr::Const(value)))
-    }
-
-    fn assign(
-        &mut self,
-        field: &ast::Field,
-        how: Assign,
-        value: &ast::Expr,
-        span: Span,
-        out: &mut Block,
-    ) -> Option<StmtKind> {
-        let var = match self.field(field) {
-            Some(Field::Counter(var)) => Some(var),
-            None => None,
-            Some(_) => self.fail(field.span(), || {
-                Diagnostic::error(format!("`{}` is a state, not a counter", field.name.text))
-                    .help("set it with `+` before it, and clear it with `-`")
-            })?,
-        };
-        self.check_end(value)?;
-        let (operand, var) = (self.number(value)?, var?);
-        let value = match how {
-            Assign::Set => operand,
-            Assign::Add => Expr::sum([(1, Expr::Var(var)), (1, operand)]),
-            Assign::Subtract => Expr::sum([(1, Expr::Var(var)), (-1, operand)]),
-        };
-        let bounds = Values::between(self.model.vars[var].min, self.model.vars[var].max);
-        self.fault_unless(Cond::among(value.clone(), bounds), Fault::OutOfBounds(var), span, out);
-        Some(StmtKind::Set(var, value))
     }
 
     fn conditional(&mut self, written: &'a VecDeque<(ast::Expr, ast::Block)>, otherwise: &'a ast::Block) -> StmtKind {
@@ -245,39 +231,27 @@ impl<'a> Lowerer<'a> {
         StmtKind::If(arms, last)
     }
 
-    fn branch(&mut self, body: &'a ast::Block, room: Option<ThingId>, afters: &mut Vec<Option<ThingId>>) -> Block {
+    pub fn branch(&mut self, body: &'a ast::Block, room: Option<ThingId>, afters: &mut Vec<Option<ThingId>>) -> Block {
         self.known_room = room;
         let block = body.first().map_or(Vec::new(), |first| self.block((PartKind::Branch, first.span), body));
         afters.push(self.known_room);
         block
     }
 
-    fn rejoin(&mut self, afters: &[Option<ThingId>]) {
+    pub fn rejoin(&mut self, afters: &[Option<ThingId>]) {
         self.known_room = afters[0].filter(|_| afters.iter().all(|after| *after == afters[0]));
     }
 
     fn for_each(&mut self, set: &Name, parameter: &'a Name, body: &'a ast::Block, out: &mut Block) -> Option<()> {
-        let members = self.names.set(set, self.report).unwrap_or_default();
-        let members: Vec<Option<ThingId>> =
-            if self.is_checking { vec![None] } else { members.iter().copied().map(Some).collect() };
-        self.report.grow(members.len(), set.span).then_some(())?;
-        let name = parameter.text.as_str();
-        let outer = self.bindings.get(name).copied();
-        for member in members {
-            self.bindings.insert(name, member);
-            body.first().inspect(|first| self.append((PartKind::Branch, first.span), body, out));
+        for member in self.members(set)? {
+            let part = (PartKind::Branch, body.first()?.span);
+            self.with(parameter, member, |lowerer| lowerer.append(part, body, out));
         }
-        match outer {
-            Some(outer) => self.bindings.insert(name, outer),
-            None => self.bindings.swap_remove(name),
-        };
         Some(())
     }
 
-    fn call(&mut self, name: &Name, arguments: &[ast::Expr], out: &mut Block) -> Option<()> {
-        self.report.grow(arguments.len(), name.span).then_some(())?;
-        let things: Vec<_> =
-            arguments.iter().map(|argument| self.named_thing(argument, "be passed to a function")).collect();
+    fn call(&mut self, name: &Name, arguments: &'a [ast::Expr], out: &mut Block) -> Option<()> {
+        let things = self.arguments(name, arguments)?;
         let function = self.functions.find(name, arguments.len(), self.report).filter(|_| !self.is_checking)?;
         let inner = function.parameters.iter().map(|parameter| parameter.text.as_str()).zip(things).collect();
         let outer = std::mem::replace(&mut self.bindings, inner);
@@ -288,9 +262,9 @@ impl<'a> Lowerer<'a> {
 
     fn move_thing(
         &mut self,
-        thing: &ast::Expr,
-        from: Option<&ast::Expr>,
-        to: &ast::Expr,
+        thing: &'a ast::Expr,
+        from: Option<&'a ast::Expr>,
+        to: &'a ast::Expr,
         span: Span,
         out: &mut Block,
     ) -> Option<()> {
@@ -332,5 +306,5 @@ impl<'a> Lowerer<'a> {
 }
 
 pub fn too_deep() -> Diagnostic {
-    Diagnostic::error(format!("calls and hooks nest this more than {} levels deep", limits::EXPANDED_NESTING))
+    Diagnostic::error(format!("calls, conditions and hooks nest this more than {} levels deep", limits::EXPANDED_NESTING))
 }

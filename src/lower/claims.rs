@@ -2,6 +2,7 @@
 
 use super::actions;
 use super::body::Lowerer;
+use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::syntax::ast::{self, Decl, Header, Name};
@@ -10,8 +11,8 @@ use hashbrown::HashMap;
 
 type Commands = HashMap<String, Vec<ActionId>>;
 
-pub fn assertions(decls: &[Decl], commands: &Commands, lowerer: &mut Lowerer) -> Vec<Assertion> {
-    let assertion = |decl: &Decl| {
+pub fn assertions<'a>(decls: &'a [Decl], commands: &Commands, lowerer: &mut Lowerer<'a>) -> Vec<Assertion> {
+    let assertion = |decl: &'a Decl| {
         let Decl::Assertion { span, claim, text } = decl else { return None };
         let text = text.as_ref().map(|text| lowerer.text(text));
         Some(Assertion { claim: lower_claim(claim, commands, lowerer)?, text, span: *span })
@@ -19,7 +20,7 @@ pub fn assertions(decls: &[Decl], commands: &Commands, lowerer: &mut Lowerer) ->
     decls.iter().filter_map(assertion).collect()
 }
 
-fn lower_claim(claim: &ast::Claim, commands: &Commands, lowerer: &mut Lowerer) -> Option<Claim> {
+fn lower_claim<'a>(claim: &'a ast::Claim, commands: &Commands, lowerer: &mut Lowerer<'a>) -> Option<Claim> {
     Some(match claim {
         ast::Claim::Always(cond) => Claim::Always(lowerer.checked_cond(cond)),
         ast::Claim::Never(cond) => Claim::Always(lowerer.checked_cond(cond).negated()),
@@ -33,19 +34,23 @@ fn lower_claim(claim: &ast::Claim, commands: &Commands, lowerer: &mut Lowerer) -
             } else {
                 &["always", "never", "reachable", "eventually"]
             };
-            expect(word, words, lowerer)?;
+            expect(word, words, lowerer.report)?;
             Claim::Eventually {
                 given: given.as_ref().map(|given| lowerer.checked_cond(given)),
                 cond: lowerer.checked_cond(condition),
             }
         }
-        ast::Claim::NeverStuck(word) => expect(word, &["stuck"], lowerer).map(|()| Claim::NeverStuck)?,
+        ast::Claim::NeverStuck(word) => expect(word, &["stuck"], lowerer.report).map(|()| Claim::NeverStuck)?,
         ast::Claim::Repeatable { word, command } => {
-            expect(word, &["repeatable"], lowerer)?;
+            expect(word, &["repeatable"], lowerer.report)?;
             Claim::Repeatable(named(command, commands, lowerer)?)
         }
         ast::Claim::Without { verdict, word, command } => {
-            expect(verdict, &["winnable", "unwinnable"], lowerer).and(expect(word, &["without"], lowerer))?;
+            expect(verdict, &["winnable", "unwinnable"], lowerer.report).and(expect(
+                word,
+                &["without"],
+                lowerer.report,
+            ))?;
             Claim::Without { commands: named(command, commands, lowerer)?, winnable: verdict.text == "winnable" }
         }
     })
@@ -73,7 +78,7 @@ pub fn waivers(decls: &[Decl], lowerer: &mut Lowerer) -> Vec<Waiver> {
     let mut waivers = Vec::new();
     for (declaration, waiver) in of_actions.chain(decls.iter().filter_map(of_start)) {
         let Some(ast::Waiver { word, reason }) = waiver else { continue };
-        expect(word, &["strands"], lowerer);
+        expect(word, &["strands"], lowerer.report);
         match &reason.parts[..] {
             [ast::TextPart::Plain(plain)] if !plain.trim().is_empty() => {
                 waivers.push(Waiver { declaration, span: word.span.to(reason.span), reason: plain.clone() });
@@ -87,13 +92,14 @@ pub fn waivers(decls: &[Decl], lowerer: &mut Lowerer) -> Vec<Waiver> {
 }
 
 /// Checks a word that has a meaning only where it stands.
-fn expect(word: &Name, allowed: &[&str], lowerer: &mut Lowerer) -> Option<()> {
+pub fn expect(word: &Name, allowed: &[&str], report: &mut Report) -> Option<()> {
     if allowed.contains(&word.text.as_str()) {
         return Some(());
     }
-    lowerer.fail(word.span, || {
+    report.error(word.span, || {
         let quoted: Vec<String> = allowed.iter().map(|allowed| format!("`{allowed}`")).collect();
         Diagnostic::error(format!("expected {}, but found `{}`", words::list(&quoted, "or"), word.text))
             .suggest(&word.text, allowed.iter().copied())
-    })
+    });
+    None
 }

@@ -1,24 +1,30 @@
-//! Checks and lowers expressions and texts. `None` is an error already reported, or a parameter not yet known.
+//! Checks and lowers expressions. `None` is an error already reported, or a parameter not yet known.
 
 use super::body::Lowerer;
-use super::names::not_a_room;
+use super::names::{not_a_room, not_a_thing};
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name, Relation};
 
-enum Typed {
+pub enum Typed {
     Cond(Cond),
     Number(Expr),
     Thing(Expr),
+    /// A choice, and its enumeration.
+    Choice(VarId, usize),
+    /// A value of one or more enumerations.
+    Value(ThingId),
 }
 
 impl Typed {
-    fn noun(&self) -> &'static str {
+    pub fn noun(&self) -> &'static str {
         match self {
             Typed::Cond(_) => "true or false",
             Typed::Number(_) => "a number",
             Typed::Thing(_) => "a thing",
+            Typed::Choice(..) => "a choice",
+            Typed::Value(_) => "a value of an `enum`",
         }
     }
 }
@@ -29,23 +35,27 @@ pub enum Field {
     Counter(VarId),
     /// `game.win` or `game.lose`.
     Ending(Value),
+    /// Its place in [`Model::endings`].
+    NamedEnding(usize),
+    Choice(VarId, usize),
 }
 
-impl Lowerer<'_> {
-    pub fn cond(&mut self, expr: &ast::Expr) -> Option<Cond> {
+impl<'a> Lowerer<'a> {
+    pub fn cond(&mut self, expr: &'a ast::Expr) -> Option<Cond> {
         match self.typed(expr)? {
             Typed::Cond(cond) => Some(cond),
             other => self.fail(expr.span, || {
                 Diagnostic::error(format!("a condition is needed here, but this is {}", other.noun())).help(match other
                 {
                     Typed::Number(_) => "compare it with something, as in `you.coins > 0`",
+                    Typed::Choice(..) | Typed::Value(_) => "compare a choice with a value, as in `sky.weather == rain`",
                     _ => "say what must be true of it, as in `you contains lamp` or `lamp.lit`",
                 })
             }),
         }
     }
 
-    pub fn number(&mut self, expr: &ast::Expr) -> Option<Expr> {
+    pub fn number(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
         match self.typed(expr)? {
             Typed::Number(number) => Some(number),
             other => self.fail(expr.span, || {
@@ -54,7 +64,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn thing(&mut self, expr: &ast::Expr) -> Option<Expr> {
+    fn thing(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
         match self.typed(expr)? {
             Typed::Thing(thing) => Some(thing),
             other => self
@@ -62,7 +72,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn room(&mut self, expr: &ast::Expr) -> Option<Expr> {
+    pub fn room(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
         let model = self.model;
         match self.thing(expr)? {
             Expr::Const(object) if object as ThingId >= model.rooms => {
@@ -75,7 +85,7 @@ impl Lowerer<'_> {
     /// A thing that must be given by name, because it is to `purpose`.
     pub fn named_thing(&mut self, expr: &ast::Expr, purpose: &str) -> Option<ThingId> {
         match &expr.kind {
-            ExprKind::Name(name) => self.resolve(name),
+            ExprKind::Name(name) => self.resolve_thing(name),
             _ => self.fail(expr.span, || {
                 Diagnostic::error(format!("`here` and `location(…)` cannot {purpose}"))
                     .help("use a thing's name or a parameter such as `$x`")
@@ -83,9 +93,30 @@ impl Lowerer<'_> {
         }
     }
 
-    fn resolve(&mut self, name: &Name) -> Option<ThingId> {
+    /// What a call passes: things and values.
+    pub fn arguments(&mut self, name: &Name, arguments: &[ast::Expr]) -> Option<Vec<Option<ThingId>>> {
+        self.report.grow(arguments.len(), name.span).then_some(())?;
+        let argument = |argument: &ast::Expr| match &argument.kind {
+            ExprKind::Name(name) => self.resolve(name),
+            _ => self.named_thing(argument, "be passed to a function"),
+        };
+        Some(arguments.iter().map(argument).collect())
+    }
+
+    fn resolve_thing(&mut self, name: &Name) -> Option<ThingId> {
+        let member = self.resolve(name)?;
+        self.as_thing(member, name.span)
+    }
+
+    fn as_thing(&mut self, member: ThingId, span: Span) -> Option<ThingId> {
+        let names = self.names;
+        if names.is_value(member) { self.fail(span, || not_a_thing(names.spelling(member))) } else { Some(member) }
+    }
+
+    /// The thing or the value that a name stands for.
+    pub fn resolve(&mut self, name: &Name) -> Option<ThingId> {
         if !name.is_parameter() {
-            return self.names.thing(name, self.report);
+            return self.names.member(&name.text).or_else(|| self.names.thing(name, self.report));
         }
         if let Some(&bound) = self.bindings.get(name.text.as_str()) {
             return bound;
@@ -106,21 +137,18 @@ impl Lowerer<'_> {
         }
     }
 
-    fn field_of(&mut self, owner: &Name, name: &Name) -> Option<Field> {
+    pub fn field_of(&mut self, owner: &Name, name: &Name) -> Option<Field> {
         if owner.text == "game" {
-            return match name.text.as_str() {
-                "win" => Some(Field::Ending(WON)),
-                "lose" => Some(Field::Ending(LOST)),
-                other => self.fail(name.span, || {
-                    Diagnostic::error("`game` has only `win` and `lose`").suggest(other, ["win", "lose"])
-                }),
-            };
+            return self.ending_called(name);
         }
-        let id = self.resolve(owner)?;
+        let id = self.resolve_thing(owner)?;
         let (fields, thing) = (&self.names.fields[id], &self.model.things[id].name);
         match fields.get(&name.text) {
-            Some(&var) if self.model.vars[var].kind == VarKind::State => Some(Field::State(var)),
-            Some(&var) => Some(Field::Counter(var)),
+            Some(&var) => Some(match self.model.vars[var].kind {
+                VarKind::State => Field::State(var),
+                VarKind::Choice(of) => Field::Choice(var, of),
+                _ => Field::Counter(var),
+            }),
             None => self.fail(name.span, || {
                 let mut error = Diagnostic::error(format!("`{thing}` has no state or counter called `{}`", name.text))
                     .at(name.span)
@@ -145,7 +173,10 @@ impl Lowerer<'_> {
             ExprKind::Not(last) | ExprKind::Compare(_, _, last) => self.check_end(last),
             ExprKind::Sum(terms) => match &terms[..] {
                 [.., (_, before), (_, ast::Expr { kind: ExprKind::Field(field), .. })]
-                    if matches!(self.field(field), Some(Field::State(_) | Field::Ending(_))) =>
+                    if matches!(
+                        self.field(field),
+                        Some(Field::State(_) | Field::Ending(_) | Field::NamedEnding(_))
+                    ) =>
                 {
                     let end = before.span.after();
                     self.fail(end, || {
@@ -160,12 +191,22 @@ impl Lowerer<'_> {
         }
     }
 
-    fn typed(&mut self, expr: &ast::Expr) -> Option<Typed> {
+    pub fn typed(&mut self, expr: &'a ast::Expr) -> Option<Typed> {
         self.report.grow(1, expr.span).then_some(())?;
         Some(match &expr.kind {
             ExprKind::Bool(holds) => Typed::Cond(Cond::Const(*holds)),
             ExprKind::Number(number) => Typed::Number(Expr::Const(*number)),
-            ExprKind::Name(name) => Typed::Thing(Expr::thing(self.resolve(name)?)),
+            ExprKind::Name(name) if self.names.conditions.contains_key(&name.text) => {
+                Typed::Cond(self.named_condition(name, &[])?)
+            }
+            ExprKind::Name(name) => match self.resolve(name)? {
+                value if self.names.is_value(value) => Typed::Value(value),
+                thing => Typed::Thing(Expr::thing(thing)),
+            },
+            ExprKind::Call { name, arguments } => Typed::Cond(self.named_condition(name, arguments)?),
+            ExprKind::Each { is_all, set, parameter, condition } => {
+                Typed::Cond(self.over_a_set(*is_all, set, parameter, condition)?)
+            }
             ExprKind::Here => Typed::Thing(self.here()),
             ExprKind::Location(thing) => {
                 let thing = self.thing(thing)?;
@@ -174,17 +215,21 @@ impl Lowerer<'_> {
             ExprKind::Field(field) => match self.field(field)? {
                 Field::State(var) => Typed::Cond(Cond::Is(var, Values::one(1))),
                 Field::Ending(ending) => Typed::Cond(Cond::Is(self.model.ending, Values::one(ending))),
+                Field::NamedEnding(ending) => Typed::Cond(Cond::Is(self.model.endings[ending].var, Values::one(1))),
                 Field::Counter(var) => Typed::Number(Expr::Var(var)),
+                Field::Choice(var, of) => Typed::Choice(var, of),
             },
             ExprKind::Count { set, place } => {
                 let (members, room) = (self.names.set(set, self.report), self.room(place));
                 let (members, room) = (members?, room?);
                 self.report.grow(members.len() * place.size(), expr.span).then_some(())?;
+                members.iter().try_for_each(|&member| self.as_thing(member, set.span).map(drop))?;
                 let is_there = |&thing: &ThingId| Cond::same_thing(self.location_of(Expr::thing(thing)), room.clone());
                 Typed::Number(Expr::sum(members.iter().map(|thing| (1, Expr::truth(is_there(thing))))))
             }
             ExprKind::Sum(terms) => {
-                let term = |(minus, term): &(bool, ast::Expr)| Some((if *minus { -1 } else { 1 }, self.number(term)?));
+                let term =
+                    |(minus, term): &'a (bool, ast::Expr)| Some((if *minus { -1 } else { 1 }, self.number(term)?));
                 let terms: Vec<Option<(Sign, Expr)>> = terms.iter().map(term).collect();
                 Typed::Number(Expr::sum(terms.into_iter().collect::<Option<Vec<_>>>()?))
             }
@@ -199,7 +244,7 @@ impl Lowerer<'_> {
     }
 
     /// Lowers `parts` up to the first that is sure to be `decisive`.
-    fn conds_until(&mut self, parts: &[ast::Expr], decisive: bool) -> Option<Vec<Cond>> {
+    fn conds_until(&mut self, parts: &'a [ast::Expr], decisive: bool) -> Option<Vec<Cond>> {
         let mut conds = Vec::new();
         for part in parts {
             conds.push(self.cond(part));
@@ -210,7 +255,13 @@ impl Lowerer<'_> {
         conds.into_iter().collect()
     }
 
-    fn comparison(&mut self, left: &ast::Expr, relation: Relation, right: &ast::Expr, span: Span) -> Option<Cond> {
+    fn comparison(
+        &mut self,
+        left: &'a ast::Expr,
+        relation: Relation,
+        right: &'a ast::Expr,
+        span: Span,
+    ) -> Option<Cond> {
         let difference = |a: Expr, b: Expr, values: Values| Cond::among(Expr::sum([(1, a), (-1, b)]), values);
         let ordered = match relation {
             Relation::Contains => {
@@ -227,6 +278,12 @@ impl Lowerer<'_> {
                     (Typed::Thing(a), Typed::Thing(b)) => Cond::same_thing(a, b),
                     (Typed::Number(a), Typed::Number(b)) => difference(a, b, Values::one(0)),
                     (Typed::Cond(a), Typed::Cond(b)) => difference(Expr::truth(a), Expr::truth(b), Values::one(0)),
+                    (Typed::Value(a), Typed::Value(b)) => Cond::Const(a == b),
+                    (Typed::Choice(var, of), Typed::Value(value)) => self.is_chosen(var, of, value, right)?,
+                    (Typed::Value(value), Typed::Choice(var, of)) => self.is_chosen(var, of, value, left)?,
+                    (Typed::Choice(a, of), Typed::Choice(b, same)) if of == same => {
+                        difference(Expr::Var(a), Expr::Var(b), Values::one(0))
+                    }
                     (a, b) => self.fail(span, || {
                         Diagnostic::error("these two cannot be compared")
                             .at(span)
@@ -251,39 +308,6 @@ impl Lowerer<'_> {
 
     pub fn location_of(&self, thing: Expr) -> Expr {
         if thing == Expr::thing(YOU) { self.here() } else { Expr::location_of(thing) }
-    }
-
-    pub fn text(&mut self, text: &ast::Text) -> Text {
-        const BYTES_IN_A_PART: usize = 64;
-        let mut parts = Vec::new();
-        for part in &text.parts {
-            let plain = match part {
-                ast::TextPart::Plain(plain) => plain,
-                ast::TextPart::AnyWords => {
-                    parts.push(TextPart::AnyWords);
-                    continue;
-                }
-                ast::TextPart::Fill { thing, field: None } => match self.resolve(thing) {
-                    Some(thing) => &self.model.things[thing].display,
-                    None => continue,
-                },
-                ast::TextPart::Fill { thing, field: Some(field) } => {
-                    match self.field_of(thing, field) {
-                        Some(Field::Counter(var)) => parts.push(TextPart::Counter(var)),
-                        Some(_) => self.report.error(field.span, || {
-                            Diagnostic::error("a text can show a counter, but not a state")
-                                .help("use an `if` to choose between two texts")
-                        }),
-                        None => {}
-                    }
-                    continue;
-                }
-            };
-            if self.report.grow(1 + plain.len() / BYTES_IN_A_PART, text.span) && !plain.is_empty() {
-                parts.push(TextPart::Plain(plain.clone()));
-            }
-        }
-        parts.into()
     }
 
     pub fn fail<T>(&mut self, span: Span, make: impl FnOnce() -> Diagnostic) -> Option<T> {

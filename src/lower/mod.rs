@@ -5,39 +5,49 @@
 //! that its parameters rule out: `if ($x == lamp) +$x.lit;` asks for no `lit` on anything else.
 
 mod actions;
+mod assignments;
 mod body;
+mod choices;
 mod claims;
 mod commands;
+mod conditions;
+mod endings;
 mod expr;
 mod functions;
 mod hooks;
+mod luck;
 mod names;
+mod once;
 mod parts;
 mod report;
 mod sets;
 mod stops;
+mod texts;
 mod vocabulary;
 
 pub use names::Names;
 
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::syntax::ast::{self, Decl};
-use body::Lowerer;
+use body::{Implicit, Lowerer};
 use functions::Functions;
 use hooks::Hooks;
 use report::Report;
 
-pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
+pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diagnostic>> {
     let mut report = Report::default();
     let mut model = Model { vocabulary: vocabulary::declare(decls, &mut report), ..Model::default() };
     let mut names = Names::declare(decls, &mut model, &mut report);
     sets::declare(decls, &mut names, &mut report);
+    conditions::declare(decls, &mut names, &mut report);
+    endings::declare(decls, &mut names, &mut model, &mut report);
     let functions = Functions::declare(decls, &mut report);
     let hooks = Hooks::declare(decls, &names, &mut model, &mut report);
 
     let mut lowerer = Lowerer::new(&model, &names, &functions, &hooks, &mut report);
+    conditions::check(&mut lowerer);
     functions.check(&mut lowerer);
     let routines = hooks.lower(&mut lowerer);
     let (actions, commands) = actions::lower(decls, &mut lowerer);
@@ -45,9 +55,12 @@ pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);
     let waivers = claims::waivers(decls, &mut lowerer);
-    let (parts, flagged_stop) = (lowerer.parts.into_vec(), lowerer.flagged_stop);
+    let (parts, implicit) = (lowerer.parts.into_vec(), lowerer.implicit);
 
-    model.vars.extend(flagged_stop.map(stops::temporary));
+    model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
+        Implicit::Stopped => stops::temporary(span),
+        Implicit::Once(_, things) => once::state(span, &things, &names, source),
+    }));
     model.patterns = commands.keys().filter(|key| key.contains(ANY_WORDS)).cloned().collect();
     model.patterns.sort_unstable();
     let model =
@@ -62,7 +75,13 @@ pub fn lower(decls: &[Decl]) -> Result<(Model, Names), Vec<Diagnostic>> {
 pub fn condition(expr: &ast::Expr, model: &Model, names: &Names) -> Result<Cond, Vec<Diagnostic>> {
     let mut report = Report::default();
     let cond = Lowerer::new(model, names, &Functions::default(), &Hooks::default(), &mut report).checked_cond(expr);
-    report.finish(cond)
+    // A named condition can fail at its place in the story, which is not the text that these errors are shown with.
+    let is_outside = |error: &Diagnostic| !names.conditions.is_empty() && !error.labels.is_empty();
+    let move_here = |error: Diagnostic| match is_outside(&error) {
+        true => Diagnostic { labels: vec![(expr.span, String::new())], ..error },
+        false => error,
+    };
+    report.finish(cond).map_err(|errors| errors.into_iter().map(move_here).collect())
 }
 
 fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {
@@ -104,7 +123,7 @@ fn after_turn<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Block {
     stages
 }
 
-fn thread<'a>(span: Span, condition: Option<&ast::Expr>, body: &'a ast::Block, lowerer: &mut Lowerer<'a>) -> Stmt {
+fn thread<'a>(span: Span, condition: Option<&'a ast::Expr>, body: &'a ast::Block, lowerer: &mut Lowerer<'a>) -> Stmt {
     let condition = condition.map(|condition| lowerer.checked_cond(condition));
     let arm = (
         Cond::all([lowerer.model.playing()].into_iter().chain(condition)),

@@ -5,13 +5,23 @@ use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Decl, Member, Name};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use petgraph::graphmap::DiGraphMap;
+use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub struct Names {
     pub(super) things: IndexMap<String, ThingId>,
     pub(super) sets: IndexMap<String, Vec<ThingId>>,
+    /// The values of every enumeration, each where it is first listed. They are numbered on from the things, so that
+    /// sets and parameters can hold them too.
+    pub(super) values: IndexMap<String, Span>,
+    /// In the order of [`Model::enumerations`].
+    pub(super) enumerations: IndexMap<String, IndexSet<ThingId>>,
+    /// Each named condition, and whether expanding it ends.
+    pub(super) conditions: IndexMap<String, (Arc<ast::Condition>, bool)>,
+    /// In the order of [`Model::endings`].
+    pub(super) endings: IndexSet<String>,
     /// For each thing.
     pub(super) fields: Vec<IndexMap<String, VarId>>,
 }
@@ -48,9 +58,11 @@ impl Names {
             span: Span::default(),
         };
         model.vars.push(ending);
+        super::choices::declare(decls, &mut names, model, report);
         for &(id, thing) in &declared {
             names.declare_fields(id, thing, model, report);
         }
+        model.first_implicit = model.vars.len();
         names.place(&declared, model, report);
         names
     }
@@ -95,9 +107,10 @@ impl Names {
     }
 
     fn declare_fields(&mut self, id: ThingId, thing: &ast::Thing, model: &mut Model, report: &mut Report) {
+        let mut fields = IndexMap::<String, VarId>::new();
         let mut add = |field: &Name, kind: VarKind, [min, max, initial]: [Value; 3], report: &mut Report| {
             let name = format!("{}.{}", thing.name.text, field.text);
-            if let Some(&first) = self.fields[id].get(&field.text) {
+            if let Some(&first) = fields.get(&field.text) {
                 return report.twice(&format!("`{name}`"), field.span, model.vars[first].span);
             }
             if min > max {
@@ -110,7 +123,7 @@ impl Names {
                     ))
                 });
             }
-            self.fields[id].insert(field.text.clone(), model.vars.len());
+            fields.insert(field.text.clone(), model.vars.len());
             model.vars.push(Var { name, kind, min, max, initial, span: field.span });
         };
         for member in &thing.members {
@@ -118,7 +131,15 @@ impl Names {
                 Diagnostic::error(format!("only a room can have {what}, and `{}` is an object", thing.name.text))
             };
             match member {
-                Member::States(states) => states.iter().for_each(|state| add(state, VarKind::State, [0, 1, 0], report)),
+                Member::States(states) => states
+                    .iter()
+                    .for_each(|(state, first)| add(state, VarKind::State, [0, 1, Value::from(*first)], report)),
+                Member::Choices(choices) => {
+                    for choice in choices {
+                        let (kind, values) = self.shape_of(choice, report).unwrap_or((VarKind::Counter, [0; 3]));
+                        add(&choice.name, kind, values, report);
+                    }
+                }
                 Member::Counters { are_timers, counters } => {
                     let kind = if *are_timers { VarKind::Timer } else { VarKind::Counter };
                     for &ast::Counter { ref name, min, max, first } in counters {
@@ -132,6 +153,7 @@ impl Names {
                 Member::Hook { span, .. } => report.error(*span, || rooms_only("`enter` and `exit`")),
             }
         }
+        self.fields[id] = fields;
     }
 
     fn place(&self, declared: &[(ThingId, &ast::Thing)], model: &mut Model, report: &mut Report) {
@@ -151,6 +173,20 @@ impl Names {
         report.order(&inside, |room| &model.things[room].name, complaint);
     }
 
+    /// A thing, or a value of an enumeration.
+    pub(super) fn member(&self, name: &str) -> Option<ThingId> {
+        self.things.get(name).copied().or_else(|| Some(self.things.len() + self.values.get_index_of(name)?))
+    }
+
+    pub(super) fn is_value(&self, member: ThingId) -> bool {
+        member >= self.things.len()
+    }
+
+    pub(super) fn spelling(&self, member: ThingId) -> &str {
+        let value = || self.values.get_index(member - self.things.len()).map(|(name, _)| name);
+        self.things.get_index(member).map(|(name, _)| name).or_else(value).expect("it is a thing or a value")
+    }
+
     pub(super) fn thing(&self, name: &Name, report: &mut Report) -> Option<ThingId> {
         let found = self.things.get(&name.text).copied();
         if found.is_none() {
@@ -159,12 +195,19 @@ impl Names {
                     Diagnostic::error(format!("`{text}` is a set, and one thing is needed here"))
                         .help(format!("`for ({text} $x) {{ … }}` goes through its members"))
                 }
+                text if self.values.contains_key(text) => not_a_thing(text),
+                text if self.conditions.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is a condition, and a thing is needed here"))
+                }
                 text if text == "game" => {
                     Diagnostic::error("`game` is not a thing").help("it has only `game.win` and `game.lose`")
                 }
                 text if text == "player" => no_such_thing(text).help("the player is called `you`"),
-                text => no_such_thing(text)
-                    .suggest(text, self.things.keys().map(String::as_str).chain(["here", "game", "true", "false"])),
+                text => {
+                    let known = self.things.keys().chain(self.values.keys()).chain(self.conditions.keys());
+                    no_such_thing(text)
+                        .suggest(text, known.map(String::as_str).chain(["here", "game", "true", "false"]))
+                }
             });
         }
         found
@@ -188,6 +231,10 @@ impl Names {
 
 pub fn no_such_thing(name: &str) -> Diagnostic {
     Diagnostic::error(format!("there is no room or object called `{name}`"))
+}
+
+pub fn not_a_thing(value: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{value}` is a value of an `enum`, and a thing is needed here"))
 }
 
 pub fn built_in(name: &str) -> Diagnostic {

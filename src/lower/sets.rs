@@ -23,6 +23,8 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
                     .label(thing.name.span, "the thing"),
                 None => built_in(name),
             });
+        } else if let Some(&value) = names.values.get(name) {
+            report.twice(&format!("`{name}`"), span.max(value), span.min(value));
         } else {
             names.sets.insert(name.clone(), Vec::new());
             sets.push(set);
@@ -35,8 +37,8 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
         for name in set.items.iter().map(|item| &item.name) {
             if let Some(used) = names.sets.get_index_of(&name.text) {
                 uses.add_edge(index, used, name.span);
-            } else if !names.things.contains_key(&name.text) {
-                let known = names.things.keys().chain(names.sets.keys()).map(String::as_str);
+            } else if names.member(&name.text).is_none() {
+                let known = names.things.keys().chain(names.sets.keys()).chain(names.values.keys()).map(String::as_str);
                 report.error(name.span, || no_such_thing(&name.text).suggest(&name.text, known));
             }
         }
@@ -50,9 +52,10 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
 fn members(set: &Set, names: &Names, report: &mut Report) -> Vec<ThingId> {
     let (mut mentioned, mut left_out) = (IndexSet::<ThingId>::new(), HashSet::<ThingId>::new());
     for item in &set.items {
+        let single = names.member(&item.name.text);
         let things = match names.sets.get(&item.name.text) {
             Some(members) => members.as_slice(),
-            None => names.things.get(&item.name.text).map_or(&[][..], std::slice::from_ref),
+            None => single.as_slice(),
         };
         if !report.grow(things.len(), item.name.span) {
             return Vec::new();

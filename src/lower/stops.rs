@@ -3,7 +3,7 @@
 //! What follows a statement that may stop moves inside it, if just one way through it goes on. Otherwise stopping
 //! sets a temporary, and what follows asks for that to be clear.
 
-use super::body::Lowerer;
+use super::body::{Implicit, Lowerer};
 use crate::model::*;
 use crate::source::Span;
 use std::collections::VecDeque;
@@ -13,7 +13,7 @@ pub const STOP: StmtKind = StmtKind::Call(RoutineId::MAX);
 /// Statements are not moved deeper than this, so a long run of stops cannot overflow the stack.
 const DEEPEST: usize = 48;
 
-/// The temporary, which comes after all the other variables. It holds `you` between a `stop` and its effect.
+/// The temporary. It holds `you` between a `stop` and its effect.
 pub fn temporary(span: Span) -> Var {
     let (clear, set) = (OFFSCREEN as Value, YOU as Value);
     Var { name: "(stopped)".into(), kind: VarKind::Temporary, min: clear, max: set, initial: clear, span }
@@ -47,9 +47,9 @@ impl Lowerer<'_> {
 
     /// Runs each of the later parts unless an earlier one has stopped.
     fn in_turn(&mut self, mut out: Block, later: VecDeque<Block>) -> Block {
-        let (flag, span) = (self.model.vars.len(), out[0].span);
+        let span = out[0].span;
+        let flag = self.implicit_var(Implicit::Stopped, span);
         let holds = |thing: ThingId| Cond::Is(flag, Values::one(thing as Value));
-        self.flagged_stop.get_or_insert(span);
         for part in later {
             out.push(self.stmt(span, StmtKind::If(vec![(holds(OFFSCREEN), part)], Vec::new())));
         }

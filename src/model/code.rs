@@ -28,11 +28,29 @@ pub enum StmtKind {
     /// Runs the first arm whose condition holds, or else the last block.
     If(Vec<(Cond, Block)>, Block),
     Chance {
-        percent: u8,
+        odds: Odds,
         then: Block,
         otherwise: Block,
     },
     Call(RoutineId),
+}
+
+/// How often a chance takes its first branch: neither never nor always.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Odds {
+    pub times: u32,
+    pub out_of: u32,
+}
+
+impl Odds {
+    pub fn of(self, lucky: bool) -> f64 {
+        f64::from(if lucky { self.times } else { self.out_of - self.times }) / f64::from(self.out_of)
+    }
+
+    /// The likelier way; the first if they are even.
+    pub fn likelier(self) -> bool {
+        2 * self.times >= self.out_of
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +67,8 @@ pub enum Fault {
     InsideItself(ThingId),
     OutOfBounds(VarId),
     BothEndings,
+    /// A named ending, when the story has another.
+    SecondEnding,
 }
 
 pub type Text = Arc<[TextPart]>;
@@ -57,6 +77,8 @@ pub type Text = Arc<[TextPart]>;
 pub enum TextPart {
     Plain(String),
     Counter(VarId),
+    /// What to show for each of its values.
+    Choice(VarId, Arc<[String]>),
     /// The words that the `*` of this turn's command stood for.
     AnyWords,
 }
@@ -122,9 +144,9 @@ pub fn filtered(block: &[Stmt], keep: &impl Fn(&Stmt) -> bool) -> Block {
                 let arms = arms.iter().map(|(cond, body)| (cond.clone(), filtered(body, keep))).collect();
                 out.extend(conditional(stmt, arms, filtered(otherwise, keep)));
             }
-            StmtKind::Chance { percent, then, otherwise } => {
+            StmtKind::Chance { odds, then, otherwise } => {
                 out.push(stmt.with(StmtKind::Chance {
-                    percent: *percent,
+                    odds: *odds,
                     then: filtered(then, keep),
                     otherwise: filtered(otherwise, keep),
                 }));

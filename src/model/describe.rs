@@ -27,6 +27,7 @@ impl Model {
             VarKind::Location | VarKind::Temporary => self.name_of(value).to_string(),
             VarKind::State => (value == 1).to_string(),
             VarKind::Counter | VarKind::Timer => value.to_string(),
+            VarKind::Choice(of) => self.enumerations[of].values[value as usize].clone(),
             VarKind::Ending => ["playing", "win", "lose"][value as usize].to_string(),
         }
     }
@@ -48,6 +49,11 @@ impl Model {
                 (None, Some(PLAYING)) => "the story has ended".to_string(),
                 (Some(ending), _) => format!("game.{}", self.describe_value(var, ending)),
                 (None, _) => format!("!game.{}", named(&others, "or")),
+            },
+            VarKind::Choice(_) => match (values.only(), others.only()) {
+                (Some(value), _) => format!("{name} == {}", self.describe_value(var, value)),
+                (_, Some(other)) => format!("{name} != {}", self.describe_value(var, other)),
+                _ => format!("{name} is {}", named(&values, "or")),
             },
             _ if kind.holds_a_room() && !others.is_empty() && others.len() < values.len() => {
                 format!("{name} not in {}", named(&others, "or"))
@@ -95,6 +101,7 @@ impl Model {
                 let Var { name, min, max, .. } = &self.vars[var];
                 format!("{name} is {} and would leave its bounds, {min} to {max}", state[var])
             }
+            Fault::SecondEnding => "the story has already come to an ending".to_string(),
             Fault::BothEndings => "the story would be both won and lost".to_string(),
         }
     }

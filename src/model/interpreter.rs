@@ -2,8 +2,8 @@
 
 use super::*;
 
-/// Decides a `chance` statement with the given percentage: true for its first branch.
-pub type Luck<'a> = &'a mut dyn FnMut(&Stmt, u8) -> bool;
+/// Decides a `chance` statement with the given odds: true for its first branch.
+pub type Luck<'a> = &'a mut dyn FnMut(&Stmt, Odds) -> bool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -105,8 +105,8 @@ impl Run<'_> {
                     let taken = arms.iter().find(|(cond, _)| cond.holds_in(&self.state));
                     self.block(taken.map_or(otherwise, |(_, block)| block))?;
                 }
-                StmtKind::Chance { percent, then, otherwise } => {
-                    let lucky = (self.luck)(stmt, *percent);
+                StmtKind::Chance { odds, then, otherwise } => {
+                    let lucky = (self.luck)(stmt, *odds);
                     self.turn.luck.push(lucky);
                     self.block(if lucky { then } else { otherwise })?;
                 }
@@ -121,6 +121,7 @@ pub fn fill_in(text: &Text, state: &[Value], any_words: &str) -> String {
     let part = |part: &TextPart| match part {
         TextPart::Plain(plain) => plain.clone(),
         TextPart::Counter(var) => state[*var].to_string(),
+        TextPart::Choice(var, shown) => shown[state[*var] as usize].clone(),
         TextPart::AnyWords => any_words.to_string(),
     };
     text.iter().map(part).collect()

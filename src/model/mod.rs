@@ -45,7 +45,11 @@ pub struct Model {
     pub things: Vec<Thing>,
     pub rooms: usize,
     pub vars: Vec<Var>,
+    /// The variables before this one are the locations, `ending`, and the members that the story declares.
+    pub first_implicit: VarId,
     pub ending: VarId,
+    pub endings: Vec<Ending>,
+    pub enumerations: Vec<Enumeration>,
     pub start: Block,
     pub start_span: Span,
     /// In the order of the text.
@@ -74,6 +78,22 @@ pub struct Thing {
     pub span: Span,
 }
 
+/// An ending that has a name.
+#[derive(Debug)]
+pub struct Ending {
+    pub name: String,
+    /// [`WON`] or [`LOST`].
+    pub verdict: Value,
+    /// The state that is set with it.
+    pub var: VarId,
+}
+
+#[derive(Debug)]
+pub struct Enumeration {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
 #[derive(Debug)]
 pub struct Var {
     /// The thing's name for a location, `owner.field` for the rest.
@@ -91,14 +111,17 @@ pub enum VarKind {
     State,
     Counter,
     Timer,
+    /// Holds the place of a value in this one of [`Model::enumerations`].
+    Choice(usize),
     Ending,
     /// Holds a room for a moment within a turn, and `offscreen` between turns.
     Temporary,
 }
 
 impl VarKind {
+    /// To every analysis, a choice is a number.
     pub fn is_number(self) -> bool {
-        matches!(self, VarKind::Counter | VarKind::Timer)
+        matches!(self, VarKind::Counter | VarKind::Timer | VarKind::Choice(_))
     }
 
     pub fn holds_a_room(self) -> bool {

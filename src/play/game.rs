@@ -66,9 +66,9 @@ pub struct Game<'m> {
 }
 
 /// Luck that follows `script`, and then the dice.
-fn scripted<'a>(script: &'a [bool], dice: &'a mut fastrand::Rng) -> impl FnMut(&Stmt, u8) -> bool + 'a {
+fn scripted<'a>(script: &'a [bool], dice: &'a mut fastrand::Rng) -> impl FnMut(&Stmt, Odds) -> bool + 'a {
     let mut script = script.iter().copied();
-    move |_, percent| script.next().unwrap_or_else(|| dice.u8(0..100) < percent)
+    move |_, odds| script.next().unwrap_or_else(|| dice.u32(0..odds.out_of) < odds.times)
 }
 
 impl<'m> Game<'m> {
@@ -148,6 +148,12 @@ impl<'m> Game<'m> {
         }
     }
 
+    /// The name of the ending, if the story has come to one that has a name.
+    pub fn ending(&self) -> Option<&'m str> {
+        let reached = self.model.endings.iter().find(|ending| self.state[ending.var] == 1);
+        reached.map(|ending| ending.name.as_str())
+    }
+
     /// The turns so far, with all their luck.
     pub fn path(&self) -> &Path {
         &self.path
@@ -185,10 +191,10 @@ impl<'m> Game<'m> {
         let rooms = (YOU..model.rooms).chain([OFFSCREEN]).filter(|&room| !contents[room].is_empty());
         let mut lines: Vec<String> =
             rooms.map(|room| format!("{} contains {}", model.things[room].name, contents[room].join(", "))).collect();
-        for (var, &value) in model.vars.iter().zip(&self.state) {
+        for (id, (var, &value)) in model.vars.iter().zip(&self.state).enumerate() {
             match var.kind {
                 VarKind::State if value == 1 => lines.push(var.name.clone()),
-                VarKind::Counter | VarKind::Timer => lines.push(format!("{} == {value}", var.name)),
+                kind if kind.is_number() => lines.push(format!("{} == {}", var.name, model.describe_value(id, value))),
                 _ => {}
             }
         }

@@ -281,8 +281,8 @@ impl Compiler<'_> {
                     self.block(otherwise);
                     self.land(&ends);
                 }
-                StmtKind::Chance { percent, then, otherwise } => {
-                    let surprises = [*percent, 100 - percent].map(|percent| -(f64::from(percent) / 100.0).ln());
+                StmtKind::Chance { odds, then, otherwise } => {
+                    let surprises = [true, false].map(|lucky| -odds.of(lucky).ln());
                     let fork = self.jump(Op::Fork(0, surprises));
                     self.block(then);
                     let end = self.jump(Op::Jump(0));

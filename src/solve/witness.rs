@@ -40,14 +40,14 @@ impl<'a> Witness<'a> {
         if self.goal.holds_in(game.state()) { Ok((game.path().clone(), likelihood)) } else { Err(does_not_replay()) }
     }
 
-    fn following(&self, luck: &[bool], likelihood: &mut f64) -> impl FnMut(&Stmt, u8) -> bool {
+    fn following(&self, luck: &[bool], likelihood: &mut f64) -> impl FnMut(&Stmt, Odds) -> bool {
         let mut luck = luck.iter().copied();
-        move |stmt, percent| match self.chances.contains(&stmt.id).then(|| luck.next()).flatten() {
+        move |stmt, odds| match self.chances.contains(&stmt.id).then(|| luck.next()).flatten() {
             Some(lucky) => {
-                *likelihood *= f64::from(if lucky { percent } else { 100 - percent }) / 100.0;
+                *likelihood *= odds.of(lucky);
                 lucky
             }
-            None => percent >= 50,
+            None => odds.likelier(),
         }
     }
 }

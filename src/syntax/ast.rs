@@ -2,6 +2,7 @@
 
 use crate::source::Span;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 /// A name or a word, in NFC. A parameter keeps its `$`.
 #[derive(Clone, Debug)]
@@ -20,12 +21,31 @@ impl Name {
 pub enum Decl {
     Thing(Thing),
     Set(Set),
-    Start { span: Span, waiver: Option<Waiver>, body: Block },
+    Start {
+        span: Span,
+        waiver: Option<Waiver>,
+        body: Block,
+    },
     Action(Action),
-    Thread { span: Span, at_start: bool, condition: Option<Expr>, body: Block },
+    Thread {
+        span: Span,
+        at_start: bool,
+        condition: Option<Expr>,
+        body: Block,
+    },
     Words(Vec<WordRule>),
     Function(Function),
-    Assertion { span: Span, claim: Claim, text: Option<Text> },
+    /// Shared, since a goal may use it once the rest of the tree is gone.
+    Condition(Arc<Condition>),
+    Ending {
+        name: Name,
+        verdict: Name,
+    },
+    Assertion {
+        span: Span,
+        claim: Claim,
+        text: Option<Text>,
+    },
 }
 
 #[derive(Debug)]
@@ -39,10 +59,19 @@ pub struct Thing {
 
 #[derive(Debug)]
 pub enum Member {
-    States(Vec<Name>),
-    Counters { are_timers: bool, counters: Vec<Counter> },
+    /// Each with its first value.
+    States(Vec<(Name, bool)>),
+    Choices(Vec<Choice>),
+    Counters {
+        are_timers: bool,
+        counters: Vec<Counter>,
+    },
     Action(Action),
-    Hook { hook: Hook, span: Span, body: Block },
+    Hook {
+        hook: Hook,
+        span: Span,
+        body: Block,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,9 +89,25 @@ pub struct Counter {
 }
 
 #[derive(Debug)]
+pub struct Choice {
+    pub name: Name,
+    pub enumeration: Name,
+    pub first: Option<Name>,
+}
+
+#[derive(Debug)]
+pub struct Condition {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
 pub struct Set {
     pub name: Name,
     pub items: Vec<SetItem>,
+    /// An `enum`, whose items are declared by being listed.
+    pub is_enumeration: bool,
 }
 
 #[derive(Debug)]
@@ -162,6 +207,15 @@ pub enum StmtKind {
         parameter: Name,
         body: Block,
     },
+    Pick {
+        set: Name,
+        parameter: Name,
+        body: Block,
+    },
+    Once {
+        then: Block,
+        otherwise: Block,
+    },
     Call {
         name: Name,
         arguments: Vec<Expr>,
@@ -189,6 +243,9 @@ pub enum Assign {
     Set,
     Add,
     Subtract,
+    /// These two stop at the bounds.
+    Raise,
+    Lower,
 }
 
 #[derive(Debug)]
@@ -228,6 +285,18 @@ pub enum ExprKind {
     Count {
         set: Name,
         place: Box<Expr>,
+    },
+    /// `any` or `all`.
+    Each {
+        is_all: bool,
+        set: Name,
+        parameter: Name,
+        condition: Box<Expr>,
+    },
+    /// A named condition that has parameters.
+    Call {
+        name: Name,
+        arguments: Vec<Expr>,
     },
     /// Each term, and whether it is subtracted.
     Sum(Vec<(bool, Expr)>),

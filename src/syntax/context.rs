@@ -3,6 +3,11 @@
 use super::token::{Lexeme, Token};
 use crate::source::Source;
 
+#[rustfmt::skip]
+pub const WORDS: [&str; 13] = [
+    "all", "any", "choice", "condition", "ending", "enum", "include", "lower", "once", "pick", "raise", "stop", "words",
+];
+
 pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
     use Token::*;
     for index in 0..lexemes.len() {
@@ -13,9 +18,23 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             Some(OpenBrace) => !matches!(token_at(-2), Some(Assign | State)),
             other => matches!(other, Some(Semicolon | CloseBrace | CloseParen | Else)),
         };
+        let goes_through_a_set = [1, 2, 3].map(token_at) == [OpenParen, Name, Parameter].map(Some);
+        let has_a_field = token_at(2) == Some(Dot);
         lexemes[index].token = match source.slice(lexemes[index].span) {
             "stop" if begins_a_statement && matches!(after, Some(Semicolon | CloseBrace)) => Stop,
             "words" if begins_a_declaration && after == Some(OpenBrace) => Words,
+            "include" if begins_a_declaration && after == Some(Text) => Include,
+            "condition" if begins_a_declaration && after == Some(Name) => Condition,
+            "enum" if begins_a_declaration && after == Some(Name) => Enum,
+            "ending" if begins_a_declaration && after == Some(Name) => Ending,
+            "choice" if begins_a_statement && after == Some(OpenBrace) => Choice,
+            "once" if begins_a_statement && after == Some(OpenBrace) => Once,
+            "pick" if goes_through_a_set => Pick,
+            "any" if goes_through_a_set => Any,
+            "all" if goes_through_a_set => All,
+            "raise" if begins_a_statement && has_a_field => Raise,
+            "lower" if begins_a_statement && has_a_field => Lower,
+            "by" if matches!(token_at(-4), Some(Raise | Lower)) => By,
             _ => continue,
         };
     }

@@ -3,12 +3,13 @@
 use super::token::{Lexeme, Token};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use logos::Logos;
 
-pub fn lex(text: &str, errors: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
-    let mut lexemes = Vec::new();
+pub fn lex(source: &Source, file: Span, errors: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
+    let (mut lexemes, text) = (Vec::new(), &source.text()[..file.end as usize]);
     let mut lexer = Token::lexer(text);
+    lexer.bump(file.start as usize);
     while let Some(token) = lexer.next().filter(|_| errors.len() < limits::ERRORS) {
         let opening = Span::new(lexer.span().start, lexer.span().end);
         let token = match token {

@@ -11,7 +11,7 @@ mod repair;
 mod text;
 mod token;
 
-pub use parser::{Parsed, parse, parse_condition};
+pub use parser::{Parsed, includes, parse, parse_condition};
 pub use token::Token;
 
 lalrpop_util::lalrpop_mod!(

@@ -50,10 +50,32 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A file's name, letter for letter.
+    pub fn path(&mut self, span: Span) -> Option<Name> {
+        let errors = self.errors.len();
+        match self.text(span).parts.as_slice() {
+            _ if self.errors.len() > errors || !self.source.slice(span).starts_with('"') => None,
+            [TextPart::Plain(path)] => Some(Name { text: path.clone(), span }),
+            _ => {
+                self.errors.push(Diagnostic::error("a file's name cannot have a fill-in").at(span));
+                None
+            }
+        }
+    }
+
+    pub fn include(&mut self, span: Span) {
+        if self.path(span).is_some() && !self.source.is_gathered {
+            let error = Diagnostic::error("this story was given as one text, so it cannot include a file");
+            self.errors.push(error.at(span).help("a program gathers a story's files with `nfg::gather`"));
+        }
+    }
+
     pub fn expr(&mut self, kind: ExprKind, span: Span) -> Expr {
         let inner = match &kind {
             ExprKind::Location(inner) | ExprKind::Not(inner) | ExprKind::Count { place: inner, .. } => inner.depth,
             ExprKind::Field(field) => field.owner.depth,
+            ExprKind::Each { condition, .. } => condition.depth,
+            ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| argument.depth).max().unwrap_or(0),
             ExprKind::Compare(left, _, right) => left.depth.max(right.depth),
             ExprKind::Sum(terms) => terms.iter().map(|(_, term)| term.depth).max().unwrap_or(0),
             ExprKind::All(parts) | ExprKind::Any(parts) => parts.iter().map(|part| part.depth).max().unwrap_or(0),
@@ -68,8 +90,10 @@ impl<'a> Builder<'a> {
 
     pub fn stmt(&mut self, kind: StmtKind, span: Span) -> Stmt {
         let inner = match &kind {
-            StmtKind::For { body, .. } => depth_of(body),
-            StmtKind::Chance { then, otherwise, .. } => depth_of(then).max(depth_of(otherwise)),
+            StmtKind::For { body, .. } | StmtKind::Pick { body, .. } => depth_of(body),
+            StmtKind::Chance { then, otherwise, .. } | StmtKind::Once { then, otherwise } => {
+                depth_of(then).max(depth_of(otherwise))
+            }
             _ => 0,
         };
         self.stmt_of_depth(kind, span, inner + 1)

@@ -1,6 +1,6 @@
 //! Drives the grammar over a whole text, mending each mistake and going on so that one run reports many.
 
-use super::ast::{Decl, Expr};
+use super::ast::{Decl, Expr, Name};
 use super::grammar::InputParser;
 use super::nesting::Builder;
 use super::token::{Lexeme, Token};
@@ -19,10 +19,24 @@ pub struct Parsed {
 
 pub fn parse(source: &Source) -> Parsed {
     let mut parsed = Parsed { decls: Vec::new(), errors: Vec::new(), is_whole: true };
-    let mut lexemes = lexer::lex(source.text(), &mut parsed.errors);
+    source.files().iter().for_each(|file| parse_file(source, file.span, &mut parsed));
+    parsed
+}
+
+/// The path in each `include` of a source of one file. Its mistakes are left for [`parse`] to report.
+pub fn includes(source: &Source) -> Vec<Name> {
+    let mut lexemes = lexer::lex(source, source.files()[0].span, &mut Vec::new());
+    context::mark_keywords(source, &mut lexemes);
+    let paths = lexemes.windows(2).filter(|pair| pair[0].token == Token::Include);
+    paths.filter_map(|pair| Builder::new(source).path(pair[1].span)).collect()
+}
+
+fn parse_file(source: &Source, file: Span, parsed: &mut Parsed) {
+    let earlier = parsed.errors.len();
+    let mut lexemes = lexer::lex(source, file, &mut parsed.errors);
     context::mark_keywords(source, &mut lexemes);
     let lexical_lines: Vec<usize> =
-        parsed.errors.iter().filter_map(Diagnostic::span).map(|span| source.line(span)).collect();
+        parsed.errors[earlier..].iter().filter_map(Diagnostic::span).map(|span| source.line(span)).collect();
     if parsed.errors.len() < limits::ERRORS {
         braces::close_by_indentation(source, &mut lexemes, &mut parsed.errors);
     }
@@ -34,7 +48,7 @@ pub fn parse(source: &Source) -> Parsed {
         parsed.decls.append(&mut builder.decls);
         let Some(stuck) = stuck else {
             parsed.errors.append(&mut builder.errors);
-            return parsed;
+            return;
         };
         // The unfinished declaration is read again, and its own errors with it.
         let is_done = |span: Span| (span.start as usize) < builder.done_to;
@@ -57,14 +71,14 @@ pub fn parse(source: &Source) -> Parsed {
         }
     }
     parsed.is_whole = false;
-    parsed
 }
 
 /// Reads a text that is one condition, such as a goal.
 pub fn parse_condition(source: &Source) -> Result<Expr, Vec<Diagnostic>> {
     let mut builder = Builder::new(source);
     let mut lexemes = vec![Lexeme { token: Token::ConditionMark, span: Span::default() }];
-    lexemes.extend(lexer::lex(source.text(), &mut builder.errors));
+    lexemes.extend(lexer::lex(source, source.files()[0].span, &mut builder.errors));
+    context::mark_keywords(source, &mut lexemes);
     if let Some(stuck) = run(&mut builder, &lexemes) {
         builder.errors.push(repair::diagnose(source, &lexemes, &stuck).0);
     }

@@ -3,7 +3,7 @@
 use super::nesting::Builder;
 use super::parser::{Stuck, run};
 use super::token::{KEYWORDS, Lexeme, Token};
-use super::{braces, habits};
+use super::{braces, context, habits};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 use crate::words;
@@ -173,7 +173,7 @@ impl Site<'_> {
                 error.help("a name is one word, such as `brass_key`; a display name can follow it in quotes")
             }
             (Some(Token::If), _) => error.help("the condition goes in parentheses: `if (lamp.lit) { … }`"),
-            (_, Token::Else) => error.help("an `else` follows an `if`, a `chance` or a `require`"),
+            (_, Token::Else) => error.help("an `else` follows an `if`, a `chance`, a `once` or a `require`"),
             _ => error,
         }
     }
@@ -188,7 +188,7 @@ impl Site<'_> {
         } else if self.expects("move") {
             wanted.push("a statement, such as a text, `move`, `if` or `require`".into());
         } else if self.expects("state") {
-            wanted.push("`state`, `counter`, `timer`, `enter`, `exit`, an action or `}`".into());
+            wanted.push("`state`, `counter`, `timer`, `choice`, `enter`, `exit`, an action or `}`".into());
         } else if self.expects("count") {
             wanted.push("a condition, a number or a thing".into());
         } else if self.expects("here") {
@@ -197,7 +197,8 @@ impl Site<'_> {
             let continues = self.expects("&&");
             for terminal in self.stuck.expected.iter().map(|expected| expected.trim_matches('"')) {
                 wanted.push(match terminal {
-                    "IMPLIED" | "CONDITION" | "NUMBERED" | "stop" | "words" => continue,
+                    "IMPLIED" | "CONDITION" | "NUMBERED" => continue,
+                    _ if context::WORDS.contains(&terminal) => continue,
                     _ if continues && ![";", ")", "else"].contains(&terminal) => continue,
                     "NAME" => "a name".into(),
                     "PARAMETER" => "a parameter such as `$x`".into(),

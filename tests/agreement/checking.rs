@@ -284,6 +284,11 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
         assert!(!spans(report, &["unreachable-room"]).contains(&var.span) || !ever(&|state| state[YOU] == id as Value));
         assert!(!spans(report, &["unreachable-thing"]).contains(&var.span) || !ever(&is_in_sight));
     }
+    for Ending { name, var, .. } in &model.endings {
+        let is_reached = graph.states.iter().any(|state| state[*var] == 1);
+        assert_eq!(spans(report, &["lost-ending"]).contains(&model.vars[*var].span), !is_reached);
+        assert_eq!(report.proved.contains(&format!("the ending `{name}` can be reached")), is_reached);
+    }
     let is_rerolled = |edge: &Edge| matches!(edge.turn.verdict, Verdict::Refused(_)) && !edge.turn.luck.is_empty();
     let pays = |state: usize| {
         graph.edges[state]

@@ -1,14 +1,18 @@
 //! A second interpreter, straight over the syntax tree. It shares only the parser with the product, so it can
 //! catch mistakes in lowering, which every engine would otherwise agree on.
 
+use indexmap::IndexMap;
 use nfg::Span;
 use nfg::syntax::ast::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct World {
     pub places: BTreeMap<String, String>,
     pub fields: BTreeMap<String, i64>,
+    pub choices: BTreeMap<String, String>,
+    /// Each `once` that has run, with what its parameters stood for.
+    pub done: BTreeSet<(Span, Vec<String>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +23,7 @@ pub enum Undone {
     Stopped,
 }
 
-type Bindings = BTreeMap<String, String>;
+type Bindings = IndexMap<String, String>;
 
 #[derive(Clone)]
 pub struct Meaning<'a> {
@@ -102,6 +106,23 @@ impl<'a> Oracle<'a> {
         members
     }
 
+    /// The field that a named ending sets too.
+    fn verdict_of(&self, field: &str) -> Option<&'static str> {
+        self.decls.iter().find_map(|decl| match decl {
+            Decl::Ending { name, verdict } if field == format!("game.{}", name.text) => {
+                Some(if verdict.text == "wins" { "game.win" } else { "game.lose" })
+            }
+            _ => None,
+        })
+    }
+
+    fn condition(&self, name: &Name) -> Option<&'a Condition> {
+        self.decls.iter().find_map(|decl| match decl {
+            Decl::Condition(condition) if condition.name.text == name.text => Some(&**condition),
+            _ => None,
+        })
+    }
+
     fn spellings(&self, action: &'a Action) -> Vec<(String, Meaning<'a>)> {
         let mut all = Vec::new();
         for header in &action.headers {
@@ -167,6 +188,11 @@ impl<'a> Oracle<'a> {
         let mut world = World::default();
         world.places.extend(["you", "offscreen"].map(|name| (name.into(), "offscreen".into())));
         world.fields.extend(["game.win", "game.lose"].map(|name| (name.into(), 0)));
+        for decl in self.decls {
+            if let Decl::Ending { name, .. } = decl {
+                world.fields.insert(format!("game.{}", name.text), 0);
+            }
+        }
         for thing in self.things() {
             world.places.insert(
                 thing.name.text.clone(),
@@ -175,7 +201,13 @@ impl<'a> Oracle<'a> {
             for member in &thing.members {
                 let field = |name: &Name| format!("{}.{}", thing.name.text, name.text);
                 match member {
-                    Member::States(states) => world.fields.extend(states.iter().map(|state| (field(state), 0))),
+                    Member::States(states) => {
+                        world.fields.extend(states.iter().map(|(state, first)| (field(state), i64::from(*first))))
+                    }
+                    Member::Choices(choices) => world.choices.extend(choices.iter().map(|choice| {
+                        let first = choice.first.as_ref().map(|first| first.text.clone());
+                        (field(&choice.name), first.unwrap_or_else(|| self.set(&choice.enumeration.text).remove(0)))
+                    })),
                     Member::Counters { counters, .. } => {
                         world.fields.extend(counters.iter().map(|c| (field(&c.name), c.first.unwrap_or(c.min))))
                     }
@@ -192,6 +224,12 @@ impl<'a> Oracle<'a> {
         run.threads(true).unwrap();
         run.world
     }
+}
+
+fn with(bindings: &Bindings, parameter: &Name, member: &str) -> Bindings {
+    let mut inner = bindings.clone();
+    inner.insert(parameter.text.clone(), member.into());
+    inner
 }
 
 impl World {
@@ -242,23 +280,41 @@ impl Run<'_> {
         match &stmt.kind {
             StmtKind::Say(text) => self.text.push(self.fill(text, bindings)),
             StmtKind::Flag { field, value, strict } => {
-                let old = self.world.fields.insert(self.field(field, bindings), i64::from(*value));
+                let name = self.field(field, bindings);
+                if let Some(verdict) = self.oracle.verdict_of(&name) {
+                    fault_if(self.world.has_ended() && self.world.fields[&name] == 0)?;
+                    self.world.fields.insert(verdict.into(), 1);
+                }
+                let old = self.world.fields.insert(name, i64::from(*value));
                 fault_if(*strict && old == Some(i64::from(*value)))?;
                 fault_if(self.world.fields["game.win"] + self.world.fields["game.lose"] == 2)?;
             }
+            StmtKind::Assign { field, value, .. } if self.world.choices.contains_key(&self.field(field, bindings)) => {
+                self.world.choices.insert(self.field(field, bindings), self.thing(value, bindings));
+            }
+            StmtKind::Pick { set, parameter, body } => {
+                let mut members = &self.oracle.set(&set.text)[..];
+                while members.len() > 1 {
+                    let (first, second) = members.split_at(members.len().div_ceil(2));
+                    members = if (self.luck)() { first } else { second };
+                }
+                self.block(body, &with(bindings, parameter, &members[0]))?;
+            }
+            StmtKind::Once { then, otherwise } => {
+                let is_first = self.world.done.insert((stmt.span, bindings.values().cloned().collect()));
+                self.block(if is_first { then } else { otherwise }, bindings)?;
+            }
             StmtKind::Assign { field, how, value } => {
                 let (name, operand) = (self.field(field, bindings), self.number(value, bindings));
+                let (_, min, max, _) = self.oracle.counters().into_iter().find(|counter| counter.0 == name).unwrap();
                 let value = match how {
+                    Assign::Raise => (self.world.fields[&name] + operand).clamp(min, max),
+                    Assign::Lower => (self.world.fields[&name] - operand).clamp(min, max),
                     Assign::Set => operand,
                     Assign::Add => self.world.fields[&name] + operand,
                     Assign::Subtract => self.world.fields[&name] - operand,
                 };
-                fault_if(
-                    self.oracle
-                        .counters()
-                        .iter()
-                        .any(|(counter, min, max, _)| *counter == name && !(min..=max).contains(&&value)),
-                )?;
+                fault_if(!(min..=max).contains(&value))?;
                 self.world.fields.insert(name, value);
             }
             StmtKind::Move { thing, from, to } => {
@@ -282,9 +338,7 @@ impl Run<'_> {
             }
             StmtKind::For { set, parameter, body } => {
                 for member in self.oracle.set(&set.text) {
-                    let mut inner = bindings.clone();
-                    inner.insert(parameter.text.clone(), member);
-                    self.block(body, &inner)?;
+                    self.block(body, &with(bindings, parameter, &member))?;
                 }
             }
             StmtKind::Call { name, arguments } => {
@@ -338,7 +392,10 @@ impl Run<'_> {
                     .find(|thing| thing.name.text == *name)
                     .and_then(|thing| thing.display.as_ref());
                 match field {
-                    Some(field) => self.world.fields[&format!("{name}.{}", field.text)].to_string(),
+                    Some(field) => {
+                        let field = format!("{name}.{}", field.text);
+                        self.world.choices.get(&field).cloned().unwrap_or_else(|| self.world.fields[&field].to_string())
+                    }
                     None => display.map_or(name.clone(), |display| self.fill(display, bindings)),
                 }
             }
@@ -369,6 +426,22 @@ impl Run<'_> {
         match &expr.kind {
             ExprKind::Bool(truth) => Value::Truth(*truth),
             ExprKind::Number(number) => Value::Number(*number),
+            ExprKind::Name(name) if self.oracle.condition(name).is_some() => {
+                self.value(&self.oracle.condition(name).unwrap().body, &Bindings::new())
+            }
+            ExprKind::Call { name, arguments } => {
+                let condition = self.oracle.condition(name).unwrap();
+                let inner = condition.parameters.iter().zip(arguments).map(|(p, a)| (p.text.clone(), thing(a)));
+                self.value(&condition.body, &inner.collect())
+            }
+            ExprKind::Each { is_all, set, parameter, condition } => {
+                let members = self.oracle.set(&set.text);
+                let holds = |member: &String| self.truth(condition, &with(bindings, parameter, member));
+                Value::Truth(if *is_all { members.iter().all(holds) } else { members.iter().any(holds) })
+            }
+            ExprKind::Field(field) if self.world.choices.contains_key(&self.field(field, bindings)) => {
+                Value::Thing(self.world.choices[&self.field(field, bindings)].clone())
+            }
             ExprKind::Name(name) => Value::Thing(bindings.get(&name.text).unwrap_or(&name.text).clone()),
             ExprKind::Here => Value::Thing(self.world.places["you"].clone()),
             ExprKind::Location(inner) => Value::Thing(self.world.places[&thing(inner)].clone()),

@@ -137,9 +137,9 @@ fn the_likeliest_win_agrees_with_brute_force() {
             nfg::dataflow::reduce(Task::win(model), Passes::ALL, false, &Budget::default()).unwrap().chances();
         let odds = |luck: &[bool], play: &dyn Fn(interpreter::Luck)| {
             let (mut luck, mut odds) = (luck.iter(), 1.0);
-            play(&mut |stmt, percent| {
+            play(&mut |stmt, own| {
                 let lucky = *luck.next().unwrap();
-                let own = f64::from(if lucky { percent } else { 100 - percent }) / 100.0;
+                let own = f64::from(if lucky { own.times } else { own.out_of - own.times }) / f64::from(own.out_of);
                 odds *= if chances.contains(&stmt.id) { own } else { 1.0 };
                 lucky
             });

@@ -10,13 +10,18 @@ use std::collections::{BTreeSet, HashMap};
 
 fn world_of(model: &Model, state: &State) -> World {
     let mut world = World::default();
-    for (var, &value) in model.vars.iter().zip(state) {
+    for (id, (var, &value)) in model.vars.iter().zip(state).enumerate() {
         match var.kind {
             VarKind::Location => drop(world.places.insert(var.name.clone(), model.name_of(value).into())),
             VarKind::Ending => world
                 .fields
                 .extend([("game.win".into(), (value == WON).into()), ("game.lose".into(), (value == LOST).into())]),
             VarKind::Temporary => assert_eq!(value, OFFSCREEN as Value),
+            VarKind::Choice(_) => drop(world.choices.insert(var.name.clone(), model.describe_value(id, value))),
+            _ if var.name.starts_with("once(") => {
+                let members = var.name.trim_end_matches(')').split(", ").skip(2).map(String::from).collect();
+                world.done.extend((value == 1).then_some((var.span, members)));
+            }
             _ => drop(world.fields.insert(var.name.clone(), value)),
         }
     }

@@ -23,6 +23,8 @@ pub struct Medley {
     /// Percentages, drawn for each story.
     wildness: u32,
     can_call: bool,
+    /// Whether it has choices, named conditions and the like, which multiply the states.
+    is_rich: bool,
 }
 
 impl Medley {
@@ -36,7 +38,8 @@ impl Medley {
         }
         counters.extend((rng.u32(..4) == 0).then_some("you.t"));
         let (rooms, wildness) = (rng.usize(2..=4), [5, 15, 40][rng.usize(..3)]);
-        Medley { rng, rooms, boxes, objects, flags, counters, parameters: Vec::new(), wildness, can_call: false }
+        let (parameters, is_rich) = (Vec::new(), seed % 3 == 2);
+        Medley { rng, rooms, boxes, objects, flags, counters, parameters, wildness, can_call: false, is_rich }
     }
 
     fn odds(&mut self, percent: u32) -> bool {
@@ -96,7 +99,53 @@ impl Medley {
         }
     }
 
+    /// A parameter that goes through a set, and what `inner` makes while it is there.
+    fn through_a_set(&mut self, inner: impl FnOnce(&mut Medley) -> String) -> String {
+        let name = format!("$p{}", self.parameters.len());
+        self.parameters.push(name.clone());
+        let inner = inner(self);
+        self.parameters.pop();
+        format!("(things {name}) {inner}")
+    }
+
+    fn hue(&mut self) -> String {
+        self.pick(&["red", "green", "blue", "you.hue", "you.was"])
+    }
+
+    fn rich_condition(&mut self) -> String {
+        match self.rng.u32(..6) {
+            0 => self.pick(&["any ", "all "]) + &self.through_a_set(|medley| format!("({})", medley.condition())),
+            1 if self.can_call => format!("near({})", self.object()),
+            2 if self.can_call => "ready".into(),
+            3 if self.wild() => self.pick(&["game.home", "game.sunk"]),
+            _ => format!("you.hue {} {}", self.pick(&["==", "!="]), self.hue()),
+        }
+    }
+
+    fn rich_statement(&mut self, depth: u32, context: Context) -> String {
+        match self.rng.u32(..8) {
+            0 if depth > 0 => format!("pick {}", self.through_a_set(|medley| medley.block(depth - 1, context))),
+            1 => "pick (hues $h) { you.hue = $h; \"{$h}, not {you.was}\"; }".into(),
+            2 if depth > 0 => format!("once {}", self.block(depth - 1, context)),
+            3 if depth > 1 => format!("once {} else {}", self.block(0, context), self.statement(0, context)),
+            4 | 5 if !self.counters.is_empty() => {
+                let by = if self.odds(50) { format!(" by {}", self.number()) } else { String::new() };
+                format!("{} {}{by};", self.pick(&["raise", "lower"]), self.pick(&self.counters.clone()))
+            }
+            6 => format!(
+                "if ({}) {{ {}game.{}; }}",
+                self.condition(),
+                self.pick(&["+", "+?"]),
+                self.pick(&["home", "sunk"])
+            ),
+            _ => format!("you.{} = {};", self.pick(&["hue", "hue", "was"]), self.hue()),
+        }
+    }
+
     pub fn condition(&mut self) -> String {
+        if self.is_rich && self.odds(20) {
+            return self.rich_condition();
+        }
         match self.rng.u32(..16) {
             0 => format!("({} && {})", self.condition(), self.condition()),
             1 => format!("({} || {})", self.condition(), self.condition()),
@@ -131,6 +180,9 @@ impl Medley {
     }
 
     fn statement(&mut self, depth: u32, context: Context) -> String {
+        if self.is_rich && self.odds(18) {
+            return self.rich_statement(depth, context);
+        }
         let inner = depth.saturating_sub(1);
         match self.rng.u32(..22) {
             0..=2 if depth > 0 => {
@@ -220,7 +272,9 @@ impl Medley {
     pub fn story(&mut self) -> String {
         let timer = if self.counters.contains(&"you.t") { "timer { t 0 3 }" } else { "" };
         let first = self.pick(&["", "= 0", "= 2"]);
-        let mut out = format!("room you in r0 {{ state {{ a, c }} counter {{ n -1 2 {first} }} {timer} }}\n");
+        let members =
+            if self.is_rich { "state { a = true, c } choice { hue hues, was hues = blue }" } else { "state { a, c }" };
+        let mut out = format!("room you in r0 {{ {members} counter {{ n -1 2 {first} }} {timer} }}\n");
         for object in self.objects.clone() {
             let place = if self.odds(80) { format!("in {}", self.room()) } else { String::new() };
             out += &format!("object {object} \"old {object}\" {place} {{ state {{ on }} }}\n");
@@ -231,6 +285,14 @@ impl Medley {
         out += &format!("things = {{ {} }};\nothers = {{ ^key, things }}\n", self.objects.join(", "));
         out += &format!("loose = {{ things, {} }};\n", self.boxes.join(", "));
 
+        if self.is_rich {
+            out += "enum hues { red, green, blue }\nending home wins;\nending sunk loses;\n";
+            out += &format!("condition ready = near(key) || {};\n", self.condition());
+            out += "condition near($n) = here contains $n || you contains $n;\n";
+            if self.odds(30) {
+                out += "warm = { hues, ^blue };\n(you, turn, warm $h) { require you.hue != $h; you.hue = $h; }\n";
+            }
+        }
         self.parameters.push("$f".into());
         out += &format!("function fiddle($f) {}\n", self.block(1, Context::Still));
         self.parameters.clear();

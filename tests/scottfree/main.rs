@@ -86,13 +86,14 @@ fn as_saved(model: &Model, state: &State, file: &File) -> Vec<i64> {
 /// Plays at random, leaning to what is new. Gives each line of input, and the state after it unless it takes no turn.
 fn wander(model: &Model, file: &File, roll: u8, rng: &mut Rng, turns: usize) -> Vec<(String, Option<State>)> {
     let (verbs, nouns) = (file.words(0), file.words(1));
-    let mut state = model.begin(&mut |_, percent| roll < percent).0;
+    let mut state = model.begin(&mut |_, odds| u32::from(roll) < odds.times).0;
     let (mut play, mut seen) = (vec![(String::new(), Some(state.clone()))], HashSet::new());
     while play.len() <= turns && state[model.ending] == PLAYING {
         let roll = 4 * rng.u8(..25);
         let after = |command: &str| {
             let mut next = state.clone();
-            let turn = model.take_turn(&mut next, model.action_for(command, &state)?, &mut |_, percent| roll < percent);
+            let turn = model
+                .take_turn(&mut next, model.action_for(command, &state)?, &mut |_, odds| u32::from(roll) < odds.times);
             Some((turn.verdict, next))
         };
         let mut known: Vec<&String> = model.actions_here(&state).flat_map(|a| &model.actions[a].spellings).collect();

@@ -28,10 +28,15 @@ object guide { state { dead } }
 "#,
 };
 
-/// For each assertion, the number of its first probe.
-pub struct Probes(pub Vec<usize>);
+/// Numbers of the task's probes.
+pub struct Probes {
+    /// The first of each assertion.
+    pub assertions: Vec<usize>,
+    /// The one of each named ending.
+    pub endings: std::ops::Range<usize>,
+}
 
-/// Adds the conditions that the assertions ask about. The last of an `always` or a `whenever` is its premise.
+/// Adds the conditions that the assertions and endings ask about. The last of an `always` or a `whenever` is its premise.
 pub fn add_probes(task: &mut Task) -> Probes {
     let model = task.model;
     let add = |assertion: &Assertion| {
@@ -49,7 +54,9 @@ pub fn add_probes(task: &mut Task) -> Probes {
         });
         first
     };
-    Probes(model.assertions.iter().map(add).collect())
+    let (assertions, first) = (model.assertions.iter().map(add).collect(), task.probes.len());
+    task.probes.extend(model.endings.iter().map(|ending| Cond::Is(ending.var, Values::one(1))));
+    Probes { assertions, endings: first..task.probes.len() }
 }
 
 /// What a claim of the form "not this, or that" is conditional on.
@@ -87,7 +94,7 @@ fn headline(verdict: &str, text: Option<&Text>, state: &State) -> String {
 pub(super) fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probes: &Probes) {
     let (findings, undecided) = (checker.report.findings.len(), checker.report.undecided.len());
     find_inline(checker, survey);
-    for (assertion, &probe) in checker.model.assertions.iter().zip(&probes.0) {
+    for (assertion, &probe) in checker.model.assertions.iter().zip(&probes.assertions) {
         let line = checker.line(assertion.span);
         let failure = failure(checker, survey, &assertion.claim, probe);
         if let Some((how, game)) = checker.decided(|| format!("the assertion on line {line}"), failure).flatten() {

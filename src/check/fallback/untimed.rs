@@ -36,7 +36,7 @@ pub(in crate::check) fn find<'a>(checker: &mut Checker<'a>, real: &Task<'a>, pro
 
     let mut assertions =
         survey.happening(|event| matches!(event, Event::BrokenAssert(_)), survey.reachable)?.is_empty();
-    for (assertion, &probe) in model.assertions.iter().zip(&probes.0) {
+    for (assertion, &probe) in model.assertions.iter().zip(&probes.assertions) {
         assertions &= matches!(assertion.claim, Claim::Always(_))
             && survey.explorer.satisfying(survey.reachable, Some(probe))? == EMPTY;
     }

@@ -4,6 +4,7 @@ mod always_refused;
 mod forced_loss;
 mod free_reroll;
 mod idle_thread;
+mod lost_ending;
 mod no_command;
 mod require_in_thread;
 mod stale_waiver;
@@ -46,13 +47,14 @@ enum Find {
 
 type Found = Result<Vec<Finding>, Stop>;
 
-pub static ALL: [Lint; 19] = [
+pub static ALL: [Lint; 20] = [
     unreachable_room::LINT,
     unreachable_thing::LINT,
     unreachable_action::LINT,
     always_refused::LINT,
     unreachable_branch::LINT,
     unreachable_text::LINT,
+    lost_ending::LINT,
     unreachable_ending::LINT,
     idle_thread::LINT,
     state_never_set::LINT,

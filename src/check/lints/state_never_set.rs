@@ -16,9 +16,7 @@ object lamp { state { lit } }
 };
 
 fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
-    let states = checker
-        .model
-        .vars
+    let states = checker.model.vars[..checker.model.first_implicit]
         .iter()
         .zip(&coverage.values)
         .filter(|(var, values)| var.kind == VarKind::State && !values.contains(1));

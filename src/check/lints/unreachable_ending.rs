@@ -20,7 +20,11 @@ thread (you.wounds == 3) { +game.lose; }
 
 fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
     let (model, mut endings) = (checker.model, BTreeSet::new());
+    let is_lost = |var: VarId| checker.report.findings.iter().any(|finding| finding.span() == model.vars[var].span);
+    let lost: Vec<VarId> = model.endings.iter().map(|ending| ending.var).filter(|&var| is_lost(var)).collect();
+    let mut reported = BTreeSet::new();
     each_statement(model, |stmt| match stmt.kind {
+        StmtKind::Set(var, _) if lost.contains(&var) => reported.extend([stmt.span]),
         // That there is no win at all is an error, and has been reported.
         StmtKind::Set(_, Expr::Const(WON)) if checker.report.winnable == Some(false) => {}
         StmtKind::Set(var, _) if var == model.ending && !coverage.assignments.contains(&stmt.span) => {
@@ -28,5 +32,5 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
         }
         _ => {}
     });
-    endings.into_iter().map(|span| LINT.kind.at(span, "no play gets to this ending")).collect()
+    endings.difference(&reported).map(|&span| LINT.kind.at(span, "no play gets to this ending")).collect()
 }

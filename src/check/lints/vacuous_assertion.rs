@@ -23,7 +23,7 @@ assert whenever (dragon.awake) reachable (game.win);
 
 fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, probes: &Probes) -> Result<Vec<Finding>, Stop> {
     let mut findings = Vec::new();
-    for (assertion, probe) in checker.model.assertions.iter().zip(&probes.0) {
+    for (assertion, probe) in checker.model.assertions.iter().zip(&probes.assertions) {
         let has_premise = match &assertion.claim {
             Claim::Always(cond) => premise(cond).is_some(),
             claim => matches!(claim, Claim::Whenever { .. } | Claim::Eventually { given: Some(_), .. }),
