@@ -143,12 +143,12 @@ fn stop_ends_its_own_body_and_the_turn_goes_on() {
 
 #[test]
 fn words_that_are_keywords_only_in_their_place_can_be_names() {
-    let words = "all any by choice condition ending enum include lower once pick raise";
+    let words = "all any before by choice condition ending enum except include lower once pick raise";
     for word in words.split(' ') {
         let story = compile(&format!(
             "room {word} {{ state {{ {word}_ }} counter {{ {word} 0 3 }} }} few = {{ {word} }}
              function {word}($x) {{ raise $x.{word} by 2; }}
-             (you, {word}, few $x) {{ {word}({word}); {word}.{word}--; \"{{{word}.{word}}}\"; }}"
+             (you, {word}, few $x) {{ if (true) {word}({word}); {word}.{word}--; \"{{{word}.{word}}}\"; }}"
         ));
         assert_eq!(says(&mut story.play(0), &format!("{word} {word}")), "1");
     }

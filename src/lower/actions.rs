@@ -3,6 +3,7 @@
 use super::body::Lowerer;
 use super::commands::{self, Candidate, Spelling};
 use super::names::Names;
+use super::rules::Rules;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::syntax::ast::{self, Decl, Header, Member, Name, Word};
@@ -27,6 +28,7 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
     }
 
     let settled = commands::settle(&candidates, lowerer.model.rooms, lowerer.report);
+    let mut rules = Rules::declare(decls, lowerer);
     let (mut actions, mut commands) = (Vec::new(), HashMap::<String, Vec<ActionId>>::new());
     for ((candidate, (action, things)), claims) in candidates.iter().zip(fillings).zip(settled) {
         // An action that is replaced wherever it would exist is not made, so its body need not suit its thing.
@@ -34,12 +36,10 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
             continue;
         }
         let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
-        let body = lowerer.body(
-            (PartKind::Action, action.headers[0].span),
-            &action.body,
-            candidate.home,
-            names.zip(things.into_iter().map(Some)).collect(),
-        );
+        let mut body = rules.before(&claims, candidate.home, lowerer);
+        lowerer.bindings = names.zip(things.into_iter().map(Some)).collect();
+        body.extend(lowerer.block((PartKind::Action, action.headers[0].span), &action.body));
+        let body = lowerer.finish(body);
         for spelling in &claims.spellings {
             commands.entry_ref(&spelling.key).or_default().push(actions.len());
         }
@@ -52,6 +52,7 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
             span: action.headers[0].span,
         });
     }
+    rules.report_unused(lowerer);
     (actions, commands)
 }
 
@@ -83,7 +84,7 @@ fn sets_of(header: &Header) -> impl Iterator<Item = (&Name, &Name)> {
 }
 
 /// Sorted by name, so that synonyms may take them in any order.
-fn parameters_of(header: &Header) -> Vec<&Name> {
+pub fn parameters_of(header: &Header) -> Vec<&Name> {
     let mut parameters: Vec<&Name> = sets_of(header).map(|(_, parameter)| parameter).collect();
     parameters.sort_by_key(|parameter| &parameter.text);
     parameters

@@ -77,28 +77,25 @@ impl<'a> Lowerer<'a> {
     /// The first reading of a body.
     pub fn check(&mut self, part: PartKey, body: &'a ast::Block, parameters: impl IntoIterator<Item = &'a Name>) {
         self.is_checking = true;
-        self.body(part, body, None, parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect());
+        self.bindings = parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect();
+        let block = self.block(part, body);
+        self.finish(block);
         self.is_checking = false;
     }
 
-    /// The second reading of a body that begins with `you` in `room`, if that is known.
-    pub fn body(
-        &mut self,
-        part: PartKey,
-        body: &'a ast::Block,
-        room: Option<ThingId>,
-        bindings: Bindings<'a>,
-    ) -> Block {
-        (self.known_room, self.bindings) = (room, bindings);
-        let block = self.block(part, body);
+    /// Ends the second reading of a body.
+    pub fn finish(&mut self, mut block: Block) -> Block {
         (self.known_room, self.bindings) = (None, Bindings::new());
+        block.shrink_to_fit();
         self.without_stops(block)
     }
 
-    /// Both readings of a body that has no parameters.
+    /// Both readings of a body that has no parameters, and begins with `you` in `room` if that is known.
     pub fn checked_body(&mut self, part: PartKey, body: &'a ast::Block, room: Option<ThingId>) -> Block {
         self.check(part, body, []);
-        self.body(part, body, room, Bindings::new())
+        self.known_room = room;
+        let block = self.block(part, body);
+        self.finish(block)
     }
 
     pub fn checked_cond(&mut self, expr: &'a ast::Expr) -> Cond {
@@ -146,7 +143,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn block(&mut self, part: PartKey, block: &'a ast::Block) -> Block {
+    pub fn block(&mut self, part: PartKey, block: &'a ast::Block) -> Block {
         let mut out = Vec::new();
         self.append(part, block, &mut out);
         out.shrink_to_fit();
@@ -306,5 +303,8 @@ impl<'a> Lowerer<'a> {
 }
 
 pub fn too_deep() -> Diagnostic {
-    Diagnostic::error(format!("calls, conditions and hooks nest this more than {} levels deep", limits::EXPANDED_NESTING))
+    Diagnostic::error(format!(
+        "calls, conditions and hooks nest this more than {} levels deep",
+        limits::EXPANDED_NESTING
+    ))
 }

@@ -20,6 +20,7 @@ mod names;
 mod once;
 mod parts;
 mod report;
+mod rules;
 mod sets;
 mod stops;
 mod texts;

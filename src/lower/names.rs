@@ -150,6 +150,7 @@ impl Names {
                 Member::Action(action) => report.error(action.headers[0].span, || {
                     rooms_only("actions").help("move the action out of the object's braces")
                 }),
+                Member::Rule(rule) => report.error(rule.span, || rooms_only("`before` rules")),
                 Member::Hook { span, .. } => report.error(*span, || rooms_only("`enter` and `exit`")),
             }
         }

@@ -81,5 +81,6 @@ pub enum PartKind {
     Thread,
     Function,
     Hook,
+    Rule,
     Branch,
 }

@@ -27,6 +27,7 @@ pub enum Decl {
         body: Block,
     },
     Action(Action),
+    Rule(Rule),
     Thread {
         span: Span,
         at_start: bool,
@@ -67,6 +68,7 @@ pub enum Member {
         counters: Vec<Counter>,
     },
     Action(Action),
+    Rule(Rule),
     Hook {
         hook: Hook,
         span: Span,
@@ -120,6 +122,15 @@ pub struct SetItem {
 pub struct Action {
     pub headers: Vec<Header>,
     pub waiver: Option<Waiver>,
+    pub body: Block,
+}
+
+/// `before`. With no headers, it is for every command.
+#[derive(Debug)]
+pub struct Rule {
+    pub span: Span,
+    pub headers: Vec<Header>,
+    pub exceptions: Vec<Header>,
     pub body: Block,
 }
 

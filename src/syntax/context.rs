@@ -4,8 +4,9 @@ use super::token::{Lexeme, Token};
 use crate::source::Source;
 
 #[rustfmt::skip]
-pub const WORDS: [&str; 13] = [
-    "all", "any", "choice", "condition", "ending", "enum", "include", "lower", "once", "pick", "raise", "stop", "words",
+pub const WORDS: [&str; 15] = [
+    "all", "any", "before", "choice", "condition", "ending", "enum", "except", "include", "lower", "once", "pick",
+    "raise", "stop", "words",
 ];
 
 pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
@@ -29,6 +30,12 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             "ending" if begins_a_declaration && after == Some(Name) => Ending,
             "choice" if begins_a_statement && after == Some(OpenBrace) => Choice,
             "once" if begins_a_statement && after == Some(OpenBrace) => Once,
+            "before" if (begins_a_declaration || begins_a_statement) && heads_a_rule(source, &lexemes[index + 1..]) => {
+                Before
+            }
+            "except" if matches!(before, Some(Before | CloseParen)) && heads_a_rule(source, &lexemes[index + 1..]) => {
+                Except
+            }
             "pick" if goes_through_a_set => Pick,
             "any" if goes_through_a_set => Any,
             "all" if goes_through_a_set => All,
@@ -37,5 +44,19 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             "by" if matches!(token_at(-4), Some(Raise | Lower)) => By,
             _ => continue,
         };
+    }
+}
+
+/// Whether headers or a body come next, and not the arguments of a call.
+fn heads_a_rule(source: &Source, rest: &[Lexeme]) -> bool {
+    use Token::*;
+    let goes_on = |next: &Lexeme| next.token == OpenBrace || source.slice(next.span) == "except";
+    match rest.split_first() {
+        Some((Lexeme { token: OpenParen, .. }, inside)) => {
+            let end = inside.iter().position(|lexeme| matches!(lexeme.token, OpenParen | CloseParen));
+            let after = end.filter(|&end| inside[end].token == CloseParen).and_then(|end| inside.get(end + 1));
+            after.is_some_and(|next| next.token == OpenParen || goes_on(next))
+        }
+        next => next.is_some_and(|(next, _)| goes_on(next)),
     }
 }

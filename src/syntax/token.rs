@@ -82,7 +82,7 @@ pub enum Token {
     #[token("|")] Bar,
 
     // These are names, except where `context.rs` says otherwise.
-    Stop, Words, Include, Condition, Enum, Choice, Ending, Once, Pick, Raise, Lower, By, Any, All,
+    Stop, Words, Include, Condition, Enum, Choice, Ending, Once, Pick, Raise, Lower, By, Any, All, Before, Except,
 
     /// Put before a `}` whose `;` was left out, which keeps that option out of every statement's rule.
     Implied,

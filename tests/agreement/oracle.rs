@@ -123,9 +123,34 @@ impl<'a> Oracle<'a> {
         })
     }
 
+    fn rules(&self, room: &str, spellings: &[String]) -> Vec<(&'a Block, Bindings)> {
+        let local = self.members(room).filter_map(|m| if let Member::Rule(rule) = m { Some(rule) } else { None });
+        let global = self.decls.iter().filter_map(|d| if let Decl::Rule(rule) = d { Some(rule) } else { None });
+        let fits = |pattern: &str, command: &String| match pattern.split_once('*') {
+            Some((head, tail)) => {
+                command.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)).is_some_and(|gap| !gap.is_empty())
+            }
+            None => pattern == command,
+        };
+        let first_fit = |headers: &[Header]| {
+            let mut fillings = self.fillings(headers).into_iter();
+            fillings.find(|(pattern, _)| spellings.iter().any(|command| fits(pattern, command))).map(|fit| fit.1)
+        };
+        let bound = |rule: &'a Rule| {
+            let bindings = if rule.headers.is_empty() { Some(Bindings::new()) } else { first_fit(&rule.headers) };
+            Some((&rule.body, bindings.filter(|_| first_fit(&rule.exceptions).is_none())?))
+        };
+        local.chain(global).filter_map(bound).collect()
+    }
+
     fn spellings(&self, action: &'a Action) -> Vec<(String, Meaning<'a>)> {
+        let fillings = self.fillings(&action.headers).into_iter();
+        fillings.map(|(command, bindings)| (command, Meaning { action, bindings })).collect()
+    }
+
+    fn fillings(&self, headers: &[Header]) -> Vec<(String, Bindings)> {
         let mut all = Vec::new();
-        for header in &action.headers {
+        for header in headers {
             let mut partial = vec![(Vec::new(), Bindings::new())];
             for word in &header.words {
                 let options = match word {
@@ -145,9 +170,11 @@ impl<'a> Oracle<'a> {
                 }
                 partial = longer;
             }
-            all.extend(partial.into_iter().map(|(words, bindings)| {
-                (words.join(" ").replace('_', " ").to_lowercase(), Meaning { action, bindings })
-            }));
+            all.extend(
+                partial
+                    .into_iter()
+                    .map(|(words, bindings)| (words.join(" ").replace('_', " ").to_lowercase(), bindings)),
+            );
         }
         all
     }
@@ -244,8 +271,14 @@ impl World {
 }
 
 impl Run<'_> {
-    pub fn turn(&mut self, meaning: &Meaning) -> Result<(), Undone> {
-        self.body(&meaning.action.body, &meaning.bindings)?;
+    /// `spellings` are all the commands that have this meaning here.
+    pub fn turn(&mut self, meaning: &Meaning, spellings: &[String]) -> Result<(), Undone> {
+        let mut bodies = self.oracle.rules(&self.world.places["you"], spellings);
+        bodies.push((&meaning.action.body, meaning.bindings.clone()));
+        match bodies.iter().try_for_each(|(body, bindings)| self.block(body, bindings)) {
+            Ok(()) | Err(Undone::Stopped) => {}
+            undone => return undone,
+        }
         if !self.world.has_ended() {
             for (name, _, max, _) in self.oracle.counters().into_iter().filter(|counter| counter.3) {
                 self.world.fields.entry(name).and_modify(|value| *value = max.min(*value + 1));

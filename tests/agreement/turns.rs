@@ -58,7 +58,7 @@ fn the_reference_interpreter_follows_the_syntax_tree() {
                 let mut luck = edge.turn.luck.iter();
                 let mut draw = || *luck.next().unwrap();
                 let mut run = oracle.run(world.clone(), &mut draw);
-                match (run.turn(&commands[command]), edge.turn.verdict) {
+                match (run.turn(&commands[command], &model.actions[edge.action].spellings), edge.turn.verdict) {
                     (Ok(()), Verdict::Kept) => {
                         assert_eq!(run.world, world_of(model, &graph.states[edge.to]), "`{command}` from {world:?}");
                         assert_eq!((&run.text, &run.broken_asserts), (&edge.turn.text, &edge.turn.broken_asserts));

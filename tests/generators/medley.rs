@@ -266,7 +266,27 @@ impl Medley {
                 out += &format!("{hook} {}\n", self.block(1, context));
             }
         }
+        if self.is_rich && self.odds(20) {
+            out += &self.rule();
+        }
         out + "}\n"
+    }
+
+    fn rule(&mut self) -> String {
+        let headers = self.pick(&[
+            "",
+            "except (you, finish) (you, get, *)",
+            "(you, do0)",
+            "(you, act, *) (you, finish) except (you, do0)",
+            "(you, get, things $r)",
+            "(you, *, things $r) except (you, take, key)",
+        ]);
+        self.parameters.extend(headers.contains("$r").then(|| "$r".into()));
+        let guard =
+            if self.odds(60) { format!("if ({}) {{ \"No.\"; stop; }}", self.condition()) } else { String::new() };
+        let body = self.block(1, Context::Free);
+        self.parameters.clear();
+        format!("before {headers} {{ {guard}{}\n", &body[1..])
     }
 
     pub fn story(&mut self) -> String {
@@ -331,6 +351,9 @@ impl Medley {
         }
         for index in 0..self.rng.usize(1..=3) {
             out += &self.action(&format!("(you, act, {index}) (you, do{index})"));
+        }
+        while self.is_rich && self.odds(30) {
+            out += &self.rule();
         }
         if self.odds(50) {
             out += "(you, wait) { }\n";

@@ -4,7 +4,7 @@ pub const LINT: Lint = Lint {
     kind: Kind {
         code: "unreachable-branch",
         severity: Severity::Warning,
-        explanation: r#"No play runs a branch, a function or a hook.
+        explanation: r#"No play runs a branch, a function, a hook or a `before` rule.
 
 Only the outermost is reported, not all that is inside it.
 
@@ -37,7 +37,7 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
                 .because(room.and_then(|room| coverage.unvisited(model, room)))
         })
     };
-    [(PartKind::Branch, "branch"), (PartKind::Function, "function"), (PartKind::Hook, "hook")]
+    [(PartKind::Branch, "branch"), (PartKind::Function, "function"), (PartKind::Hook, "hook"), (PartKind::Rule, "rule")]
         .into_iter()
         .flat_map(of_kind)
         .collect()
