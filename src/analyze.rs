@@ -129,9 +129,8 @@ pub fn analyze(model: &Model, source: &Source, wanted: &[ActionId], budget: &Bud
         actions.push(report);
     }
 
-    let is_useless = |&var: &VarId| {
-        !relevance.vars[var] && task.domains[var].only().is_none() && model.vars[var].kind != VarKind::Temporary
-    };
+    let is_useless =
+        |&var: &VarId| !relevance.vars[var] && task.domains[var].only().is_none() && var < model.first_implicit;
     Ok(Analysis {
         actions,
         useless_objects: (0..model.vars.len()).filter(is_useless).map(|var| variable(model, var)).collect(),

@@ -218,3 +218,23 @@ fn warnings_see_the_whole_turn() {
     let unseen = "object dog { state { asleep } } (you, sing) { +?dog.asleep; } (you, leave) { if (!dog.asleep) \"It growls.\"; require dog.asleep; +game.win; }";
     assert_eq!(found(&check(unseen), "unreachable-text").len(), 1);
 }
+
+#[test]
+fn what_a_stop_or_a_once_rules_out_is_put_in_the_writers_words() {
+    for (text, wanted) in [
+        ("before { stop; } (you, leave) { +game.win; }", "this is always skipped"),
+        (
+            "before (you, pet) { stop; } (you, pet) { \"Purr.\"; } (you, go) { +game.win; }",
+            "a `stop` always comes first",
+        ),
+        (
+            "object o { state { b } } (you, a) { once { +o.b; } } (you, b) { -?o.b; } (you, c) { require o.b; +game.win; }",
+            "the `once` on line 1 can never run again",
+        ),
+    ] {
+        let source = Source::new("story.nfg", text);
+        let report = Story::compile(&source).unwrap().check(&Default::default(), &Default::default());
+        let shown: String = report.findings.iter().map(|finding| finding.diagnostic.render(&source, false)).collect();
+        assert!(shown.contains(wanted), "{shown}");
+    }
+}

@@ -63,7 +63,7 @@ pub fn load_story(path: &Path) -> Exit<Story> {
     })
 }
 
-/// The files that a story is made of, the first of them at `main`.
+/// The files that a story is made of. `main` is given too, since a name that is not UTF-8 does not survive as text.
 pub fn paths_of<'a>(story: &'a Story, main: &'a Path) -> Vec<&'a Path> {
     story.source().names().map(Path::new).chain([main]).collect()
 }

@@ -110,7 +110,7 @@ pub fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> b
         });
     } else if !names(header).eq(names(first)) {
         lowerer.report.error(header.span, || {
-            Diagnostic::error("the headers of one action must have the same parameters")
+            Diagnostic::error("the headers of one action or rule must have the same parameters")
                 .at(header.span)
                 .label(first.span, "the first header")
         });

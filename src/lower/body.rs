@@ -40,6 +40,9 @@ pub struct Lowerer<'a> {
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
     pub parts: Parts,
+    pub first_win: Option<Span>,
+    /// True while the text of a `before` rule is checked.
+    pub is_in_a_rule: bool,
     /// The variables to add to the model's, each with a place that needs it.
     pub implicit: IndexMap<Implicit, Span>,
     open_part: Option<PartId>,
@@ -67,6 +70,8 @@ impl<'a> Lowerer<'a> {
             hook: None,
             onward_moves: Vec::new(),
             parts: Parts::default(),
+            first_win: None,
+            is_in_a_rule: false,
             implicit: IndexMap::new(),
             open_part: None,
             depth: 0,
@@ -78,8 +83,10 @@ impl<'a> Lowerer<'a> {
     pub fn check(&mut self, part: PartKey, body: &'a ast::Block, parameters: impl IntoIterator<Item = &'a Name>) {
         self.is_checking = true;
         self.bindings = parameters.into_iter().map(|parameter| (parameter.text.as_str(), None)).collect();
+        self.is_in_a_rule = part.0 == PartKind::Rule;
         let block = self.block(part, body);
         self.finish(block);
+        self.is_in_a_rule = false;
         self.is_checking = false;
     }
 
@@ -205,6 +212,9 @@ impl<'a> Lowerer<'a> {
             ast::StmtKind::Stop => super::stops::STOP,
             ast::StmtKind::TooDeep => return None,
         };
+        if matches!(kind, StmtKind::Set(var, Expr::Const(WON)) if var == self.model.ending) {
+            self.first_win = Some(self.first_win.map_or(span, |first| first.min(span)));
+        }
         out.push(self.stmt(span, kind));
         Some(())
     }

@@ -98,7 +98,7 @@ impl<'a> Lowerer<'a> {
         self.report.grow(arguments.len(), name.span).then_some(())?;
         let argument = |argument: &ast::Expr| match &argument.kind {
             ExprKind::Name(name) => self.resolve(name),
-            _ => self.named_thing(argument, "be passed to a function"),
+            _ => self.named_thing(argument, "be passed to a function or a condition"),
         };
         Some(arguments.iter().map(argument).collect())
     }
@@ -283,6 +283,11 @@ impl<'a> Lowerer<'a> {
                     (Typed::Value(value), Typed::Choice(var, of)) => self.is_chosen(var, of, value, left)?,
                     (Typed::Choice(a, of), Typed::Choice(b, same)) if of == same => {
                         difference(Expr::Var(a), Expr::Var(b), Values::one(0))
+                    }
+                    (Typed::Choice(_, a), Typed::Choice(_, b)) => {
+                        let [a, b] = [a, b].map(|of| &self.model.enumerations[of].name);
+                        let message = format!("a choice of `{a}` cannot be compared with one of `{b}`");
+                        self.fail(span, || Diagnostic::error(message))?
                     }
                     (a, b) => self.fail(span, || {
                         Diagnostic::error("these two cannot be compared")

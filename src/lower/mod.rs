@@ -56,8 +56,9 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);
     let waivers = claims::waivers(decls, &mut lowerer);
-    let (parts, implicit) = (lowerer.parts.into_vec(), lowerer.implicit);
+    let (parts, implicit, first_win) = (lowerer.parts.into_vec(), lowerer.implicit, lowerer.first_win);
 
+    model.first_win = first_win;
     model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
         Implicit::Stopped => stops::temporary(span),
         Implicit::Once(_, things) => once::state(span, &things, &names, source),

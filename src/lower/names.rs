@@ -200,6 +200,9 @@ impl Names {
                 text if self.conditions.contains_key(text) => {
                     Diagnostic::error(format!("`{text}` is a condition, and a thing is needed here"))
                 }
+                text if self.endings.contains(text) => {
+                    Diagnostic::error(format!("`{text}` is an ending")).help(format!("write `game.{text}`"))
+                }
                 text if text == "game" => {
                     Diagnostic::error("`game` is not a thing").help("it has only `game.win` and `game.lose`")
                 }

@@ -4,6 +4,7 @@ use super::actions::{check_header, fill, parameters_of};
 use super::body::Lowerer;
 use super::commands::Claims;
 use super::names::things_of;
+use super::stops::{STOP, is_stop};
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::syntax::ast::{self, Decl, Header, Member};
@@ -129,7 +130,19 @@ impl<'a> Rules<'a> {
             let rule = self.rules[*rule].1;
             let names = rule.headers.iter().take(1).flat_map(parameters_of).map(|parameter| parameter.text.as_str());
             lowerer.bindings = names.zip(things.iter().copied().map(Some)).collect();
-            body.extend(lowerer.block((PartKind::Rule, rule.span), &rule.body));
+            let (code, mut may_end) = (lowerer.block((PartKind::Rule, rule.span), &rule.body), false);
+            walk(&code, &[], &mut |stmt| {
+                may_end |= match stmt.kind {
+                    StmtKind::Set(var, _) => var == lowerer.model.ending,
+                    StmtKind::Call(_) => !is_stop(stmt),
+                    _ => false,
+                }
+            });
+            body.extend(code);
+            if may_end {
+                let arm = (lowerer.model.playing().negated(), vec![lowerer.stmt(rule.span, STOP)]);
+                body.push(lowerer.stmt(rule.span, StmtKind::If(vec![arm], Vec::new())));
+            }
         }
         body
     }
@@ -142,8 +155,8 @@ impl<'a> Rules<'a> {
         for (_, written) in self.headers.iter().enumerate().filter(|(index, _)| !self.used.contains(index)) {
             let place = if self.rules[written.rule].0.is_some() { "this room" } else { "the story" };
             lowerer.report.error(written.header.span, || {
-                Diagnostic::error(format!("no command in {place} fits this"))
-                    .help("a rule runs before an action and makes no command of its own; `*` stands for any words")
+                Diagnostic::error(format!("no action in {place} has a header that fits this"))
+                    .help("a rule makes no command of its own, and goes by the headers of actions, not by what is typed for a `*`")
             });
         }
     }

@@ -60,7 +60,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn is_stop(stmt: &Stmt) -> bool {
+pub fn is_stop(stmt: &Stmt) -> bool {
     matches!(stmt.kind, StmtKind::Call(RoutineId::MAX))
 }
 

@@ -14,6 +14,13 @@ impl Lowerer<'_> {
             let plain = match part {
                 ast::TextPart::Plain(plain) => plain,
                 ast::TextPart::AnyWords => {
+                    if self.is_in_a_rule {
+                        self.report.error(text.span, || {
+                            Diagnostic::error("a `before` rule cannot show `{*}`").help(
+                                "use a set in its header, as in `before (you, take, portable $x)`, and show `{$x}`",
+                            )
+                        });
+                    }
                     parts.push(TextPart::AnyWords);
                     continue;
                 }

@@ -49,6 +49,8 @@ pub struct Model {
     pub first_implicit: VarId,
     pub ending: VarId,
     pub endings: Vec<Ending>,
+    /// The first statement in the text that wins, whether or not any code came of it.
+    pub first_win: Option<Span>,
     pub enumerations: Vec<Enumeration>,
     pub start: Block,
     pub start_span: Span,
@@ -211,6 +213,11 @@ impl Model {
     pub fn actions_declared_at(&self, span: Span) -> impl Iterator<Item = &Action> {
         let first = self.actions.partition_point(|action| action.span < span);
         self.actions[first..].iter().take_while(move |action| action.span == span)
+    }
+
+    pub fn is_a_once(&self, var: VarId) -> bool {
+        let is_an_ending = self.endings.iter().any(|ending| ending.var == var);
+        var >= self.first_implicit && self.vars[var].kind == VarKind::State && !is_an_ending
     }
 
     pub fn is_waived(&self, declaration: Span) -> bool {

@@ -53,6 +53,10 @@ impl<'a> Builder<'a> {
     /// A file's name, letter for letter.
     pub fn path(&mut self, span: Span) -> Option<Name> {
         let errors = self.errors.len();
+        if self.source.slice(span).contains('\\') {
+            self.errors.push(Diagnostic::error("write `/` between folders, on every kind of computer").at(span));
+            return None;
+        }
         match self.text(span).parts.as_slice() {
             _ if self.errors.len() > errors || !self.source.slice(span).starts_with('"') => None,
             [TextPart::Plain(path)] => Some(Name { text: path.clone(), span }),

@@ -164,6 +164,9 @@ impl Site<'_> {
             _ => format!("`{}`", self.source.slice(span).chars().take(40).collect::<String>()),
         };
         let error = Diagnostic::error(format!("expected {expected}, but found {found}")).at(span);
+        if let Some(error) = self.misused_word() {
+            return error;
+        }
         let before = self.lexemes[..self.stuck.at].last().map(|before| before.token);
         match (before, token) {
             (Some(Token::Name), Token::Semicolon) if self.expects(".") => {
@@ -178,6 +181,28 @@ impl Site<'_> {
         }
     }
 
+    /// A word that is the language's only in its place is read as a name if it, or what follows it, is a little off.
+    fn misused_word(&self) -> Option<Diagnostic> {
+        use Token::*;
+        let back = |steps: usize| self.stuck.at.checked_sub(steps).map(|at| self.lexemes[at]);
+        let is_first = matches!(
+            back(2).map(|lexeme| lexeme.token),
+            None | Some(Semicolon | OpenBrace | CloseBrace | CloseParen | Else)
+        );
+        let Lexeme { span, .. } = match (back(2).map(|lexeme| lexeme.token), back(0)?.token) {
+            (Some(OpenParen), Parameter | In) => back(3).filter(|lexeme| lexeme.token == Name)?,
+            (Some(Ending), _) => back(2)?,
+            _ => back(1).filter(|lexeme| lexeme.token == Name && is_first && !self.expects("NUMBER"))?,
+        };
+        let written = self.source.slice(span);
+        let meant = *words::near_misses(written, context::WORDS.map(|(word, _)| word)).first()?;
+        let error = match written == meant {
+            true => Diagnostic::error(format!("this `{meant}` is not written as it should be")),
+            false => Diagnostic::error(format!("`{written}` does not fit here")).suggest(written, [meant]),
+        };
+        Some(error.at(span).help(format!("for example, `{}`", context::usage(meant)?)))
+    }
+
     /// The tokens that would fit, gathered under the names that the manual uses.
     fn expectation(&self) -> String {
         let mut wanted: Vec<String> = Vec::new();
@@ -188,7 +213,7 @@ impl Site<'_> {
         } else if self.expects("move") {
             wanted.push("a statement, such as a text, `move`, `if` or `require`".into());
         } else if self.expects("state") {
-            wanted.push("`state`, `counter`, `timer`, `choice`, `enter`, `exit`, an action or `}`".into());
+            wanted.push("`state`, `counter`, `timer`, `choice`, `enter`, `exit`, `before`, an action or `}`".into());
         } else if self.expects("count") {
             wanted.push("a condition, a number or a thing".into());
         } else if self.expects("here") {
@@ -198,7 +223,7 @@ impl Site<'_> {
             for terminal in self.stuck.expected.iter().map(|expected| expected.trim_matches('"')) {
                 wanted.push(match terminal {
                     "IMPLIED" | "CONDITION" | "NUMBERED" => continue,
-                    _ if context::WORDS.contains(&terminal) => continue,
+                    _ if context::usage(terminal).is_some() => continue,
                     _ if continues && ![";", ")", "else"].contains(&terminal) => continue,
                     "NAME" => "a name".into(),
                     "PARAMETER" => "a parameter such as `$x`".into(),

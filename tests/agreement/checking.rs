@@ -274,7 +274,12 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
             .copied()
             .collect()
     };
-    assert!(spans(report, &["unreachable-text"]).is_subset(&in_no_kept_turn(|part| &part.texts)));
+    let mut unseen: BTreeSet<Span> = model.parts.iter().flat_map(|part| &part.texts).copied().collect();
+    for body in model.bodies() {
+        walk(body, &[], &mut |stmt| _ = matches!(stmt.kind, StmtKind::Say(_)) && unseen.remove(&stmt.span));
+    }
+    unseen.extend(in_no_kept_turn(|part| &part.texts));
+    assert!(spans(report, &["unreachable-text"]).is_subset(&unseen));
     assert!(spans(report, &["unreachable-assertion"]).is_subset(&in_no_kept_turn(|part| &part.asserts)));
 
     for (id, var) in model.vars.iter().enumerate() {

@@ -275,7 +275,10 @@ impl Run<'_> {
     pub fn turn(&mut self, meaning: &Meaning, spellings: &[String]) -> Result<(), Undone> {
         let mut bodies = self.oracle.rules(&self.world.places["you"], spellings);
         bodies.push((&meaning.action.body, meaning.bindings.clone()));
-        match bodies.iter().try_for_each(|(body, bindings)| self.block(body, bindings)) {
+        let run = |(body, bindings): &(&Block, Bindings)| {
+            if self.world.has_ended() { Ok(()) } else { self.block(body, bindings) }
+        };
+        match bodies.iter().try_for_each(run) {
             Ok(()) | Err(Undone::Stopped) => {}
             undone => return undone,
         }

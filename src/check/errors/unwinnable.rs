@@ -36,9 +36,15 @@ pub(in crate::check) fn finding<'a>(checker: &Checker<'a>, survey: Option<&mut S
         });
     }
     let Some(&first) = wins.iter().min() else {
-        return KIND
-            .at(model.start_span, "the story has no win yet")
-            .note("nothing in it says `+game.win;`".to_string());
+        let (span, message, note) = match model.first_win {
+            Some(win) => (
+                win,
+                "the story cannot be won",
+                "this is always skipped: look for a `stop`, as in a `before` rule, or an `if` that never holds",
+            ),
+            None => (model.start_span, "the story has no win yet", "nothing in it says `+game.win;`"),
+        };
+        return KIND.at(span, message).note(note.to_string());
     };
     // The proof stands without its explanation, so a limit only leaves that out.
     let reachable = survey.as_ref().map(|survey| survey.reachable);

@@ -1,4 +1,5 @@
 use super::*;
+use hashbrown::HashSet;
 
 pub const LINT: Lint = Lint {
     kind: Kind {
@@ -7,6 +8,8 @@ pub const LINT: Lint = Lint {
         explanation: r#"A text is printed only in turns that are then undone, so no player sees it.
 
 A refusal shows its own text and nothing else. Put the words after its `else`.
+
+A text that a `stop` always skips is reported too.
 
 ```nfg
 object dog { state { asleep } }
@@ -22,8 +25,15 @@ object dog { state { asleep } }
 };
 
 fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
-    let is_always_undone = |(id, _): &(PartId, &Part)| coverage.reached[*id] && !coverage.kept[*id];
-    let texts =
-        checker.model.parts.iter().enumerate().filter(is_always_undone).filter_map(|(_, part)| part.texts.first());
-    texts.map(|&text| LINT.kind.at(text, "no player sees this text, since its turn is always undone")).collect()
+    let mut printing = HashSet::new();
+    each_statement(checker.model, |stmt| printing.extend(matches!(stmt.kind, StmtKind::Say(_)).then_some(stmt.span)));
+    let unseen = |(id, part): (PartId, &Part)| {
+        let (text, reason) = match (coverage.reached[id], coverage.kept[id]) {
+            (false, _) => return None,
+            (_, false) => (part.texts.first()?, "its turn is always undone"),
+            _ => (part.texts.iter().find(|&text| !printing.contains(text))?, "a `stop` always comes first"),
+        };
+        Some(LINT.kind.at(*text, format!("no player sees this text, since {reason}")))
+    };
+    checker.model.parts.iter().enumerate().filter_map(unseen).collect()
 }

@@ -323,6 +323,13 @@ impl Tracer<'_, '_> {
                     if room == YOU as Value { "your hands".into() } else { format!("`{}`", model.name_of(room)) };
                 (format!("`{name}` in {place}"), format!("`{name}` can never be in {place}{}", self.whereabouts(var)))
             }
+            (VarKind::State, Some(value)) if model.is_a_once(var) => {
+                let once = format!("the `once` on line {}", self.checker.line(model.vars[var].span));
+                match value {
+                    0 => (format!("{once} still to come"), format!("{once} can never run again")),
+                    _ => (format!("{once} to have run"), format!("{once} can never run")),
+                }
+            }
             (VarKind::State, Some(value)) => {
                 let how = if value == 1 { "set" } else { "clear" };
                 (format!("`{name}` {how}"), format!("`{name}` can never be {how}"))
