@@ -45,7 +45,7 @@ pub struct ActionReport {
     pub only_passes_time: bool,
 }
 
-/// A location, state or counter.
+/// A location, state, counter or choice.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Variable {
     /// The thing's name for a location, and `owner.field` for the rest.

@@ -7,7 +7,6 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::model::Cond;
 use crate::syntax::ast::{Decl, Expr, ExprKind, Name};
-use crate::words::counted;
 use petgraph::graphmap::DiGraphMap;
 
 pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
@@ -60,14 +59,7 @@ impl<'a> Lowerer<'a> {
                     .suggest(&name.text, conditions.keys().map(String::as_str).chain(["count", "location"]))
             });
         };
-        if condition.parameters.len() != arguments.len() {
-            return self.fail(name.span, || {
-                let takes = counted(condition.parameters.len(), "thing");
-                Diagnostic::error(format!("`{}` takes {takes}, but is given {}", name.text, arguments.len()))
-                    .at(name.span)
-                    .label(condition.name.span, "declared here")
-            });
-        }
+        self.report.count_arguments(name, arguments.len(), &condition.name, condition.parameters.len())?;
         if self.is_checking || !ends {
             return Some(Cond::Const(false));
         }

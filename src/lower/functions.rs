@@ -5,7 +5,6 @@ use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::model::PartKind;
 use crate::syntax::ast::{Block, Decl, Function, Name, StmtKind};
-use crate::words::counted;
 use indexmap::IndexMap;
 use petgraph::graphmap::DiGraphMap;
 
@@ -60,15 +59,7 @@ impl<'a> Functions<'a> {
             });
             return None;
         };
-        if function.parameters.len() != arguments {
-            report.error(name.span, || {
-                let takes = counted(function.parameters.len(), "thing");
-                Diagnostic::error(format!("`{}` takes {takes}, but is given {arguments}", name.text))
-                    .at(name.span)
-                    .label(function.name.span, "declared here")
-            });
-            return None;
-        }
+        report.count_arguments(name, arguments, &function.name, function.parameters.len())?;
         ends.then_some(function)
     }
 }

@@ -203,9 +203,8 @@ impl Names {
                 text if self.endings.contains(text) => {
                     Diagnostic::error(format!("`{text}` is an ending")).help(format!("write `game.{text}`"))
                 }
-                text if text == "game" => {
-                    Diagnostic::error("`game` is not a thing").help("it has only `game.win` and `game.lose`")
-                }
+                text if text == "game" => Diagnostic::error("`game` is not a thing")
+                    .help("it has only `game.win`, `game.lose` and the named endings"),
                 text if text == "player" => no_such_thing(text).help("the player is called `you`"),
                 text => {
                     let known = self.things.keys().chain(self.values.keys()).chain(self.conditions.keys());

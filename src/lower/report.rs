@@ -4,7 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::Name;
-use crate::words::{grouped, short_list};
+use crate::words::{counted, grouped, short_list};
 use hashbrown::HashMap;
 use petgraph::graphmap::DiGraphMap;
 
@@ -43,6 +43,18 @@ impl Report {
             }
         }
         true
+    }
+
+    /// Reports a call that is given the wrong number of things.
+    pub fn count_arguments(&mut self, call: &Name, given: usize, declared: &Name, wanted: usize) -> Option<()> {
+        if given != wanted {
+            self.error(call.span, || {
+                Diagnostic::error(format!("`{}` takes {}, but is given {given}", call.text, counted(wanted, "thing")))
+                    .at(call.span)
+                    .label(declared.span, "declared here")
+            });
+        }
+        (given == wanted).then_some(())
     }
 
     /// Reports a limit, and lets nothing more expand.

@@ -39,7 +39,7 @@ impl Lowerer<'_> {
                             }
                         }
                         Some(_) => self.report.error(field.span, || {
-                            Diagnostic::error("a text can show a counter, but not a state")
+                            Diagnostic::error("a text can show a counter or a choice, but not a state")
                                 .help("use an `if` to choose between two texts")
                         }),
                         None => {}
