@@ -111,7 +111,7 @@ pub fn analyze(model: &Model, source: &Source, wanted: &[ActionId], budget: &Bud
             report.pre = to_be_accepted.as_ref().filter(|_| report.post.is_some()).map(before);
             let changed = after(body, to_change_anything.clone());
             report.accurate_match = to_change_anything.as_ref().filter(|_| changed.is_some()).map(before);
-            if let Some(next_turn) = after(&task.after_turn, changed) {
+            if let Some(next_turn) = after(if action.takes_time { &task.after_turn } else { &[] }, changed) {
                 let follows =
                     |needs: &Needs| needs.to_change_anything.as_ref().is_some_and(|needs| next_turn.allows(needs));
                 report.can_follow = task
@@ -139,15 +139,7 @@ pub fn analyze(model: &Model, source: &Source, wanted: &[ActionId], budget: &Bud
 }
 
 fn variable(model: &Model, var: VarId) -> Variable {
-    let kind = match model.vars[var].kind {
-        VarKind::Location | VarKind::Temporary => "location",
-        VarKind::State => "state",
-        VarKind::Counter => "counter",
-        VarKind::Timer => "timer",
-        VarKind::Choice(_) => "choice",
-        VarKind::Ending => "ending",
-    };
-    Variable { name: model.vars[var].name.clone(), kind }
+    Variable { name: model.vars[var].name.clone(), kind: model.vars[var].kind.noun() }
 }
 
 fn describe(task: &Task, facts: &Facts, is_shown: impl Fn(VarId) -> bool) -> Vec<Fact> {
@@ -166,5 +158,5 @@ fn describe(task: &Task, facts: &Facts, is_shown: impl Fn(VarId) -> bool) -> Vec
         }
     };
     let informative = Evaluator::new(&task.domains).informative(facts).into_iter();
-    informative.filter(|(var, _)| is_shown(*var) && model.vars[*var].kind != VarKind::Temporary).map(fact).collect()
+    informative.filter(|(var, _)| is_shown(*var) && !model.vars[*var].kind.is_temporary()).map(fact).collect()
 }

@@ -24,7 +24,7 @@ pub fn count(model: &Model, budget: &Budget) -> Result<StateCount, Stop> {
     let task = dataflow::folded(&Task::win(model), budget)?;
     with_deep_stack(model, || {
         let mut explorer = Explorer::new(&task, Shrink::NONE, budget.share(u64::MAX, 1.0)).map_err(|stuck| stuck.0)?;
-        let reachable = explorer.reach(Rules::All, explorer.initial, None)?;
+        let reachable = explorer.reachable()?;
         let (resting, idle, won) =
             (explorer.resting(reachable)?, explorer.idle(reachable)?, explorer.satisfying(reachable, None)?);
         let winning = explorer.reach_back(Rules::All, won, reachable)?;

@@ -46,6 +46,20 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn twice(what: &str, again: Span, first: Span) -> Diagnostic {
+        Diagnostic::error(format!("{what} is declared twice")).label(again, "again here").label(first, "first here")
+    }
+
+    /// The same, at the places that the writer typed, and not in a block as it was written out.
+    pub(crate) fn traced(mut self, source: &Source) -> Diagnostic {
+        if let Some((span, expansion)) = self.span().and_then(|span| Some((span, source.origin(span).1?))) {
+            let line: String = source.line_at(span).trim().chars().take(120).collect();
+            self.notes.insert(0, format!("the block `{}` writes: {line}", expansion.block));
+        }
+        self.labels.iter_mut().for_each(|(span, _)| *span = source.origin(*span).0);
+        self
+    }
+
     pub(crate) fn at(self, span: Span) -> Diagnostic {
         self.label(span, "")
     }
@@ -102,8 +116,7 @@ impl Diagnostic {
                 .with_notes_iter(self.notes.iter().map(|note| plain(note)));
 
         let mut config = term::Config::default();
-        let line_of = |span: Span| source.text()[source.line_start(span)..].lines().next().unwrap_or_default();
-        if self.labels.iter().any(|&(span, _)| line_of(span).len() > WIDEST_LINE_SHOWN) {
+        if self.labels.iter().any(|&(span, _)| source.line_at(span).len() > WIDEST_LINE_SHOWN) {
             config.display_style = term::DisplayStyle::Medium;
         }
         let mut out = if colour { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };

@@ -22,7 +22,12 @@
 //!
 //! let mut game = story.play(0);
 //! assert_eq!(game.play("escape").text, ["It is locked."]);
+//! assert_eq!(game.choices(), ["take key"]);
 //! game.play("take key");
+//!
+//! let saved = game.save();
+//! let mut game = story.restore(&saved).expect("it is a save of this story");
+//! assert_eq!(game.location("key"), Some("you"));
 //! game.play("escape");
 //! assert_eq!(game.outcome(), Outcome::Win);
 //! ```
@@ -85,10 +90,10 @@ pub use check::{Cause, CheckOptions, Finding, KINDS, Kind, Report};
 pub use count::StateCount;
 pub use dataflow::{Passes, Useless};
 pub use diagnostic::{Diagnostic, Severity};
-pub use export::PetriNet;
+pub use export::{PetriNet, StoryData};
 pub use import::{Imported, Narrative, Scenario, import_game, import_net};
 pub use include::{BadInclude, Files, gather};
-pub use play::{Game, Outcome, Path, Replay, Reply, Response, Step};
+pub use play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};
 pub use source::{Source, Span};

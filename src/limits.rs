@@ -14,6 +14,8 @@ pub const EXPANSION: usize = 5_000_000;
 pub const EXPANSION_WITH_HOOKS: usize = 30_000_000;
 /// Ways that luck can go in a `start` whose safety depends on that luck.
 pub const START_OUTCOMES: usize = 100_000;
+/// Runs, in one cascade, of the scripts that can wake one another in a circle.
+pub const CASCADE: i64 = 100;
 /// Places and transitions in a Petri net.
 pub const NET_NODES: usize = 5_000_000;
 /// Tokens in one place of an imported net, or on one arc.

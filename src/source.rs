@@ -39,6 +39,8 @@ pub struct Source {
     files: Vec<File>,
     text: String,
     line_starts: Vec<u32>,
+    /// Their texts follow those of the files, in order.
+    expansions: Vec<Expansion>,
     /// Whether every `include` in it has been followed.
     pub(crate) is_gathered: bool,
 }
@@ -47,6 +49,17 @@ pub struct Source {
 pub(crate) struct File {
     pub name: String,
     pub span: Span,
+}
+
+/// A block, as one `use` writes it out.
+#[derive(Clone, Debug)]
+pub(crate) struct Expansion {
+    pub span: Span,
+    pub block: String,
+    pub is_standard: bool,
+    pub used_at: Span,
+    /// How far into it each argument was pasted, and from where.
+    pub pasted: Vec<(usize, Span)>,
 }
 
 impl Source {
@@ -58,7 +71,13 @@ impl Source {
 
     fn of_files(files: Vec<File>, text: String) -> Source {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        Source { files, line_starts: std::iter::once(0).chain(breaks).collect(), text, is_gathered: false }
+        Source {
+            files,
+            line_starts: std::iter::once(0).chain(breaks).collect(),
+            text,
+            expansions: Vec::new(),
+            is_gathered: false,
+        }
     }
 
     /// Sources of one file each, as one.
@@ -70,6 +89,42 @@ impl Source {
             text += &part.text;
         }
         Source { is_gathered: true, ..Source::of_files(files, text) }
+    }
+
+    /// Only the files.
+    pub(crate) fn as_written(&self) -> Source {
+        let text = self.text[..self.files[self.files.len() - 1].span.end as usize].to_string();
+        Source { is_gathered: self.is_gathered, ..Source::of_files(self.files.clone(), text) }
+    }
+
+    pub(crate) fn add_expansion(&mut self, text: &str, expansion: Expansion) -> Span {
+        let (old_end, start) = (self.text.len(), self.text.len() + 1);
+        self.text.extend(["\n", text]);
+        self.line_starts.extend(self.text[old_end..].match_indices('\n').map(|(at, _)| (old_end + at + 1) as u32));
+        let span = Span::new(start, self.text.len());
+        self.expansions.push(Expansion { span, ..expansion });
+        span
+    }
+
+    /// The place in a file that a span comes of: itself, an argument of a `use`, or the `use`. In the last case, also
+    /// the innermost block whose own words it is.
+    pub(crate) fn origin(&self, mut span: Span) -> (Span, Option<&Expansion>) {
+        let mut block = None;
+        while let Some(expansion) =
+            self.expansions[..self.expansions.partition_point(|e| e.span.start <= span.start)].last()
+        {
+            let offset = (span.start - expansion.span.start) as usize;
+            let earlier = &expansion.pasted[..expansion.pasted.partition_point(|&(at, _)| at <= offset)];
+            let within = |&(at, from): &(usize, Span)| {
+                let start = from.start as usize + offset - at;
+                Some(Span::new(start, start + span.range().len())).filter(|inner| inner.end <= from.end)
+            };
+            span = earlier.last().and_then(within).unwrap_or_else(|| {
+                block.get_or_insert(expansion);
+                expansion.used_at
+            });
+        }
+        (span, block)
     }
 
     /// Takes the bytes of a file, which must be UTF-8 and within the size limit.
@@ -119,7 +174,7 @@ impl Source {
     /// The number of a span's file, and the span. One that says no place is put at the top of the main file.
     pub(crate) fn locate(&self, span: Span) -> (usize, Span) {
         let top = self.files[self.files.len() - 1].span.start;
-        let span = if span == Span::default() { Span { start: top, end: top } } else { span };
+        let span = if span == Span::default() { Span { start: top, end: top } } else { self.origin(span).0 };
         (self.files.partition_point(|file| file.span.start <= span.start) - 1, span)
     }
 
@@ -148,11 +203,16 @@ impl Source {
 
     /// The character at which a span starts in its line, counted from 1.
     pub fn column(&self, span: Span) -> usize {
+        let span = self.origin(span).0;
         self.text[self.line_start(span)..span.start as usize].chars().count() + 1
     }
 
     pub(crate) fn line_start(&self, span: Span) -> usize {
         self.line_starts[self.lines_before(span)] as usize
+    }
+
+    pub(crate) fn line_at(&self, span: Span) -> &str {
+        self.text[self.line_start(span)..].lines().next().unwrap_or_default()
     }
 
     pub(crate) fn slice(&self, span: Span) -> &str {

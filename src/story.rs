@@ -5,7 +5,7 @@ use crate::budget::{Budget, Stop};
 use crate::check::{self, CheckOptions, Report};
 use crate::count::{self, StateCount};
 use crate::diagnostic::Diagnostic;
-use crate::export::PetriNet;
+use crate::export::{PetriNet, StoryData};
 use crate::lower::{self, Names};
 use crate::model::Model;
 use crate::play::{self, Game, Replay, Reply, Step};
@@ -24,11 +24,11 @@ pub struct Story {
 impl Story {
     /// Compiles a story, or returns its errors in the order of the text.
     pub fn compile(source: &Source) -> Result<Story, Vec<Diagnostic>> {
-        let syntax::Parsed { decls, mut errors, is_whole } = syntax::parse(source);
-        match is_whole.then(|| lower::lower(&decls, source)) {
+        let syntax::Parsed { source, decls, mut errors, is_whole } = syntax::parse(source);
+        match is_whole.then(|| lower::lower(&decls, &source)) {
             Some(Ok((model, names))) if errors.is_empty() => {
-                dataflow::check_start(&model).map_err(|error| vec![error])?;
-                return Ok(Story { source: source.clone(), model, names });
+                dataflow::check_start(&model).map_err(|error| vec![error.traced(&source)])?;
+                return Ok(Story { source, model, names });
             }
             Some(Err(more)) => {
                 // What a mended line means is a guess, so its syntax error is all that is said of it.
@@ -38,12 +38,14 @@ impl Story {
             }
             _ => {}
         }
+        let mut errors: Vec<Diagnostic> = errors.into_iter().map(|error| error.traced(&source)).collect();
         errors.sort_by_key(Diagnostic::span);
+        errors.dedup_by(|a, b| (a.span(), &a.message) == (b.span(), &b.message));
         errors.truncate(limits::ERRORS);
         Err(errors)
     }
 
-    /// The text that it was compiled from.
+    /// The text that it was compiled from, with its blocks written out.
     pub fn source(&self) -> &Source {
         &self.source
     }
@@ -51,6 +53,11 @@ impl Story {
     /// Begins a game whose luck is drawn from `seed`.
     pub fn play(&self, seed: u64) -> Game<'_> {
         Game::new(&self.model, &[], seed)
+    }
+
+    /// Takes up a game from [`Game::save`], with the luck that it would have gone on to have.
+    pub fn restore(&self, saved: &str) -> Result<Game<'_>, Diagnostic> {
+        Game::restore(&self.model, saved)
     }
 
     /// Plays a transcript, showing `watch` the opening and then each command with its reply.
@@ -93,6 +100,11 @@ impl Story {
     /// Builds the story's Petri net.
     pub fn petri_net(&self, budget: &Budget) -> Result<PetriNet, Diagnostic> {
         PetriNet::of(&self.model, &self.source, budget)
+    }
+
+    /// The whole story as data, for an engine in another language.
+    pub fn data(&self) -> StoryData {
+        StoryData::of(&self.model)
     }
 
     #[doc(hidden)]

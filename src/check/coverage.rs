@@ -115,6 +115,21 @@ impl Coverage {
         model.parts.iter().enumerate().filter(is_first).map(|(_, part)| part)
     }
 
+    /// The node, or the outermost one around it, as a cause, if no play enters it.
+    pub fn unentered(&self, model: &Model, (graph, node): (usize, NodeId)) -> Option<Cause> {
+        let graph = &model.graphs[graph];
+        let outermost =
+            graph.path_to(node).into_iter().find(|&node| !self.values[graph.var].overlaps(&graph.inside(node)))?;
+        let Node { name, span, .. } = &graph.nodes[outermost];
+        Some(Cause { name: format!("the node `{name}`, which no play enters"), span: *span })
+    }
+
+    /// False if no turn can begin where an action exists.
+    pub fn may_offer(&self, action: &Action) -> bool {
+        action.scope.overlaps(&self.rooms_played_in)
+            && Evaluator::new(&self.values).test(&Facts::default(), &action.stage).can_hold
+    }
+
     /// The room as a cause, if no player ever gets into it.
     pub fn unvisited(&self, model: &Model, room: ThingId) -> Option<Cause> {
         let Thing { name, span, .. } = &model.things[room];

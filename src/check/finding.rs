@@ -21,7 +21,7 @@ impl Kind {
     pub(super) fn at(&self, span: Span, message: impl Into<String>) -> Finding {
         let diagnostic =
             Diagnostic { severity: self.severity, code: Some(self.code), ..Diagnostic::error(message).at(span) };
-        Finding { diagnostic, path: None, shared_cause: None }
+        Finding { diagnostic, span, path: None, shared_cause: None }
     }
 }
 
@@ -30,6 +30,8 @@ impl Kind {
 pub struct Finding {
     /// What it is, and where.
     pub diagnostic: Diagnostic,
+    /// Unlike the diagnostic's, this tells apart the places in a block that one `use` stands for.
+    pub(super) span: Span,
     /// A play that shows it, which has been replayed.
     pub path: Option<Path>,
     /// What is to blame, if that is somewhere else and may be behind other findings too.
@@ -46,9 +48,9 @@ pub struct Cause {
 }
 
 impl Finding {
-    /// Where it is.
+    /// Where it is in [`crate::Story::source`].
     pub fn span(&self) -> Span {
-        self.diagnostic.span().unwrap_or_default()
+        self.span
     }
 
     pub(super) fn note(mut self, note: impl Into<Option<String>>) -> Finding {

@@ -61,8 +61,9 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
     let mut checker = Checker { model, source, options, budget, held: 0, report: Report::default() };
     with_deep_stack(model, || checker.run());
     let mut report = checker.report;
+    report.findings.iter_mut().for_each(|finding| finding.diagnostic = finding.diagnostic.clone().traced(source));
     report.findings.sort_by_key(|finding| {
-        (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.span())
+        (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.diagnostic.span())
     });
     report
 }

@@ -35,7 +35,7 @@ impl<'a> Survey<'a> {
             dead: EMPTY,
         };
         empty.extended(|Survey { explorer, reachable, live, idle, .. }| {
-            *reachable = explorer.reach(Rules::All, explorer.initial, None)?;
+            *reachable = explorer.reachable()?;
             let resting = explorer.resting(*reachable)?;
             *live = explorer.reach_back(Rules::Within, resting, *reachable)?;
             *idle = explorer.idle(*reachable)?;

@@ -2,7 +2,7 @@
 
 use super::{Exit, Format, Status, files, prompt, terminal};
 use nfg::words::counted;
-use nfg::{Diagnostic, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
+use nfg::{Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,9 @@ pub struct Args {
     /// At the terminal, begin where this transcript ends
     #[arg(long, value_name = "TRANSCRIPT")]
     from: Option<PathBuf>,
+    /// Show each script as it fires, and the active nodes of each graph that moves
+    #[arg(long)]
+    trace: bool,
     /// How to print a replay
     #[arg(long, default_value = "text")]
     format: Format,
@@ -26,7 +29,7 @@ pub fn run(args: Args) -> Exit {
     if io::stdin().is_terminal() && args.format == Format::Text {
         let seed = args.seed.unwrap_or_else(|| fastrand::u64(..));
         let game = args.from.as_deref().map_or_else(|| Ok(story.play(seed)), |path| resume(&story, path, seed))?;
-        return prompt::run(&story, &args.story, game);
+        return prompt::run(&story, &args.story, game, args.trace);
     } else if args.from.is_some() {
         return Err(super::refuse(
             Diagnostic::error("--from is for playing at a terminal").help("to replay two transcripts, pipe in both"),
@@ -40,7 +43,7 @@ pub fn run(args: Args) -> Exit {
             lines.extend(
                 step.map(|step| format!("> {}", Step { command: step.command.clone(), luck: reply.luck.clone() })),
             );
-            lines.extend(narrate(&story, reply));
+            lines.extend(narrate(&story, reply, args.trace));
         }
     });
     match args.format {
@@ -77,6 +80,9 @@ fn summary(replay: &Replay, transcript: &Source) -> serde_json::Value {
     if let Some(ending) = replay.game.ending() {
         summary["ending"] = ending.into();
     }
+    for position in replay.game.positions() {
+        summary["nodes"][position.graph] = position.nodes.into();
+    }
     if let Some(error) = &replay.error {
         summary["error"] =
             serde_json::json!({ "line": error.span().map(|span| transcript.line(span)), "message": error.message });
@@ -85,7 +91,7 @@ fn summary(replay: &Replay, transcript: &Source) -> serde_json::Value {
 }
 
 /// What a player sees of a reply, with the writer's notes in brackets.
-pub fn narrate(story: &Story, reply: &Reply) -> Vec<String> {
+pub fn narrate(story: &Story, reply: &Reply, trace: bool) -> Vec<String> {
     let line = |span| story.source().line_name(span);
     let mut lines = match reply.response {
         Response::Fault(span) => {
@@ -93,6 +99,14 @@ pub fn narrate(story: &Story, reply: &Reply) -> Vec<String> {
         }
         _ => reply.text.clone(),
     };
+    if trace {
+        // Of a turn that was undone, only the reason is left to print, and it comes last.
+        let is_kept = reply.response == Response::Accepted;
+        for Fired { span, name, after_texts } in reply.scripts.iter().rev() {
+            lines.insert(if is_kept { *after_texts } else { 0 }, format!("[{name} fires, on line {}]", line(*span)));
+        }
+        lines.extend(reply.moves.iter().map(|now| format!("[{} is now {}]", now.graph, now.nodes.join(" > "))));
+    }
     lines.extend(reply.broken_asserts.iter().map(|&span| format!("[The assert on line {} is false.]", line(span))));
     lines
 }

@@ -13,26 +13,27 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// What the player can ask of `nfg` itself: after a `:`, or bare where the story has no such command.
-const REQUESTS: [(&str, &str); 7] = [
+const REQUESTS: [(&str, &str); 8] = [
     ("undo", "take back the last turn"),
     ("hint", "ask the solver for the next step"),
     ("state", "see where everything is"),
+    ("trace", "show scripts as they fire and graphs as they move, or stop showing them"),
     ("commands", "list the commands that exist here"),
     ("save", "write the turns so far to a transcript, as in `:save walk.txt`"),
     ("help", "show this list"),
     ("quit", "leave, as Ctrl-D does"),
 ];
 
-pub fn run(story: &Story, story_path: &Path, game: Game) -> Exit {
+pub fn run(story: &Story, story_path: &Path, game: Game, trace: bool) -> Exit {
     let failed = |error: ReadlineError| refuse(Diagnostic::error(format!("cannot read from the terminal: {error}")));
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
     let mut editor: Editor<Completions, MemHistory> =
         Editor::with_history(config.clone(), MemHistory::with_config(&config)).map_err(failed)?;
-    let mut session = Session { story, story_path, game, saved_to: None, plan: Vec::new() };
+    let mut session = Session { story, story_path, game, trace, saved_to: None, plan: Vec::new() };
 
     terminal::print(["[Tab completes a command. Type :help for undo, hints and more.]\n"])?;
     match session.game.path().steps.len() {
-        0 => terminal::print(narrate(story, session.game.opening()))?,
+        0 => terminal::print(narrate(story, session.game.opening(), trace))?,
         turns => terminal::print([format!("[Going on after {}.]", counted(turns, "turn"))])?,
     }
     terminal::print(ending(&session.game))?;
@@ -58,6 +59,7 @@ struct Session<'s> {
     story: &'s Story,
     story_path: &'s Path,
     game: Game<'s>,
+    trace: bool,
     saved_to: Option<PathBuf>,
     /// The win that the last hint came from. Following it keeps hints from leading to and fro.
     plan: Vec<Step>,
@@ -82,6 +84,10 @@ impl Session<'_> {
             ),
             ("hint", "") => note(self.hint()),
             ("state", "") => self.game.describe(),
+            ("trace", "") => {
+                self.trace = !self.trace;
+                note(format!("Scripts and graphs are {} shown.", if self.trace { "now" } else { "no longer" }))
+            }
             ("commands", "") => vec![self.game.commands().join(", ")],
             ("help", "") => REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")).collect(),
             ("save", "") => note("Name a file, as in `:save walk.txt`.".into()),
@@ -102,7 +108,7 @@ impl Session<'_> {
             return vec!["[The story has ended. You can :undo, :save or :quit.]".into()];
         }
         let reply = self.game.play_step(&step);
-        let mut lines = narrate(self.story, &reply);
+        let mut lines = narrate(self.story, &reply, self.trace);
         match reply.response {
             Response::Unknown => {
                 let meant: Vec<String> =

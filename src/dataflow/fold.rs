@@ -29,7 +29,7 @@ impl Folder<'_> {
         let mut out = Vec::new();
         for stmt in block {
             let kind = match &stmt.kind {
-                StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Call(_) => stmt.kind.clone(),
+                StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Call(_) | StmtKind::Settle(_) => stmt.kind.clone(),
                 StmtKind::Set(var, value) => StmtKind::Set(*var, simplified_expr(value, self.eval, &Facts::default())),
                 StmtKind::Guard(cond, failure) => match self.test((stmt.id, 0), cond) {
                     Cond::Const(true) => continue,

@@ -59,6 +59,10 @@ impl Forward for Post<'_> {
     fn join(&mut self, a: Facts, b: Facts) -> Facts {
         a.join(&b)
     }
+
+    fn forget(facts: &mut Facts, var: VarId) {
+        facts.forget(var);
+    }
 }
 
 /// What holds whenever a move can be tried; `None` if `you` can never be where it exists.

@@ -19,7 +19,7 @@ impl Needs {
     pub fn of(task: &Task, candidate: &Move) -> Needs {
         let eval = Evaluator::new(&task.domains);
         let exit = Needs { to_be_accepted: Some(Facts::default()), to_change_anything: None };
-        backward(&mut Pre(eval), &task.routines, &candidate.body, exit)
+        backward(&mut Pre(eval, task.model), &task.routines, &candidate.body, exit)
             .map(|facts| on_trying(task, eval, candidate, facts))
     }
 
@@ -31,7 +31,7 @@ impl Needs {
     }
 }
 
-struct Pre<'a>(Evaluator<'a>);
+struct Pre<'a>(Evaluator<'a>, &'a Model);
 
 impl Backward for Pre<'_> {
     type Fact = Needs;
@@ -44,7 +44,8 @@ impl Backward for Pre<'_> {
                     Some(wanted) => self.0.narrow(facts, value, &wanted),
                     None => Some(facts),
                 });
-                let changes_here = before.to_be_accepted.clone().and_then(|facts| match value {
+                let lasts = self.1.vars[*var].kind != VarKind::Scratch;
+                let changes_here = before.to_be_accepted.clone().filter(|_| lasts).and_then(|facts| match value {
                     Expr::Const(value) => self.0.assume(facts, &Cond::Is(*var, Values::one(*value)), false),
                     _ => Some(facts),
                 });
@@ -53,6 +54,11 @@ impl Backward for Pre<'_> {
             }
             _ => after,
         }
+    }
+
+    /// No script runs unless it has been woken, which counts as a change.
+    fn settle(&mut self, _: &[Block], _: &Scripts, after: Needs) -> Needs {
+        after.map(|_| Some(Facts::default()))
     }
 
     fn merge(&mut self, cond: Option<&Cond>, taken: Needs, passed: Needs) -> Needs {

@@ -166,6 +166,14 @@ impl Backward for Dependence<'_> {
         self.marks += 1;
         self.marks
     }
+
+    /// A script that does nothing that matters cannot change the order of those that do.
+    fn settle(&mut self, routines: &[Block], scripts: &Scripts, next: u32) -> u32 {
+        scripts.iter().fold(next, |passed, &(flag, routine)| {
+            let taken = backward(self, routines, &routines[routine], passed);
+            self.merge(Some(&is_waiting(flag)), taken, passed)
+        })
+    }
 }
 
 fn matters(stmt: &Stmt, relevant: &[bool]) -> bool {
@@ -203,6 +211,10 @@ impl Slicer<'_> {
                         self.routines[routine].unwrap_or_else(|| !self.block(&self.task.routines[routine]).is_empty());
                     self.routines[routine] = Some(is_left);
                     out.extend(is_left.then(|| stmt.clone()));
+                }
+                StmtKind::Settle(scripts) => {
+                    let left: Scripts = scripts.iter().copied().filter(|&(flag, _)| self.vars[flag]).collect();
+                    out.extend((!left.is_empty()).then(|| stmt.with(StmtKind::Settle(left))));
                 }
                 _ => out.extend(matters(stmt, self.vars).then(|| stmt.clone())),
             }

@@ -145,4 +145,8 @@ impl Forward for Shadow<'_> {
     fn join(&mut self, a: Facts, b: Facts) -> Facts {
         a.join(&b)
     }
+
+    fn forget(facts: &mut Facts, var: VarId) {
+        facts.forget(var);
+    }
 }

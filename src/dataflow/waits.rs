@@ -22,7 +22,7 @@ impl Waits {
             let mut widest_first: Vec<(usize, &Move)> = task.moves.iter().enumerate().collect();
             widest_first.sort_by_key(|(_, candidate)| std::cmp::Reverse(candidate.scope.len()));
             for (index, candidate) in widest_first {
-                let mut is_free = candidate.scope.overlaps(&waits.uncovered);
+                let mut is_free = candidate.takes_time && candidate.scope.overlaps(&waits.uncovered);
                 walk(&candidate.body, &task.routines, &mut |stmt| match stmt.kind {
                     StmtKind::Guard(..) => is_free = false,
                     StmtKind::Set(var, _) => is_free &= !matter(var),
@@ -56,6 +56,7 @@ impl Waits {
     /// Whether a move may be needed for the turn that it passes, even when it changes nothing.
     pub fn may_need(&self, task: &Task, index: usize, every_path: bool) -> bool {
         self.time_matters
+            && task.moves[index].takes_time
             && (every_path
                 || self.free.binary_search(&index).is_ok()
                 || task.moves[index].scope.overlaps(&self.uncovered))

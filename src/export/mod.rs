@@ -1,7 +1,11 @@
 //! Writes a story in other tools' formats.
 
+mod data;
 pub mod dot;
 mod pnml;
+mod record;
+
+pub use data::StoryData;
 
 use crate::budget::Budget;
 use crate::dataflow;

@@ -1,18 +1,31 @@
 //! Makes one action for each way of filling in a declaration's headers.
 
 use super::body::Lowerer;
-use super::commands::{self, Candidate, Spelling};
+use super::commands::{self, Candidate, Home, Spelling};
+use super::graphs::Placed;
 use super::names::Names;
 use super::rules::Rules;
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::model::*;
 use crate::syntax::ast::{self, Decl, Header, Member, Name, Word};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
+use std::cmp::Reverse;
 
-pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, HashMap<String, Vec<ActionId>>) {
-    let (mut candidates, mut fillings) = (Vec::new(), Vec::new());
-    for (home, action) in written(decls, lowerer.names) {
+pub struct Written<'a> {
+    pub action: &'a ast::Action,
+    home: Home,
+    stage: Cond,
+}
+
+pub fn lower<'a>(
+    decls: &'a [Decl],
+    placed: &[Placed<'a>],
+    lowerer: &mut Lowerer<'a>,
+) -> (Vec<Action>, HashMap<String, Vec<ActionId>>) {
+    let (written, mut candidates, mut fillings) = (written(decls, placed, lowerer.names), Vec::new(), Vec::new());
+    for declared @ &Written { action, home, .. } in &written {
         let parameters = parameters_of(&action.headers[0]);
         lowerer.check((PartKind::Action, action.headers[0].span), &action.body, parameters.iter().copied());
         let mut instances: IndexMap<Vec<ThingId>, Vec<Spelling>> = IndexMap::new();
@@ -23,55 +36,100 @@ pub fn lower<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Vec<Action>, 
         }
         for (things, spellings) in instances {
             candidates.push(Candidate { home, spellings, is_spelled_out: parameters.is_empty() });
-            fillings.push((action, things));
+            fillings.push((declared, things));
         }
     }
 
-    let settled = commands::settle(&candidates, lowerer.model.rooms, lowerer.report);
-    let mut rules = Rules::declare(decls, lowerer);
-    let (mut actions, mut commands) = (Vec::new(), HashMap::<String, Vec<ActionId>>::new());
-    for ((candidate, (action, things)), claims) in candidates.iter().zip(fillings).zip(settled) {
-        // An action that is replaced wherever it would exist is not made, so its body need not suit its thing.
-        if claims.spellings.is_empty() || !lowerer.report.has_room() {
-            continue;
+    // An action that is replaced wherever it would exist is not made, so its body need not suit its thing.
+    let settled = commands::settle(&candidates, lowerer.model.rooms, lowerer.report).into_iter().zip(fillings);
+    let made: Vec<_> = settled.filter(|(claims, _)| !claims.spellings.is_empty()).collect();
+    let mut commands = HashMap::<String, Vec<ActionId>>::new();
+    for (id, (claims, _)) in made.iter().enumerate() {
+        claims.spellings.iter().for_each(|spelling| commands.entry_ref(&spelling.key).or_default().push(id));
+    }
+    let declarations: Vec<&Written> = made.iter().map(|(_, (declared, _))| *declared).collect();
+    let replacers = rank(&mut commands, &declarations, lowerer);
+
+    let (mut rules, mut actions) = (Rules::declare(decls, placed, lowerer), Vec::new());
+    for ((claims, (Written { action, home, stage }, things)), replacers) in made.into_iter().zip(replacers) {
+        let (span, mut body) = (action.headers[0].span, Vec::new());
+        if lowerer.report.has_room() {
+            let others = replacers.iter().map(|&replacer| declarations[replacer].stage.negated());
+            let is_offered =
+                Some(Cond::all([stage.clone()].into_iter().chain(others))).filter(|cond| *cond != Cond::Const(true));
+            body.extend(is_offered.map(|cond| lowerer.stmt(span, StmtKind::Guard(cond, Failure::Refusal(None)))));
+            body.extend(rules.before(&claims, home.room(), lowerer));
+            let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
+            lowerer.bindings = names.zip(things.into_iter().map(Some)).collect();
+            body.extend(lowerer.block((PartKind::Action, span), &action.body));
         }
-        let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
-        let mut body = rules.before(&claims, candidate.home, lowerer);
-        lowerer.bindings = names.zip(things.into_iter().map(Some)).collect();
-        body.extend(lowerer.block((PartKind::Action, action.headers[0].span), &action.body));
-        let body = lowerer.finish(body);
-        for spelling in &claims.spellings {
-            commands.entry_ref(&spelling.key).or_default().push(actions.len());
-        }
-        let spellings = claims.spellings.iter().map(|spelling| spelling.text.clone()).collect();
         actions.push(Action {
-            spellings,
+            spellings: claims.spellings.iter().map(|spelling| spelling.text.clone()).collect(),
             scope: claims.scope,
-            home: candidate.home,
-            body,
-            span: action.headers[0].span,
+            home: home.room(),
+            node: if let Home::Node(graph, node) = *home { Some((graph, node)) } else { None },
+            stage: stage.clone(),
+            replacers,
+            takes_time: action.takes_time,
+            body: lowerer.finish(body),
+            span,
         });
     }
     rules.report_unused(lowerer);
     (actions, commands)
 }
 
-/// Each declaration of an action, with its room, in the order of the text.
-pub fn written<'a>(decls: &'a [Decl], names: &Names) -> Vec<(Option<ThingId>, &'a ast::Action)> {
+/// Puts the nodes' actions first for each command: an earlier graph's before a later one's, and an inner node's before
+/// an outer one's. Returns those that come before each action, and can exist when it does.
+fn rank(
+    commands: &mut HashMap<String, Vec<ActionId>>,
+    written: &[&Written],
+    lowerer: &mut Lowerer,
+) -> Vec<Vec<ActionId>> {
+    let strength = |&action: &ActionId| match written[action].home {
+        Home::Node(graph, node) => (graph, Reverse(node), action),
+        _ => (usize::MAX, Reverse(0), action),
+    };
+    let (mut replacers, mut pairs) = (vec![Vec::new(); written.len()], 0);
+    for actions in commands.values_mut() {
+        actions.sort_by_key(strength);
+        let of_nodes = actions.partition_point(|&action| matches!(written[action].home, Home::Node(..)));
+        pairs += of_nodes * actions.len();
+        for (place, &action) in actions.iter().enumerate().filter(|_| pairs <= limits::EXPANSION) {
+            let can_meet = |&&other: &&ActionId| match (&written[action].stage, &written[other].stage) {
+                (Cond::Is(graph, nodes), Cond::Is(same, others)) if graph == same => nodes.overlaps(others),
+                _ => true,
+            };
+            replacers[action].extend(actions[..place.min(of_nodes)].iter().filter(can_meet));
+        }
+    }
+    written.first().inspect(|first| _ = lowerer.report.grow(pairs, first.action.headers[0].span));
+    for actions in &mut replacers {
+        actions.sort_by_key(strength);
+        actions.dedup();
+    }
+    replacers
+}
+
+/// Each declaration of an action, in the order of the source.
+pub fn written<'a>(decls: &'a [Decl], placed: &[Placed<'a>], names: &Names) -> Vec<Written<'a>> {
+    let action_of = |member: &'a Member| if let Member::Action(action) = member { Some(action) } else { None };
+    let always = |home: Home| move |action| Written { action, home, stage: Cond::Const(true) };
     let mut written = Vec::new();
     for decl in decls {
         match decl {
-            Decl::Action(action) => written.push((None, action)),
+            Decl::Action(action) => written.push(always(Home::Story)(action)),
             Decl::Thing(thing) if thing.is_room => {
                 let Some(&room) = names.things.get(&thing.name.text) else { continue };
-                let action_of = |member: &'a Member| {
-                    if let Member::Action(action) = member { Some((Some(room), action)) } else { None }
-                };
-                written.extend(thing.members.iter().filter_map(action_of));
+                written.extend(thing.members.iter().filter_map(action_of).map(always(Home::Room(room))));
             }
             _ => {}
         }
     }
+    written.extend(placed.iter().filter_map(|Placed { member, graph, node, stage, .. }| {
+        Some(Written { action: action_of(member)?, home: Home::Node(*graph, (*node)?), stage: stage.clone() })
+    }));
+    written.sort_by_key(|written| written.action.headers[0].span);
     written
 }
 

@@ -32,6 +32,7 @@ impl<'a> Lowerer<'a> {
                 self.fault_unless(Cond::Is(self.model.ending, other.complement()), Fault::BothEndings, span, out);
                 (self.model.ending, ending)
             }
+            Field::Timeline(_) => self.fail(field.span(), || only_controlled(field))?,
             Field::Counter(var) => {
                 let name = &self.model.vars[var].name;
                 let help = format!("write `{name}++;`, `{name}--;` or `{name} = 1;`");
@@ -58,6 +59,7 @@ impl<'a> Lowerer<'a> {
             Some(Field::Choice(..)) => self.fail(field.span(), || {
                 Diagnostic::error(format!("`{}` is a choice, not a counter", field.name.text)).help("set it with `=`")
             })?,
+            Some(Field::Timeline(_)) => self.fail(field.span(), || only_controlled(field))?,
             None => None,
             Some(_) => self.fail(field.span(), || {
                 Diagnostic::error(format!("`{}` is a state, not a counter", field.name.text))
@@ -98,4 +100,8 @@ impl<'a> Lowerer<'a> {
         }
         StmtKind::If(arms, vec![self.stmt(span, StmtKind::Set(var, value))])
     }
+}
+
+fn only_controlled(timeline: &ast::Field) -> Diagnostic {
+    Diagnostic::error(format!("`{}` is a timeline", timeline.name.text)).help("`start`, `pause`, `resume` or `stop` it")
 }

@@ -5,6 +5,7 @@ use super::hooks::Hooks;
 use super::names::Names;
 use super::parts::{PartKey, Parts};
 use super::report::Report;
+use super::scripts::Watchers;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::model::*;
@@ -22,6 +23,7 @@ pub enum Implicit {
     Stopped,
     /// A `once`, and what the parameters around it stand for.
     Once(Span, Vec<ThingId>),
+    Armed(ScriptId),
 }
 
 pub struct Lowerer<'a> {
@@ -35,8 +37,9 @@ pub struct Lowerer<'a> {
     pub bindings: Bindings<'a>,
     /// Where `you` is, when the code alone shows it. A move from there need not ask which `exit` to run.
     pub known_room: Option<ThingId>,
-    /// The hook being lowered.
-    pub hook: Option<(ThingId, Hook)>,
+    /// The hook being lowered, with its room unless it is for them all.
+    pub hook: Option<(Option<ThingId>, Hook)>,
+    pub watchers: Watchers,
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
     pub parts: Parts,
@@ -47,7 +50,7 @@ pub struct Lowerer<'a> {
     pub implicit: IndexMap<Implicit, Span>,
     open_part: Option<PartId>,
     pub depth: u32,
-    next_id: StmtId,
+    pub last_id: StmtId,
 }
 
 impl<'a> Lowerer<'a> {
@@ -68,6 +71,7 @@ impl<'a> Lowerer<'a> {
             bindings: Bindings::new(),
             known_room: None,
             hook: None,
+            watchers: Watchers::default(),
             onward_moves: Vec::new(),
             parts: Parts::default(),
             first_win: None,
@@ -75,7 +79,7 @@ impl<'a> Lowerer<'a> {
             implicit: IndexMap::new(),
             open_part: None,
             depth: 0,
-            next_id: 0,
+            last_id: 0,
         }
     }
 
@@ -140,14 +144,28 @@ impl<'a> Lowerer<'a> {
 
     pub fn stmt(&mut self, span: Span, kind: StmtKind) -> Stmt {
         self.report.grow(1, span);
-        self.next_id += 1;
-        Stmt { id: self.next_id, span, kind }
+        self.last_id += 1;
+        Stmt { id: self.last_id, span, kind }
     }
 
     pub fn fault_unless(&mut self, cond: Cond, fault: Fault, span: Span, out: &mut Block) {
         if cond != Cond::Const(true) {
             out.push(self.stmt(span, StmtKind::Guard(cond, Failure::Fault(fault))));
         }
+    }
+
+    pub fn only_if(&mut self, cond: Cond, body: Block, span: Span, out: &mut Block) {
+        match cond {
+            Cond::Const(true) => out.extend(body),
+            _ if body.is_empty() => {}
+            _ => out.push(self.stmt(span, StmtKind::If(vec![(cond, body)], Vec::new()))),
+        }
+    }
+
+    /// Adds a statement that is a result by itself.
+    pub fn change(&mut self, kind: StmtKind, span: Span, out: &mut Block) {
+        let change = vec![self.stmt(span, kind)];
+        self.result(change, span, out);
     }
 
     pub fn block(&mut self, part: PartKey, block: &'a ast::Block) -> Block {
@@ -209,13 +227,18 @@ impl<'a> Lowerer<'a> {
             }
             ast::StmtKind::Pick { set, parameter, body } => return self.pick(set, parameter, body, span, out),
             ast::StmtKind::Once { then, otherwise } => self.once(then, otherwise, span)?,
+            ast::StmtKind::Becomes { graph, node } => self.becomes(graph, node, span)?,
+            ast::StmtKind::Control { how, timeline } => return self.control(*how, timeline, span, out),
             ast::StmtKind::Stop => super::stops::STOP,
             ast::StmtKind::TooDeep => return None,
         };
         if matches!(kind, StmtKind::Set(var, Expr::Const(WON)) if var == self.model.ending) {
             self.first_win = Some(self.first_win.map_or(span, |first| first.min(span)));
         }
-        out.push(self.stmt(span, kind));
+        match stmt.kind {
+            ast::StmtKind::Flag { .. } | ast::StmtKind::Assign { .. } => self.change(kind, span, out),
+            _ => out.push(self.stmt(span, kind)),
+        }
         Some(())
     }
 
@@ -297,7 +320,7 @@ impl<'a> Lowerer<'a> {
         self.keep_outside_itself(moved, &room, span, out);
         match moved {
             YOU => self.move_you(room, matches!(to.kind, ast::ExprKind::Name(_)), span, out),
-            _ => out.push(self.stmt(span, StmtKind::Set(moved, room))),
+            _ => self.change(StmtKind::Set(moved, room), span, out),
         }
         Some(())
     }

@@ -49,7 +49,7 @@ impl Names {
         Some((VarKind::Choice(of), [0, (values.len() as Value - 1).max(0), first.unwrap_or(0)]))
     }
 
-    fn place_in(&self, of: usize, value: &str, span: Span, report: &mut Report) -> Option<Value> {
+    pub(super) fn place_in(&self, of: usize, value: &str, span: Span, report: &mut Report) -> Option<Value> {
         let (name, values) = self.enumerations.get_index(of)?;
         let place = self.member(value).and_then(|member| values.get_index_of(&member));
         if place.is_none() {

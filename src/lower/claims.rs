@@ -2,6 +2,7 @@
 
 use super::actions;
 use super::body::Lowerer;
+use super::graphs::Placed;
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
@@ -71,17 +72,27 @@ fn named(header: &Header, commands: &Commands, lowerer: &mut Lowerer) -> Option<
     spellings.into_iter().map(command).collect()
 }
 
-pub fn waivers(decls: &[Decl], lowerer: &mut Lowerer) -> Vec<Waiver> {
-    let of_start = |decl| if let &Decl::Start { span, ref waiver, .. } = decl { Some((span, waiver)) } else { None };
-    let of_actions =
-        actions::written(decls, lowerer.names).into_iter().map(|(_, action)| (action.headers[0].span, &action.waiver));
+pub fn waivers(decls: &[Decl], placed: &[Placed], lowerer: &mut Lowerer) -> Vec<Waiver> {
+    let actions: Vec<&ast::Action> =
+        actions::written(decls, placed, lowerer.names).iter().map(|written| written.action).collect();
+    let span_of = |action: &&ast::Action| action.headers[0].span;
+    let of_decl = |decl| match decl {
+        &Decl::Start { span, ref waiver, .. } => Some((vec![span], waiver)),
+        Decl::Use(ast::Use { waiver: waiver @ Some(_), copy, .. }) => {
+            let [first, end] =
+                [copy.start, copy.end].map(|at| actions.partition_point(|action| span_of(action).start < at));
+            Some((actions[first..end].iter().map(span_of).collect(), waiver))
+        }
+        _ => None,
+    };
+    let of_actions = actions.iter().map(|action| (vec![span_of(action)], &action.waiver));
     let mut waivers = Vec::new();
-    for (declaration, waiver) in of_actions.chain(decls.iter().filter_map(of_start)) {
+    for (declarations, waiver) in of_actions.chain(decls.iter().filter_map(of_decl)) {
         let Some(ast::Waiver { word, reason }) = waiver else { continue };
         expect(word, &["strands"], lowerer.report);
         match &reason.parts[..] {
             [ast::TextPart::Plain(plain)] if !plain.trim().is_empty() => {
-                waivers.push(Waiver { declaration, span: word.span.to(reason.span), reason: plain.clone() });
+                waivers.push(Waiver { declarations, span: word.span.to(reason.span), reason: plain.clone() });
             }
             _ => lowerer
                 .report

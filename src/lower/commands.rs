@@ -2,13 +2,28 @@
 
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
-use crate::model::{ThingId, Value, Values};
+use crate::model::{NodeId, ThingId, Value, Values};
 use crate::source::Span;
 use hashbrown::HashMap;
 
+/// Where an action is declared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Home {
+    Story,
+    Room(ThingId),
+    /// A graph and a node. Whether such an action replaces another is known only in play.
+    Node(usize, NodeId),
+}
+
+impl Home {
+    pub fn room(self) -> Option<ThingId> {
+        if let Home::Room(room) = self { Some(room) } else { None }
+    }
+}
+
 /// An action before it is known whether others replace it.
 pub struct Candidate {
-    pub home: Option<ThingId>,
+    pub home: Home,
     pub spellings: Vec<Spelling>,
     /// False if it was made from a set.
     pub is_spelled_out: bool,
@@ -58,15 +73,15 @@ pub fn settle<'a>(candidates: &'a [Candidate], rooms: usize, report: &mut Report
     // A room's action replaces a global one, and takes over its other spellings there.
     let mut replaced_in: Vec<Vec<Value>> = vec![Vec::new(); candidates.len()];
     for (id, candidate) in candidates.iter().enumerate() {
-        let Some(room) = candidate.home else { continue };
+        let Home::Room(room) = candidate.home else { continue };
         for spelling in table.claims[id].spellings.clone() {
-            let Some(&(global, _)) = table.owners.get(&(None, spelling.key.as_str())) else { continue };
+            let Some(&(global, _)) = table.owners.get(&(Home::Story, spelling.key.as_str())) else { continue };
             if replaced_in[global].last() != Some(&(room as Value))
                 && report.grow(table.claims[global].spellings.len(), spelling.span)
             {
                 replaced_in[global].push(room as Value);
                 for other in table.claims[global].spellings.clone() {
-                    table.claim(id, Some(room), other);
+                    table.claim(id, candidate.home, other);
                 }
             }
         }
@@ -74,7 +89,7 @@ pub fn settle<'a>(candidates: &'a [Candidate], rooms: usize, report: &mut Report
 
     let everywhere = Values::between(0, rooms as Value - 1);
     for ((claims, candidate), replaced_in) in table.claims.iter_mut().zip(candidates).zip(replaced_in) {
-        claims.scope = match candidate.home {
+        claims.scope = match candidate.home.room() {
             Some(room) => Values::one(room as Value),
             None => everywhere.without(&replaced_in.into_iter().collect()),
         };
@@ -83,13 +98,13 @@ pub fn settle<'a>(candidates: &'a [Candidate], rooms: usize, report: &mut Report
 }
 
 struct Table<'a> {
-    owners: HashMap<(Option<ThingId>, &'a str), (usize, &'a Spelling)>,
+    owners: HashMap<(Home, &'a str), (usize, &'a Spelling)>,
     claims: Vec<Claims<'a>>,
 }
 
 impl<'a> Table<'a> {
     /// Gives a command to a candidate, unless it has an owner in that scope already, which is returned.
-    fn claim(&mut self, id: usize, home: Option<ThingId>, spelling: &'a Spelling) -> Option<(usize, &'a Spelling)> {
+    fn claim(&mut self, id: usize, home: Home, spelling: &'a Spelling) -> Option<(usize, &'a Spelling)> {
         let earlier = self.owners.get(&(home, spelling.key.as_str())).copied();
         if earlier.is_none() {
             self.owners.insert((home, &spelling.key), (id, spelling));

@@ -16,7 +16,11 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
         report.distinct(&condition.parameters);
         if let Some((first, _)) = names.conditions.get(text) {
             report.twice(&format!("`{text}`"), *span, first.name.span);
-        } else if names.member(text).is_some() || names.sets.contains_key(text) || text == "game" {
+        } else if names.member(text).is_some()
+            || names.sets.contains_key(text)
+            || names.graphs.contains_key(text)
+            || text == "game"
+        {
             report.error(*span, || {
                 Diagnostic::error(format!("`{text}` already names something else")).help("choose another name")
             });
@@ -92,6 +96,7 @@ fn each_name(expr: &Expr, visit: &mut impl FnMut(&Name)) {
         ExprKind::Location(inner)
         | ExprKind::Not(inner)
         | ExprKind::Count { place: inner, .. }
+        | ExprKind::Is { subject: inner, .. }
         | ExprKind::Each { condition: inner, .. } => each_name(inner, visit),
         ExprKind::Compare(left, _, right) => [left, right].into_iter().for_each(|side| each_name(side, visit)),
         ExprKind::Sum(terms) => terms.iter().for_each(|(_, term)| each_name(term, visit)),

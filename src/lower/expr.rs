@@ -33,6 +33,8 @@ impl Typed {
 pub enum Field {
     State(VarId),
     Counter(VarId),
+    /// Its count.
+    Timeline(VarId),
     /// `game.win` or `game.lose`.
     Ending(Value),
     /// Its place in [`Model::endings`].
@@ -130,6 +132,15 @@ impl<'a> Lowerer<'a> {
         None
     }
 
+    /// The name of the thing or the graph that a name stands for.
+    pub fn owner(&mut self, name: &Name) -> Option<&'a str> {
+        let (names, model) = (self.names, self.model);
+        match names.graphs.get_key_value(&name.text) {
+            Some((graph, _)) => Some(graph),
+            None => Some(&model.things[self.resolve_thing(name)?].name),
+        }
+    }
+
     pub fn field(&mut self, field: &ast::Field) -> Option<Field> {
         match &field.owner.kind {
             ExprKind::Name(owner) => self.field_of(owner, &field.name),
@@ -141,10 +152,11 @@ impl<'a> Lowerer<'a> {
         if owner.text == "game" {
             return self.ending_called(name);
         }
-        let id = self.resolve_thing(owner)?;
-        let (fields, thing) = (&self.names.fields[id], &self.model.things[id].name);
-        match fields.get(&name.text) {
+        let (names, thing) = (self.names, self.owner(owner)?);
+        let fields = names.fields.get(thing);
+        match fields.and_then(|fields| fields.get(&name.text)) {
             Some(&var) => Some(match self.model.vars[var].kind {
+                _ if names.timelines.contains_key(&var) => Field::Timeline(var),
                 VarKind::State => Field::State(var),
                 VarKind::Choice(of) => Field::Choice(var, of),
                 _ => Field::Counter(var),
@@ -152,11 +164,13 @@ impl<'a> Lowerer<'a> {
             None => self.fail(name.span, || {
                 let mut error = Diagnostic::error(format!("`{thing}` has no state or counter called `{}`", name.text))
                     .at(name.span)
-                    .suggest(&name.text, fields.keys().map(String::as_str));
+                    .suggest(&name.text, fields.into_iter().flatten().map(|(known, _)| known.as_str()));
                 if owner.is_parameter() {
                     error = error.label(owner.span, format!("this can be `{thing}`"));
                 }
-                if error.notes.is_empty() {
+                if names.graphs.get(thing).is_some_and(|nodes| nodes.contains(&name.text)) {
+                    error.help(format!("it is a node: write `{thing} is {0}` or `{thing} becomes {0};`", name.text))
+                } else if error.notes.is_empty() {
                     error.help(format!("declare it in `{thing}`, as in `state {{ {} }}`", name.text))
                 } else {
                     error
@@ -216,7 +230,7 @@ impl<'a> Lowerer<'a> {
                 Field::State(var) => Typed::Cond(Cond::Is(var, Values::one(1))),
                 Field::Ending(ending) => Typed::Cond(Cond::Is(self.model.ending, Values::one(ending))),
                 Field::NamedEnding(ending) => Typed::Cond(Cond::Is(self.model.endings[ending].var, Values::one(1))),
-                Field::Counter(var) => Typed::Number(Expr::Var(var)),
+                Field::Counter(var) | Field::Timeline(var) => Typed::Number(Expr::Var(var)),
                 Field::Choice(var, of) => Typed::Choice(var, of),
             },
             ExprKind::Count { set, place } => {
@@ -236,6 +250,8 @@ impl<'a> Lowerer<'a> {
             ExprKind::Compare(left, relation, right) => {
                 Typed::Cond(self.comparison(left, *relation, right, expr.span)?)
             }
+            ExprKind::Is { subject, holds: true, state } => Typed::Cond(self.is(subject, state)?),
+            ExprKind::Is { subject, holds: false, state } => Typed::Cond(self.is(subject, state)?.negated()),
             ExprKind::Not(inner) => Typed::Cond(self.cond(inner)?.negated()),
             ExprKind::All(parts) => Typed::Cond(Cond::all(self.conds_until(parts, false)?)),
             ExprKind::Any(parts) => Typed::Cond(Cond::any(self.conds_until(parts, true)?)),

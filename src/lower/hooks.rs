@@ -20,7 +20,10 @@ const FIRST_HOOK: RoutineId = 2;
 #[derive(Default)]
 pub struct Hooks<'a> {
     bodies: IndexMap<(ThingId, Hook), (Span, &'a ast::Block)>,
+    /// Those for every room. Their routines come last.
+    everywhere: Vec<(Hook, Span, &'a ast::Block)>,
     has_enters: bool,
+    has_exits: bool,
     /// Remembers where a move leads while an `exit` runs, which may move what the place was found by.
     /// Only a story with an `exit` has it.
     destination: Option<VarId>,
@@ -39,28 +42,40 @@ impl<'a> Hooks<'a> {
                 }
                 model.hooks.push((room, *span));
                 hooks.has_enters |= *hook == Hook::Enter;
-                if *hook == Hook::Exit && hooks.destination.is_none() {
-                    hooks.destination = Some(model.vars.len());
-                    let (name, max) = ("(destination)".into(), model.rooms as Value - 1);
-                    model.vars.push(Var {
-                        name,
-                        kind: VarKind::Temporary,
-                        min: 0,
-                        max,
-                        initial: OFFSCREEN as Value,
-                        span: *span,
-                    });
-                }
+                hooks.has_exits |= *hook == Hook::Exit;
             }
         }
+        for decl in decls {
+            if let Decl::Hook { hook, span, body } = decl {
+                hooks.everywhere.push((*hook, *span, body));
+            }
+        }
+        let own = hooks.bodies.iter().map(|(&(_, hook), &(span, _))| (hook, span));
+        let mut all = own.chain(hooks.everywhere.iter().map(|&(hook, span, _)| (hook, span)));
+        let first_exit = all.find(|(hook, _)| *hook == Hook::Exit);
+        drop(all);
+        if let Some((_, span)) = first_exit {
+            hooks.destination = Some(model.vars.len());
+            let (name, max) = ("(destination)".into(), model.rooms as Value - 1);
+            model.vars.push(Var { name, kind: VarKind::Temporary, min: 0, max, initial: OFFSCREEN as Value, span });
+        }
         hooks
+    }
+
+    /// How many routines they are.
+    pub fn routines(&self) -> usize {
+        FIRST_HOOK + self.bodies.len() + self.everywhere.len()
     }
 
     pub fn lower(&self, lowerer: &mut Lowerer<'a>) -> Vec<Block> {
         let mut routines = Vec::from([Hook::Enter, Hook::Exit].map(|hook| self.dispatch(hook, lowerer)));
         for (&(room, hook), &(span, body)) in &self.bodies {
-            lowerer.hook = Some((room, hook));
+            lowerer.hook = Some((Some(room), hook));
             routines.push(lowerer.checked_body((PartKind::Hook, span), body, Some(room)));
+        }
+        for &(hook, span, body) in &self.everywhere {
+            lowerer.hook = Some((None, hook));
+            routines.push(lowerer.checked_body((PartKind::Hook, span), body, None));
         }
         lowerer.hook = None;
         let (model, onward) = (lowerer.model, DiGraphMap::from_edges(&lowerer.onward_moves));
@@ -85,8 +100,13 @@ impl<'a> Hooks<'a> {
         match (room, hook) {
             (Some(room), _) => self.bodies.get_index_of(&(room, hook)).map(|index| FIRST_HOOK + index),
             (None, Hook::Enter) => self.has_enters.then_some(ANY_ENTER),
-            (None, Hook::Exit) => self.destination.map(|_| ANY_EXIT),
+            (None, Hook::Exit) => self.has_exits.then_some(ANY_EXIT),
         }
+    }
+
+    fn for_every_room(&self, wanted: Hook) -> impl Iterator<Item = RoutineId> {
+        let routines = FIRST_HOOK + self.bodies.len()..;
+        self.everywhere.iter().zip(routines).filter(move |(hook, _)| hook.0 == wanted).map(|(_, routine)| routine)
     }
 }
 
@@ -96,7 +116,10 @@ impl Lowerer<'_> {
         let known = if let Expr::Const(room) = room { Some(room as ThingId) } else { None };
         match (self.hook, known.filter(|_| is_named)) {
             (None, _) => {}
-            (Some((from, Hook::Enter)), Some(to)) => self.onward_moves.push((from, to, span)),
+            (Some((None, Hook::Enter)), _) => {
+                return self.report.error(span, || Diagnostic::error("an `enter` for every room cannot move `you`"));
+            }
+            (Some((Some(from), Hook::Enter)), Some(to)) => self.onward_moves.push((from, to, span)),
             (Some((_, Hook::Enter)), None) => {
                 return self
                     .report
@@ -108,20 +131,26 @@ impl Lowerer<'_> {
                 });
             }
         }
-        let (exit, enter) = (self.hooks.routine(self.known_room, Hook::Exit), self.hooks.routine(known, Hook::Enter));
+        let hooks = self.hooks;
+        let exits = Vec::from_iter(
+            hooks.routine(self.known_room, Hook::Exit).into_iter().chain(hooks.for_every_room(Hook::Exit)),
+        );
+        let own_enter = hooks.routine(known, Hook::Enter);
         let is_elsewhere = Cond::same_thing(self.here(), room.clone()).negated();
-        let kept_in = self.hooks.destination.filter(|_| exit.is_some() && known.is_none());
+        let kept_in = self.hooks.destination.filter(|_| !exits.is_empty() && known.is_none());
 
         let mut steps = Vec::new();
         steps.extend(kept_in.map(|var| self.stmt(span, StmtKind::Set(var, room.clone()))));
         let room = kept_in.map_or(room, Expr::Var);
-        if let Some(exit) = exit {
-            steps.push(self.stmt(span, StmtKind::Call(exit)));
+        if !exits.is_empty() {
+            steps.extend(exits.into_iter().map(|exit| self.stmt(span, StmtKind::Call(exit))));
             self.keep_outside_itself(YOU, &room, span, &mut steps);
         }
-        steps.push(self.stmt(span, StmtKind::Set(YOU, room)));
+        self.change(StmtKind::Set(YOU, room), span, &mut steps);
         steps.extend(kept_in.map(|var| self.stmt(span, StmtKind::Set(var, Expr::thing(OFFSCREEN)))));
-        steps.extend(enter.map(|enter| self.stmt(span, StmtKind::Call(enter))));
+        steps.extend(
+            hooks.for_every_room(Hook::Enter).chain(own_enter).map(|enter| self.stmt(span, StmtKind::Call(enter))),
+        );
 
         match is_elsewhere {
             _ if steps.len() == 1 => out.append(&mut steps),
@@ -129,7 +158,7 @@ impl Lowerer<'_> {
             Cond::Const(false) => {}
             cond => out.push(self.stmt(span, StmtKind::If(vec![(cond, steps)], Vec::new()))),
         }
-        self.known_room = known.filter(|_| enter.is_none());
+        self.known_room = known.filter(|_| own_enter.is_none());
     }
 }
 
@@ -150,7 +179,8 @@ pub fn check_size(model: &Model, report: &mut Report) {
     }
     let mut total: usize = 0;
     let bodies = [&model.start, &model.after_turn].into_iter().chain(model.actions.iter().map(|action| &action.body));
-    for stmt in bodies.flatten() {
+    let scripts = model.scripts.iter().map(|script| &model.routines[script.routine]);
+    for stmt in bodies.chain(scripts).flatten() {
         let extent = Extent::of(std::slice::from_ref(stmt), &routines);
         total = total.saturating_add(extent.size);
         if extent.depth > limits::EXPANDED_NESTING {
@@ -158,8 +188,8 @@ pub fn check_size(model: &Model, report: &mut Report) {
         } else if total > limits::EXPANSION_WITH_HOOKS {
             let limit = grouped(limits::EXPANSION_WITH_HOOKS);
             return report.error(stmt.span, || {
-                Diagnostic::error(format!("the story's moves and hooks expand past the limit of {limit} parts"))
-                    .help("every move of `you` counts each `enter` and `exit` that it could run")
+                Diagnostic::error(format!("the story's moves, hooks and scripts expand past the limit of {limit} parts"))
+                    .help("every move of `you` counts each `enter` and `exit` that it could run, and every action each script that it could wake")
             });
         }
     }
@@ -177,7 +207,7 @@ impl Extent {
         for stmt in block {
             let mut own = Extent { size: 1, depth: 0 };
             stmt.each_read(&mut |_| own.size += 1);
-            let called = if let StmtKind::Call(routine) = stmt.kind { Some(routines[routine]) } else { None };
+            let called = stmt.callees().map(|routine| routines[routine]);
             for part in stmt.blocks().map(|inner| Extent::of(inner, routines)).chain(called).chain([own]) {
                 whole = Extent { size: whole.size.saturating_add(part.size), depth: whole.depth.max(part.depth + 1) };
             }

@@ -7,23 +7,29 @@
 mod actions;
 mod assignments;
 mod body;
+mod cascades;
 mod choices;
 mod claims;
 mod commands;
 mod conditions;
 mod endings;
 mod expr;
+mod fields;
 mod functions;
+mod graphs;
 mod hooks;
 mod luck;
 mod names;
+mod nodes;
 mod once;
 mod parts;
 mod report;
 mod rules;
+mod scripts;
 mod sets;
 mod stops;
 mod texts;
+mod timelines;
 mod vocabulary;
 
 pub use names::Names;
@@ -42,32 +48,51 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     let mut model = Model { vocabulary: vocabulary::declare(decls, &mut report), ..Model::default() };
     let mut names = Names::declare(decls, &mut model, &mut report);
     sets::declare(decls, &mut names, &mut report);
+    let placed = graphs::declare(decls, source, &mut names, &mut model, &mut report);
+    model.first_implicit = model.vars.len();
     conditions::declare(decls, &mut names, &mut report);
     endings::declare(decls, &mut names, &mut model, &mut report);
     let functions = Functions::declare(decls, &mut report);
     let hooks = Hooks::declare(decls, &names, &mut model, &mut report);
+    let scripts = scripts::declare(decls, &placed, hooks.routines(), &names, &mut model);
 
     let mut lowerer = Lowerer::new(&model, &names, &functions, &hooks, &mut report);
     conditions::check(&mut lowerer);
     functions.check(&mut lowerer);
-    let routines = hooks.lower(&mut lowerer);
-    let (actions, commands) = actions::lower(decls, &mut lowerer);
+    lowerer.watch(&scripts);
+    let mut routines = hooks.lower(&mut lowerer);
+    routines.extend(lowerer.scripts(&scripts));
+    let (actions, commands) = actions::lower(decls, &placed, &mut lowerer);
     let (start, start_span) = start(decls, &mut lowerer);
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);
-    let waivers = claims::waivers(decls, &mut lowerer);
+    let waivers = claims::waivers(decls, &placed, &mut lowerer);
     let (parts, implicit, first_win) = (lowerer.parts.into_vec(), lowerer.implicit, lowerer.first_win);
+    let (conditions, last_id) = (lowerer.watchers.conditions, lowerer.last_id);
 
+    model.scripts.iter_mut().zip(conditions).for_each(|(script, condition)| script.condition = condition);
     model.first_win = first_win;
     model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
         Implicit::Stopped => stops::temporary(span),
         Implicit::Once(_, things) => once::state(span, &things, &names, source),
+        Implicit::Armed(script) => Var {
+            name: format!("(script {} is armed)", script + 1),
+            kind: VarKind::Scratch,
+            min: 0,
+            max: 1,
+            initial: 0,
+            span,
+        },
     }));
     model.patterns = commands.keys().filter(|key| key.contains(ANY_WORDS)).cloned().collect();
     model.patterns.sort_unstable();
-    let model =
+    let mut model =
         Model { routines, actions, commands, start, start_span, after_turn, assertions, waivers, parts, ..model };
     if report.is_clean() {
+        hooks::check_size(&model, &mut report);
+    }
+    if report.is_clean() && !model.scripts.is_empty() {
+        cascades::settle(&mut model, last_id, &mut report);
         hooks::check_size(&model, &mut report);
     }
     report.finish((model, names))
@@ -101,22 +126,13 @@ fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {
             first.get_or_insert((Vec::new(), *span)).0.push(thread(*span, condition.as_ref(), body, lowerer));
         }
     }
-    first.unwrap_or_default()
+    let (start, span) = first
+        .unwrap_or_else(|| (Vec::new(), lowerer.model.scripts.first().map(|script| script.span).unwrap_or_default()));
+    (lowerer.around_start(start, span), span)
 }
 
 fn after_turn<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Block {
-    let model = lowerer.model;
-    let mut rises = Vec::new();
-    for (timer, var) in model.vars.iter().enumerate().filter(|(_, var)| var.kind == VarKind::Timer) {
-        let rise =
-            lowerer.stmt(var.span, StmtKind::Set(timer, Expr::sum([(1, Expr::Var(timer)), (1, Expr::Const(1))])));
-        let has_room = Cond::Is(timer, Values::at_most(var.max - 1));
-        rises.push(lowerer.stmt(var.span, StmtKind::If(vec![(has_room, vec![rise])], Vec::new())));
-    }
-    let mut stages = Vec::new();
-    if let Some(span) = rises.first().map(|rise| rise.span) {
-        stages.push(lowerer.stmt(span, StmtKind::If(vec![(model.playing(), rises)], Vec::new())));
-    }
+    let mut stages = Vec::from_iter(lowerer.tick());
     for decl in decls {
         if let Decl::Thread { span, condition, body, .. } = decl {
             stages.push(thread(*span, condition.as_ref(), body, lowerer));

@@ -1,10 +1,10 @@
-//! Declares the things and their fields, and looks names up.
+//! Declares the things, and looks names up.
 
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
 use crate::source::Span;
-use crate::syntax::ast::{self, Decl, Member, Name};
+use crate::syntax::ast::{self, Decl, Name};
 use indexmap::{IndexMap, IndexSet};
 use petgraph::graphmap::DiGraphMap;
 use std::sync::Arc;
@@ -22,8 +22,12 @@ pub struct Names {
     pub(super) conditions: IndexMap<String, (Arc<ast::Condition>, bool)>,
     /// In the order of [`Model::endings`].
     pub(super) endings: IndexSet<String>,
-    /// For each thing.
-    pub(super) fields: Vec<IndexMap<String, VarId>>,
+    /// By the name of a thing or a graph.
+    pub(super) fields: hashbrown::HashMap<String, IndexMap<String, VarId>>,
+    /// The nodes of each of [`Model::graphs`].
+    pub(super) graphs: IndexMap<String, IndexSet<String>>,
+    /// The count of each timeline, and what must hold for it to rise.
+    pub(super) timelines: IndexMap<VarId, Cond>,
 }
 
 pub fn things_of(decls: &[Decl]) -> impl Iterator<Item = &ast::Thing> + Clone {
@@ -59,17 +63,13 @@ impl Names {
         };
         model.vars.push(ending);
         super::choices::declare(decls, &mut names, model, report);
-        for &(id, thing) in &declared {
-            names.declare_fields(id, thing, model, report);
-        }
-        model.first_implicit = model.vars.len();
+        declared.iter().for_each(|(_, thing)| names.declare_members(thing, model, report));
         names.place(&declared, model, report);
         names
     }
 
     fn add_thing(&mut self, name: &str, span: Span, model: &mut Model) -> ThingId {
         self.things.insert(name.into(), model.things.len());
-        self.fields.push(IndexMap::new());
         model.things.push(Thing { name: name.into(), display: name.replace('_', " "), span });
         model.things.len() - 1
     }
@@ -97,64 +97,10 @@ impl Names {
                 return None;
             }
         };
-        if let Some(display) = &thing.display {
-            match &display.parts[..] {
-                [ast::TextPart::Plain(plain)] => model.things[id].display = plain.clone(),
-                _ => report.error(display.span, || Diagnostic::error("a display name cannot have a fill-in")),
-            }
+        if let Some(display) = thing.display.as_ref().and_then(|display| report.plain(display, "a display name")) {
+            model.things[id].display = display;
         }
         Some(id)
-    }
-
-    fn declare_fields(&mut self, id: ThingId, thing: &ast::Thing, model: &mut Model, report: &mut Report) {
-        let mut fields = IndexMap::<String, VarId>::new();
-        let mut add = |field: &Name, kind: VarKind, [min, max, initial]: [Value; 3], report: &mut Report| {
-            let name = format!("{}.{}", thing.name.text, field.text);
-            if let Some(&first) = fields.get(&field.text) {
-                return report.twice(&format!("`{name}`"), field.span, model.vars[first].span);
-            }
-            if min > max {
-                let help = format!("write `{} {max} {min}`", field.text);
-                report.error(field.span, || Diagnostic::error("a counter's lower bound comes first").help(help));
-            } else if !(min..=max).contains(&initial) {
-                report.error(field.span, || {
-                    Diagnostic::error(format!(
-                        "`{name}` cannot begin at {initial}, since its bounds are {min} and {max}"
-                    ))
-                });
-            }
-            fields.insert(field.text.clone(), model.vars.len());
-            model.vars.push(Var { name, kind, min, max, initial, span: field.span });
-        };
-        for member in &thing.members {
-            let rooms_only = |what: &str| {
-                Diagnostic::error(format!("only a room can have {what}, and `{}` is an object", thing.name.text))
-            };
-            match member {
-                Member::States(states) => states
-                    .iter()
-                    .for_each(|(state, first)| add(state, VarKind::State, [0, 1, Value::from(*first)], report)),
-                Member::Choices(choices) => {
-                    for choice in choices {
-                        let (kind, values) = self.shape_of(choice, report).unwrap_or((VarKind::Counter, [0; 3]));
-                        add(&choice.name, kind, values, report);
-                    }
-                }
-                Member::Counters { are_timers, counters } => {
-                    let kind = if *are_timers { VarKind::Timer } else { VarKind::Counter };
-                    for &ast::Counter { ref name, min, max, first } in counters {
-                        add(name, kind, [min, max, first.unwrap_or(min)], report);
-                    }
-                }
-                _ if thing.is_room => {}
-                Member::Action(action) => report.error(action.headers[0].span, || {
-                    rooms_only("actions").help("move the action out of the object's braces")
-                }),
-                Member::Rule(rule) => report.error(rule.span, || rooms_only("`before` rules")),
-                Member::Hook { span, .. } => report.error(*span, || rooms_only("`enter` and `exit`")),
-            }
-        }
-        self.fields[id] = fields;
     }
 
     fn place(&self, declared: &[(ThingId, &ast::Thing)], model: &mut Model, report: &mut Report) {
@@ -200,6 +146,10 @@ impl Names {
                 text if self.conditions.contains_key(text) => {
                     Diagnostic::error(format!("`{text}` is a condition, and a thing is needed here"))
                 }
+                text if self.graphs.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is a graph, and a thing is needed here"))
+                        .help(format!("`{text} is NODE` tests it, and `{text} becomes NODE;` changes it"))
+                }
                 text if self.endings.contains(text) => {
                     Diagnostic::error(format!("`{text}` is an ending")).help(format!("write `game.{text}`"))
                 }
@@ -207,7 +157,12 @@ impl Names {
                     .help("it has only `game.win`, `game.lose` and the named endings"),
                 text if text == "player" => no_such_thing(text).help("the player is called `you`"),
                 text => {
-                    let known = self.things.keys().chain(self.values.keys()).chain(self.conditions.keys());
+                    let known = self
+                        .things
+                        .keys()
+                        .chain(self.values.keys())
+                        .chain(self.conditions.keys())
+                        .chain(self.graphs.keys());
                     no_such_thing(text)
                         .suggest(text, known.map(String::as_str).chain(["here", "game", "true", "false"]))
                 }

@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::Span;
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{Name, Text, TextPart};
 use crate::words::{counted, grouped, short_list};
 use hashbrown::HashMap;
 use petgraph::graphmap::DiGraphMap;
@@ -28,9 +28,16 @@ impl Report {
     }
 
     pub fn twice(&mut self, what: &str, again: Span, first: Span) {
-        self.error(again, || {
-            Diagnostic::error(format!("{what} is declared twice")).label(again, "again here").label(first, "first here")
-        });
+        self.error(again, || Diagnostic::twice(what, again, first));
+    }
+
+    /// A text that is `what`, and so must be the same all through play.
+    pub fn plain(&mut self, text: &Text, what: &str) -> Option<String> {
+        if let [TextPart::Plain(plain)] = &text.parts[..] {
+            return Some(plain.clone());
+        }
+        self.error(text.span, || Diagnostic::error(format!("{what} cannot have a fill-in")));
+        None
     }
 
     /// Reports any parameter that is named twice. True if there is none.

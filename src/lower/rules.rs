@@ -3,6 +3,7 @@
 use super::actions::{check_header, fill, parameters_of};
 use super::body::Lowerer;
 use super::commands::Claims;
+use super::graphs::Placed;
 use super::names::things_of;
 use super::stops::{STOP, is_stop};
 use crate::diagnostic::Diagnostic;
@@ -12,8 +13,10 @@ use hashbrown::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
 pub struct Rules<'a> {
-    /// Each with its room. The rooms' come first.
+    /// Each with its room. The rooms' come first, and then the nodes'.
     rules: Vec<(Option<ThingId>, &'a ast::Rule)>,
+    /// When each of the nodes' rules applies.
+    stages: HashMap<usize, Cond>,
     /// In the order of their rules.
     headers: Vec<Written<'a>>,
     /// The ways of filling in the headers, by their commands.
@@ -40,12 +43,19 @@ struct Filling {
 }
 
 impl<'a> Rules<'a> {
-    pub fn declare(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> Rules<'a> {
+    pub fn declare(decls: &'a [Decl], placed: &[Placed<'a>], lowerer: &mut Lowerer<'a>) -> Rules<'a> {
         let mut rules = Vec::new();
         for thing in things_of(decls).filter(|thing| thing.is_room) {
             let room = lowerer.names.things.get(&thing.name.text).copied();
             let rule_of = |member: &'a Member| if let Member::Rule(rule) = member { Some((room, rule)) } else { None };
             rules.extend(thing.members.iter().filter_map(rule_of));
+        }
+        let mut stages = HashMap::new();
+        for Placed { member, stage, .. } in placed {
+            if let Member::Rule(rule) = member {
+                stages.insert(rules.len(), stage.clone());
+                rules.push((None, rule));
+            }
         }
         rules.extend(
             decls.iter().filter_map(|decl| if let Decl::Rule(rule) = decl { Some((None, rule)) } else { None }),
@@ -73,7 +83,7 @@ impl<'a> Rules<'a> {
             }
         }
         let for_everything = (0..rules.len()).filter(|&rule| rules[rule].1.headers.is_empty()).collect();
-        Rules { rules, headers, in_full, patterns, for_everything, used: HashSet::new() }
+        Rules { rules, stages, headers, in_full, patterns, for_everything, used: HashSet::new() }
     }
 
     /// The rules for an action, each with what its parameters stand for. A rule for one spelling is for all.
@@ -127,7 +137,7 @@ impl<'a> Rules<'a> {
     fn in_turn(&self, fits: &[(usize, Vec<ThingId>)], lowerer: &mut Lowerer<'a>) -> Block {
         let mut body = Vec::new();
         for (rule, things) in fits {
-            let rule = self.rules[*rule].1;
+            let (stage, rule, room) = (self.stages.get(rule), self.rules[*rule].1, lowerer.known_room);
             let names = rule.headers.iter().take(1).flat_map(parameters_of).map(|parameter| parameter.text.as_str());
             lowerer.bindings = names.zip(things.iter().copied().map(Some)).collect();
             let (code, mut may_end) = (lowerer.block((PartKind::Rule, rule.span), &rule.body), false);
@@ -138,7 +148,8 @@ impl<'a> Rules<'a> {
                     _ => false,
                 }
             });
-            body.extend(code);
+            stage.inspect(|_| lowerer.rejoin(&[room, lowerer.known_room]));
+            lowerer.only_if(stage.cloned().unwrap_or(Cond::Const(true)), code, rule.span, &mut body);
             if may_end {
                 let arm = (lowerer.model.playing().negated(), vec![lowerer.stmt(rule.span, STOP)]);
                 body.push(lowerer.stmt(rule.span, StmtKind::If(vec![arm], Vec::new())));

@@ -31,7 +31,7 @@ impl Lowerer<'_> {
                 },
                 ast::TextPart::Fill { thing, field: Some(field) } => {
                     match self.field_of(thing, field) {
-                        Some(Field::Counter(var)) => parts.push(TextPart::Counter(var)),
+                        Some(Field::Counter(var) | Field::Timeline(var)) => parts.push(TextPart::Counter(var)),
                         Some(Field::Choice(var, of)) => {
                             let values = &self.model.enumerations[of].values;
                             if self.report.grow(values.len(), field.span) {

@@ -54,8 +54,8 @@ pub struct Command {
 /// A dead end that is meant.
 #[derive(Debug)]
 pub struct Waiver {
-    /// The span of the action, or of `start`.
-    pub declaration: Span,
+    /// The span of the action or of `start`; or those of the actions that a `use` stands for.
+    pub declarations: Vec<Span>,
     pub span: Span,
     pub reason: String,
 }
@@ -82,5 +82,6 @@ pub enum PartKind {
     Function,
     Hook,
     Rule,
+    Script,
     Branch,
 }

@@ -33,7 +33,12 @@ pub enum StmtKind {
         otherwise: Block,
     },
     Call(RoutineId),
+    /// Runs the script at the front of the queue until none is left. It lists the flag and the routine of each script
+    /// that may come up. Nothing follows it in `start`, an action or a stage but the clearing of temporaries.
+    Settle(Scripts),
 }
+
+pub type Scripts = Arc<[(VarId, RoutineId)]>;
 
 /// How often a chance takes its first branch: neither never nor always.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +74,8 @@ pub enum Fault {
     BothEndings,
     /// A named ending, when the story has another.
     SecondEnding,
+    /// Scripts have gone round in a circle too often.
+    Runaway,
 }
 
 pub type Text = Arc<[TextPart]>;
@@ -125,7 +132,18 @@ impl Stmt {
             StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) => cond.each_read(visit),
             StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| cond.each_read(visit)),
             StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Chance { .. } | StmtKind::Call(_) => {}
+            StmtKind::Settle(scripts) => scripts.iter().for_each(|&(flag, _)| visit(Read::Var(flag))),
         }
+    }
+
+    /// The routines that it may run.
+    pub fn callees(&self) -> impl Iterator<Item = RoutineId> {
+        let (called, scripts): (_, &[_]) = match &self.kind {
+            StmtKind::Call(routine) => (Some(*routine), &[]),
+            StmtKind::Settle(scripts) => (None, scripts),
+            _ => (None, &[]),
+        };
+        called.into_iter().chain(scripts.iter().map(|&(_, routine)| routine))
     }
 }
 
@@ -157,13 +175,26 @@ pub fn filtered(block: &[Stmt], keep: &impl Fn(&Stmt) -> bool) -> Block {
     out
 }
 
-/// Visits every statement of a block, at any depth. It follows calls into `routines`, so pass none to stay put.
+/// Visits every statement of a block, at any depth. It follows calls and scripts into `routines`, so pass none to stay put.
 pub fn walk<'a>(block: &'a [Stmt], routines: &'a [Block], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
         match stmt.kind {
-            StmtKind::Call(routine) => routines.get(routine).into_iter().for_each(|body| walk(body, routines, visit)),
+            StmtKind::Call(_) | StmtKind::Settle(_) => {
+                stmt.callees().filter_map(|routine| routines.get(routine)).for_each(|body| walk(body, routines, visit))
+            }
             _ => stmt.blocks().for_each(|inner| walk(inner, routines, visit)),
+        }
+    }
+}
+
+/// The same, but it leaves out the scripts.
+pub fn walk_own<'a>(block: &'a [Stmt], routines: &'a [Block], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        match stmt.kind {
+            StmtKind::Call(routine) => walk_own(&routines[routine], routines, visit),
+            _ => stmt.blocks().for_each(|inner| walk_own(inner, routines, visit)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Puts parts of the model back into the story's own terms.
 
 use super::*;
-use crate::words;
+use crate::{limits, words};
 
 impl Model {
     pub fn name_of(&self, thing: Value) -> &str {
@@ -21,12 +21,22 @@ impl Model {
         }
     }
 
+    /// "`when` of plot.arrival".
+    pub fn describe_script(&self, script: ScriptId) -> String {
+        let Script { kind, node, .. } = self.scripts[script];
+        let owner = node.map(|(graph, node)| (&self.graphs[graph], node));
+        let owner = owner.map(|(graph, node)| format!(" of {}.{}", graph.name, graph.nodes[node].name));
+        format!("`{}`{}", kind.keyword(), owner.unwrap_or_default())
+    }
+
     /// A variable's value as a story would write it.
     pub fn describe_value(&self, var: VarId, value: Value) -> String {
         match self.vars[var].kind {
             VarKind::Location | VarKind::Temporary => self.name_of(value).to_string(),
             VarKind::State => (value == 1).to_string(),
-            VarKind::Counter | VarKind::Timer => value.to_string(),
+            VarKind::Counter | VarKind::Timer | VarKind::Scratch | VarKind::Waiting(_) => value.to_string(),
+            VarKind::Node(graph) => self.graphs[graph].nodes[value as usize].name.clone(),
+            VarKind::Pace => PACES[value as usize].to_string(),
             VarKind::Choice(of) => self.enumerations[of].values[value as usize].clone(),
             VarKind::Ending => ["playing", "win", "lose"][value as usize].to_string(),
         }
@@ -50,6 +60,19 @@ impl Model {
                 (Some(ending), _) => format!("game.{}", self.describe_value(var, ending)),
                 (None, _) => format!("!game.{}", named(&others, "or")),
             },
+            VarKind::Node(graph) => {
+                let graph = &self.graphs[*graph];
+                let whole = |values: &Values| {
+                    let mut outward = graph.path_to(values.bounds()?.0 as NodeId).into_iter().rev();
+                    outward.find(|&node| graph.inside(node).intersection(possible) == *values)
+                };
+                match (whole(&values), whole(&others)) {
+                    (Some(node), _) => format!("{name} is {}", graph.nodes[node].name),
+                    (_, Some(other)) => format!("{name} is not {}", graph.nodes[other].name),
+                    _ => format!("{name} is at {}", named(&values, "or")),
+                }
+            }
+            VarKind::Pace => format!("{name} is {}", named(&values, "or")),
             VarKind::Choice(_) => match (values.only(), others.only()) {
                 (Some(value), _) => format!("{name} == {}", self.describe_value(var, value)),
                 (_, Some(other)) => format!("{name} != {}", self.describe_value(var, other)),
@@ -80,6 +103,16 @@ impl Model {
         }
     }
 
+    /// Why a statement faults, as far as that is known before play.
+    pub fn name_fault(&self, fault: Fault) -> String {
+        match fault {
+            Fault::Already(var) => format!("{} is so already", self.vars[var].name),
+            Fault::NotThere(thing) => format!("{} is not where this moves it from", self.things[thing].name),
+            Fault::OutOfBounds(var) => format!("{} would leave its bounds", self.vars[var].name),
+            _ => self.describe_fault(fault, &[]),
+        }
+    }
+
     /// Why a statement faults in `state`.
     pub fn describe_fault(&self, fault: Fault, state: &[Value]) -> String {
         match fault {
@@ -102,6 +135,9 @@ impl Model {
                 format!("{name} is {} and would leave its bounds, {min} to {max}", state[var])
             }
             Fault::SecondEnding => "the story has already come to an ending".to_string(),
+            Fault::Runaway => {
+                format!("scripts keep waking one another, and have not settled after {} runs", limits::CASCADE)
+            }
             Fault::BothEndings => "the story would be both won and lost".to_string(),
         }
     }

@@ -1,6 +1,7 @@
 //! The reference interpreter: plain, slow, and the definition of a turn that everything else is tested against.
 
 use super::*;
+use std::collections::VecDeque;
 
 /// Decides a `chance` statement with the given odds: true for its first branch.
 pub type Luck<'a> = &'a mut dyn FnMut(&Stmt, Odds) -> bool;
@@ -25,6 +26,8 @@ pub struct Turn {
     pub broken_asserts: Vec<Span>,
     /// The marks that it got to, kept or not.
     pub marks: Vec<(PartId, StmtId)>,
+    /// The scripts that it ran, kept or not, each with the number of texts that had been printed before it.
+    pub scripts: Vec<(ScriptId, usize)>,
 }
 
 pub const PLAIN_REFUSAL: &str = "You can't do that.";
@@ -33,7 +36,7 @@ impl Model {
     /// Runs `start`.
     pub fn begin(&self, luck: Luck) -> (State, Turn) {
         let mut state = self.initial_state();
-        let turn = self.run(&mut state, [&self.start], "", luck);
+        let turn = self.run(&mut state, [&self.start], Manner::default(), luck);
         (state, turn)
     }
 
@@ -44,28 +47,45 @@ impl Model {
 
     /// The same, given the words that a `*` stood for. They show in the text, and have no other effect.
     pub fn take_turn_with(&self, state: &mut State, action: ActionId, any_words: &str, luck: Luck) -> Turn {
-        self.run(state, [&self.actions[action].body, &self.after_turn], any_words, luck)
+        self.run(state, [&self.actions[action].body, self.after(action)], Manner { any_words, swap: None }, luck)
+    }
+
+    /// The state after a turn, or with `None` after `start`, if one script gave way to the other whenever both were
+    /// waiting. `None` if the turn is undone.
+    pub fn with_a_swap(
+        &self,
+        turn: Option<(&State, ActionId)>,
+        swap: Option<[ScriptId; 2]>,
+        luck: Luck,
+    ) -> Option<State> {
+        let (mut state, bodies) = match turn {
+            Some((state, action)) => (state.clone(), [&self.actions[action].body, self.after(action)]),
+            None => (self.initial_state(), [&self.start[..], &[]]),
+        };
+        let turn = self.run(&mut state, bodies, Manner { any_words: "", swap }, luck);
+        (turn.verdict == Verdict::Kept).then_some(state)
     }
 
     /// The state after the action of a turn that is kept, and then after each stage.
     pub fn stages(&self, state: &State, action: ActionId, luck: Luck) -> Vec<State> {
         let mut state = state.clone();
         let after = |body: &[Stmt]| {
-            self.run(&mut state, [body], "", luck);
+            self.run(&mut state, [body], Manner::default(), luck);
             state.clone()
         };
-        [&self.actions[action].body[..]].into_iter().chain(self.after_turn.chunks(1)).map(after).collect()
+        [&self.actions[action].body[..]].into_iter().chain(self.after(action).chunks(1)).map(after).collect()
     }
 
-    fn run<const N: usize>(&self, state: &mut State, bodies: [&[Stmt]; N], any_words: &str, luck: Luck) -> Turn {
+    fn run<const N: usize>(&self, state: &mut State, bodies: [&[Stmt]; N], manner: Manner, luck: Luck) -> Turn {
         let turn = Turn {
             verdict: Verdict::Kept,
             marks: Vec::new(),
+            scripts: Vec::new(),
             text: Vec::new(),
             luck: Vec::new(),
             broken_asserts: Vec::new(),
         };
-        let mut run = Run { model: self, state: state.clone(), turn, any_words, luck };
+        let mut run = Run { model: self, state: state.clone(), queue: VecDeque::new(), turn, manner, luck };
         match bodies.into_iter().try_for_each(|body| run.block(body)) {
             Ok(()) => {
                 *state = run.state;
@@ -76,11 +96,18 @@ impl Model {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Manner<'a> {
+    any_words: &'a str,
+    swap: Option<[ScriptId; 2]>,
+}
+
 struct Run<'a> {
     model: &'a Model,
     state: State,
+    queue: VecDeque<ScriptId>,
     turn: Turn,
-    any_words: &'a str,
+    manner: Manner<'a>,
     luck: Luck<'a>,
 }
 
@@ -88,13 +115,20 @@ impl Run<'_> {
     fn block(&mut self, block: &[Stmt]) -> Result<(), (Verdict, String)> {
         for stmt in block {
             match &stmt.kind {
-                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state, self.any_words)),
+                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state, self.manner.any_words)),
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
-                StmtKind::Set(var, value) => self.state[*var] = value.value(&|var| self.state[var]),
+                StmtKind::Set(var, value) => {
+                    let value = value.value(&|var| self.state[var]);
+                    if let (VarKind::Waiting(script), 0, 1) = (self.model.vars[*var].kind, self.state[*var], value) {
+                        self.queue.push_back(script);
+                    }
+                    self.state[*var] = value;
+                }
                 StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {
-                    let reason =
-                        text.as_ref().map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state, self.any_words));
+                    let reason = text
+                        .as_ref()
+                        .map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state, self.manner.any_words));
                     return Err((Verdict::Refused(stmt.span), reason));
                 }
                 StmtKind::Guard(_, Failure::Fault(fault)) => {
@@ -111,9 +145,23 @@ impl Run<'_> {
                     self.block(if lucky { then } else { otherwise })?;
                 }
                 StmtKind::Call(routine) => self.block(&self.model.routines[*routine])?,
+                StmtKind::Settle(_) => {
+                    while let Some(script) = self.next_script() {
+                        if self.state[self.model.ending] == PLAYING {
+                            self.turn.scripts.push((script, self.turn.text.len()));
+                        }
+                        self.block(&self.model.routines[self.model.scripts[script].routine])?;
+                    }
+                }
             }
         }
         Ok(())
+    }
+
+    fn next_script(&mut self) -> Option<ScriptId> {
+        let overtaking = self.manner.swap.filter(|[first, _]| self.queue.front() == Some(first));
+        let place = overtaking.and_then(|[_, second]| self.queue.iter().position(|&script| script == second));
+        self.queue.remove(place.unwrap_or(0))
     }
 }
 

@@ -1,12 +1,13 @@
 //! The one model that every story lowers to: finite variables and loop-free bodies. It knows no syntax.
 //!
-//! A turn is an action's body followed by [`Model::after_turn`]. Every way that a turn can be refused or
+//! A turn is an action's body followed, if it takes time, by [`Model::after_turn`]. Every way that a turn can be refused or
 //! fault is a [`StmtKind::Guard`], so an assignment always succeeds and stays in its variable's bounds.
 
 mod claims;
 mod code;
 mod describe;
 mod expr;
+mod graphs;
 pub mod interpreter;
 mod task;
 mod values;
@@ -15,6 +16,7 @@ mod vocabulary;
 pub use claims::*;
 pub use code::*;
 pub use expr::*;
+pub use graphs::*;
 pub use task::*;
 pub use values::*;
 pub use vocabulary::*;
@@ -52,11 +54,13 @@ pub struct Model {
     /// The first statement in the text that wins, whether or not any code came of it.
     pub first_win: Option<Span>,
     pub enumerations: Vec<Enumeration>,
+    pub graphs: Vec<Graph>,
+    pub scripts: Vec<Script>,
     pub start: Block,
     pub start_span: Span,
     /// In the order of the text.
     pub actions: Vec<Action>,
-    /// The actions that each command can mean, by [`Vocabulary::key`]. Their scopes do not overlap.
+    /// The actions that each command can mean, by [`Vocabulary::key`]. The first that exists is meant.
     pub commands: HashMap<String, Vec<ActionId>>,
     /// The keys of `commands` that have a `*`.
     pub patterns: Vec<String>,
@@ -118,12 +122,40 @@ pub enum VarKind {
     Ending,
     /// Holds a room for a moment within a turn, and `offscreen` between turns.
     Temporary,
+    /// The current node of this one of [`Model::graphs`].
+    Node(usize),
+    /// Whether a timeline runs: one of [`PACES`]. Its count is the timer just before it.
+    Pace,
+    /// Holds a number for a moment within a turn, and 0 between turns.
+    Scratch,
+    /// The same, and setting it from 0 to 1 puts this one of [`Model::scripts`] at the back of the queue.
+    Waiting(ScriptId),
 }
 
 impl VarKind {
-    /// To every analysis, a choice is a number.
+    /// To every analysis, a choice or a node is a number.
     pub fn is_number(self) -> bool {
-        matches!(self, VarKind::Counter | VarKind::Timer | VarKind::Choice(_))
+        use VarKind::*;
+        matches!(self, Counter | Timer | Choice(_) | Node(_) | Pace | Scratch)
+    }
+
+    /// Whether it is 0 between turns, and between the stages of one.
+    pub fn is_temporary(self) -> bool {
+        matches!(self, VarKind::Temporary | VarKind::Scratch | VarKind::Waiting(_))
+    }
+
+    /// What reports and exports call it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            VarKind::Location | VarKind::Temporary => "location",
+            VarKind::State => "state",
+            VarKind::Counter | VarKind::Scratch | VarKind::Waiting(_) => "counter",
+            VarKind::Timer => "timer",
+            VarKind::Choice(_) => "choice",
+            VarKind::Ending => "ending",
+            VarKind::Node(_) => "graph",
+            VarKind::Pace => "timeline",
+        }
     }
 
     pub fn holds_a_room(self) -> bool {
@@ -139,6 +171,14 @@ pub struct Action {
     pub scope: Values,
     /// The room that declares it.
     pub home: Option<ThingId>,
+    /// The graph and the node that declare it.
+    pub node: Option<(usize, NodeId)>,
+    /// For a node's action, that the graph is there; it exists only then.
+    pub stage: Cond,
+    /// The nodes' actions that take its place while they exist, strongest first.
+    pub replacers: Vec<ActionId>,
+    pub takes_time: bool,
+    /// Begins by refusing if the action does not exist or is replaced, so engines need ask only for its scope.
     pub body: Block,
     /// The first header of its declaration, which all the actions made from one set share.
     pub span: Span,
@@ -161,18 +201,29 @@ impl Model {
     }
 
     /// The same, and the words that its `*` stands for. A command in full comes first; then the pattern with the
-    /// most words, a room's before a global one, and then the first in the text.
+    /// most words, a node's before a room's before a global one, and then the first in the text.
     pub fn read(&self, command: &str, state: &[Value]) -> Option<(ActionId, String)> {
         let here = |key: &str| {
-            self.commands.get(key)?.iter().copied().find(|&action| self.actions[action].scope.contains(state[YOU]))
+            let claimant = self.commands.get(key)?.iter().copied().find(|&action| self.exists(action, state));
+            std::iter::successors(claimant, |&action| self.replacer(action, state)).last()
         };
         let key = self.vocabulary.key(command);
         here(&key).map(|action| (action, String::new())).or_else(|| {
             let fitting = self.patterns.iter().filter_map(|pattern| Some((matched(pattern, &key)?, here(pattern)?)));
-            let (gap, action) =
-                fitting.min_by_key(|(gap, action)| (gap.len(), self.actions[*action].home.is_none(), *action))?;
+            let (gap, action) = fitting.min_by_key(|(gap, action)| {
+                let Action { node, home, .. } = &self.actions[*action];
+                (gap.len(), node.is_none(), home.is_none(), *action)
+            })?;
             Some((action, words_of(command).collect::<Vec<_>>()[gap].join(" ")))
         })
+    }
+
+    fn exists(&self, action: ActionId, state: &[Value]) -> bool {
+        self.actions[action].scope.contains(state[YOU]) && self.actions[action].stage.holds_in(state)
+    }
+
+    fn replacer(&self, action: ActionId, state: &[Value]) -> Option<ActionId> {
+        self.actions[action].replacers.iter().copied().find(|&replacer| self.exists(replacer, state))
     }
 
     /// The actions that a command means, or else those whose commands begin with these words. Sorted.
@@ -195,10 +246,29 @@ impl Model {
         Ok(actions)
     }
 
-    /// The actions that exist in this state.
+    /// The actions that some command means in this state.
     pub fn actions_here(&self, state: &[Value]) -> impl Iterator<Item = ActionId> {
-        let room = state[YOU];
-        (0..self.actions.len()).filter(move |&action| self.actions[action].scope.contains(room))
+        (0..self.actions.len()).filter(|&action| self.exists(action, state) && self.replacer(action, state).is_none())
+    }
+
+    /// Every spelling that means something in this state.
+    pub fn commands_here<'m>(&'m self, state: &[Value]) -> impl Iterator<Item = &'m str> {
+        let existing = (0..self.actions.len()).filter(|&action| self.exists(action, state));
+        existing.flat_map(|action| &self.actions[action].spellings).map(String::as_str)
+    }
+
+    /// What follows an action in its turn.
+    pub fn after(&self, action: ActionId) -> &[Stmt] {
+        if self.actions[action].takes_time { &self.after_turn } else { &[] }
+    }
+
+    /// Whether an action takes no time and can change nothing, so that to repeat it is not to play.
+    pub fn is_a_glance(&self, action: ActionId) -> bool {
+        let mut is_idle = !self.actions[action].takes_time;
+        walk(&self.actions[action].body, &self.routines, &mut |stmt| {
+            is_idle &= !matches!(stmt.kind, StmtKind::Set(..))
+        });
+        is_idle
     }
 
     /// Every body, each once.
@@ -221,7 +291,11 @@ impl Model {
     }
 
     pub fn is_waived(&self, declaration: Span) -> bool {
-        self.waivers.iter().any(|waiver| waiver.declaration == declaration)
+        self.waiver_of(declaration).is_some()
+    }
+
+    pub fn waiver_of(&self, declaration: Span) -> Option<&Waiver> {
+        self.waivers.iter().find(|waiver| waiver.declarations.contains(&declaration))
     }
 
     pub fn won(&self) -> Cond {

@@ -26,6 +26,7 @@ pub struct Task<'m> {
 pub struct Move {
     pub action: ActionId,
     pub scope: Values,
+    pub takes_time: bool,
     pub body: Block,
     /// What must hold for it to be worth trying. Empty until a pass has worked it out.
     pub needs: Vec<(VarId, Values)>,
@@ -53,9 +54,10 @@ impl<'m> Task<'m> {
             _ => true,
         };
         let copy = |block: &Block| filtered(block, &is_kept);
-        let as_move = |(action, Action { scope, body, .. }): (ActionId, &Action)| Move {
+        let as_move = |(action, Action { scope, body, takes_time, .. }): (ActionId, &Action)| Move {
             action,
             scope: scope.clone(),
+            takes_time: *takes_time,
             body: copy(body),
             needs: Vec::new(),
         };
@@ -77,6 +79,12 @@ impl<'m> Task<'m> {
         Task { initial: state, start: Vec::new(), ..self }
     }
 
+    /// The same task, for a question about what a player who keeps playing is sure to come to.
+    pub fn without_glances(mut self) -> Task<'m> {
+        self.moves.retain(|candidate| !self.model.is_a_glance(candidate.action));
+        self
+    }
+
     /// The same task with every body rewritten.
     pub fn rewritten(&self, mut rewrite: impl FnMut(&[Stmt]) -> Block) -> Task<'m> {
         Task {
@@ -87,6 +95,7 @@ impl<'m> Task<'m> {
                 .map(|m| Move {
                     action: m.action,
                     scope: m.scope.clone(),
+                    takes_time: m.takes_time,
                     body: rewrite(&m.body),
                     needs: m.needs.clone(),
                 })

@@ -50,6 +50,8 @@ pub struct Builder<'t> {
 }
 
 pub fn build(task: &Task) -> Result<Net, TooLarge> {
+    let placed = (!task.model.scripts.is_empty()).then(|| super::queue::with_places(task));
+    let task = placed.as_ref().unwrap_or(task);
     let routines = vec![None; task.routines.len()];
     let mut builder = Builder {
         task,
@@ -82,15 +84,17 @@ impl Builder<'_> {
 
     fn register_for(&mut self, var: VarId) -> Register {
         let (model, domain, initial) = (self.task.model, &self.task.domains[var], self.task.initial[var]);
-        let (Var { name, kind, .. }, (least, most)) = (&model.vars[var], domain.bounds().unwrap_or_default());
+        let (name, kind) =
+            model.vars.get(var).map_or(("(scripts waiting)", VarKind::Scratch), |var| (&var.name, var.kind));
+        let (least, most) = domain.bounds().unwrap_or_default();
         if least == most {
             Register::Fixed(initial)
         } else if kind.holds_a_room() {
             self.sketch.rooms(name, domain, initial, |room| model.name_of(room))
-        } else if *kind == VarKind::State {
+        } else if kind == VarKind::State {
             Register::Binary { least, bits: [self.sketch.cell(name, &format!("!{name}"), initial == 1)].into() }
         } else {
-            let name = if least == 0 { name.clone() } else { format!("{name}{:+}", -least) };
+            let name = if least == 0 { name.into() } else { format!("{name}{:+}", -least) };
             let bit = |index: usize| self.sketch.bit(&name, index, (initial - least) >> index & 1 == 1);
             Register::Binary { least, bits: (0..width(most - least)).map(bit).collect() }
         }
@@ -118,12 +122,13 @@ impl Builder<'_> {
                 Some(_) => (candidate.scope.clone(), true),
                 None => (task.domains[YOU].without(&candidate.scope), false),
             };
-            let begun = if candidate.body.is_empty() { acted } else { self.sketch.place() };
+            let done = if candidate.takes_time { acted } else { settled };
+            let begun = if candidate.body.is_empty() { done } else { self.sketch.place() };
             self.sketch.span = task.model.actions[candidate.action].span;
             let in_scope = rooms.iter().filter_map(|room| here.cell(room)).map(|cell| cell.is(is_on));
             self.sketch.step(IDLE, begun, in_scope).label = Label::Command(candidate.action);
-            if begun != acted {
-                self.block(&candidate.body, begun, acted)?;
+            if begun != done {
+                self.block(&candidate.body, begun, done)?;
             }
         }
         self.check_size()
@@ -149,7 +154,7 @@ impl Builder<'_> {
         self.sketch.span = stmt.span;
         match &stmt.kind {
             StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => drop(self.sketch.step(from, to, [])),
-            StmtKind::Set(var, value) if self.task.model.vars[*var].kind.holds_a_room() => {
+            StmtKind::Set(var, value) if self.task.model.vars.get(*var).is_some_and(|var| var.kind.holds_a_room()) => {
                 self.set_room(*var, value, from, to)?
             }
             StmtKind::Set(var, value) => self.set_number(*var, value, from, to)?,
@@ -174,6 +179,14 @@ impl Builder<'_> {
                 let caller = self.sketch.place();
                 self.sketch.step(from, entry, []).outputs.push(caller);
                 self.sketch.step(exit, to, []).inputs.push(caller);
+            }
+            StmtKind::Settle(scripts) => {
+                let move_up = self.task.routines.len() - 1;
+                for (&(flag, routine), (next, no)) in scripts.iter().zip(self.sketch.chain(scripts.len(), from, to)) {
+                    let yes =
+                        self.leading_to(&[move_up, routine].map(|called| stmt.with(StmtKind::Call(called))), from)?;
+                    self.test(&Cond::Is(flag, Values::one(1)), next, Exits { yes, no })?;
+                }
             }
         }
         self.check_size()

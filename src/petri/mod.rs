@@ -6,6 +6,7 @@
 mod build;
 mod numbers;
 pub mod plain;
+mod queue;
 mod registers;
 mod things;
 

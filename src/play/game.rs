@@ -42,16 +42,52 @@ pub struct Reply {
     pub luck: Vec<bool>,
     /// The `assert` statements that were false.
     pub broken_asserts: Vec<Span>,
+    /// The scripts that ran, in order, even if the turn was then undone.
+    pub scripts: Vec<Fired>,
+    /// Each graph that the turn has left at another node; for the opening, every graph.
+    pub moves: Vec<Position>,
 }
 
-impl From<Turn> for Reply {
-    fn from(Turn { verdict, text, luck, broken_asserts, .. }: Turn) -> Reply {
+/// One run of a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fired {
+    /// Its `when`, `enter` or `with`.
+    pub span: Span,
+    /// Such as "`enter` of plot.arrival".
+    pub name: String,
+    /// How many texts the turn had printed before it.
+    pub after_texts: usize,
+}
+
+/// Where one graph is.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Position {
+    /// The graph's name.
+    pub graph: String,
+    /// The active nodes, outermost first. The last is the current one.
+    pub nodes: Vec<String>,
+}
+
+impl Reply {
+    fn of(Turn { verdict, text, luck, broken_asserts, scripts, .. }: Turn, model: &Model) -> Reply {
+        let fired = |(script, after_texts): (ScriptId, usize)| Fired {
+            span: model.scripts[script].span,
+            name: model.describe_script(script),
+            after_texts,
+        };
         let response = match verdict {
             Verdict::Kept => Response::Accepted,
             Verdict::Refused(_) => Response::Refused,
             Verdict::Fault(span) => Response::Fault(span),
         };
-        Reply { response, text, luck, broken_asserts }
+        Reply {
+            response,
+            text,
+            luck,
+            broken_asserts,
+            scripts: scripts.into_iter().map(fired).collect(),
+            moves: Vec::new(),
+        }
     }
 }
 
@@ -62,7 +98,7 @@ pub struct Game<'m> {
     state: State,
     opening: Reply,
     path: Path,
-    dice: fastrand::Rng,
+    pub(super) dice: fastrand::Rng,
 }
 
 /// Luck that follows `script`, and then the dice.
@@ -88,7 +124,10 @@ impl<'m> Game<'m> {
     pub(crate) fn with_luck(model: &'m Model, luck: Luck) -> Game<'m> {
         let (state, opening) = model.begin(luck);
         let path = Path { start_luck: opening.luck.clone(), steps: Vec::new() };
-        Game { model, state, opening: opening.into(), path, dice: fastrand::Rng::with_seed(0) }
+        let mut game =
+            Game { model, state, opening: Reply::of(opening, model), path, dice: fastrand::Rng::with_seed(0) };
+        game.opening.moves = game.positions();
+        game
     }
 
     /// What `start` printed.
@@ -123,10 +162,15 @@ impl<'m> Game<'m> {
                 text: vec![reason.into()],
                 luck: Vec::new(),
                 broken_asserts: Vec::new(),
+                scripts: Vec::new(),
+                moves: Vec::new(),
             };
         };
-        let reply = Reply::from(self.model.take_turn_with(&mut self.state, action, &any_words, luck));
+        let before = self.positions();
+        let mut reply = Reply::of(self.model.take_turn_with(&mut self.state, action, &any_words, luck), self.model);
         if reply.response == Response::Accepted {
+            reply.moves =
+                self.positions().into_iter().zip(before).filter(|(now, was)| now != was).map(|moved| moved.0).collect();
             self.path.steps.push(Step { command: spelling(command), luck: reply.luck.clone() });
         }
         reply
@@ -159,16 +203,45 @@ impl<'m> Game<'m> {
         &self.path
     }
 
-    /// Every spelling of every command that exists in this room, sorted. The story may still refuse them.
+    /// Every spelling of every command that exists here and now, sorted. The story may still refuse them.
     pub fn commands(&self) -> Vec<&'m str> {
-        let model = self.model;
-        let mut commands: Vec<&str> = model
-            .actions_here(&self.state)
-            .flat_map(|action| &model.actions[action].spellings)
-            .map(String::as_str)
-            .collect();
+        let mut commands: Vec<&str> = self.model.commands_here(&self.state).collect();
         commands.sort_unstable();
+        commands.dedup();
         commands
+    }
+
+    /// One spelling of each command that would be accepted now, in the order of the story's text: what a menu offers.
+    pub fn choices(&self) -> Vec<&'m str> {
+        let is_accepted = |&action: &ActionId| {
+            let (mut state, mut dice) = (self.state.clone(), self.dice.clone());
+            self.model.take_turn(&mut state, action, &mut scripted(&[], &mut dice)).verdict == Verdict::Kept
+        };
+        let offered = self.model.actions_here(&self.state).filter(|_| self.outcome() == Outcome::Playing);
+        offered.filter(is_accepted).map(|action| self.model.command(action)).collect()
+    }
+
+    /// Where each graph is.
+    pub fn positions(&self) -> Vec<Position> {
+        let position = |graph: &Graph| {
+            let path = graph.path_to(self.state[graph.var] as NodeId);
+            Position {
+                graph: graph.name.clone(),
+                nodes: path.into_iter().map(|node| graph.nodes[node].name.clone()).collect(),
+            }
+        };
+        self.model.graphs.iter().map(position).collect()
+    }
+
+    /// The name of the room that a thing is directly in; `None` if the story has no such thing.
+    pub fn location(&self, thing: &str) -> Option<&'m str> {
+        Some(self.model.name_of(self.state[self.model.things.iter().position(|known| known.name == thing)?]))
+    }
+
+    /// A member such as `lamp.lit` or `you.coins`, as the story would write its value; `None` if there is none.
+    pub fn member(&self, name: &str) -> Option<String> {
+        let var = (self.model.ending + 1..self.model.first_implicit).find(|&var| self.model.vars[var].name == name)?;
+        Some(self.model.describe_value(var, self.state[var]))
     }
 
     /// The commands here that an unknown one is probably a slip for, or the start of.
@@ -194,7 +267,12 @@ impl<'m> Game<'m> {
         for (id, (var, &value)) in model.vars.iter().zip(&self.state).enumerate() {
             match var.kind {
                 VarKind::State if value == 1 => lines.push(var.name.clone()),
-                kind if kind.is_number() => lines.push(format!("{} == {}", var.name, model.describe_value(id, value))),
+                VarKind::Node(_) | VarKind::Pace => {
+                    lines.push(format!("{} is {}", var.name, model.describe_value(id, value)))
+                }
+                kind if kind.is_number() && !kind.is_temporary() => {
+                    lines.push(format!("{} == {}", var.name, model.describe_value(id, value)))
+                }
                 _ => {}
             }
         }

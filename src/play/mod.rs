@@ -1,7 +1,8 @@
 //! Playing a story on the reference interpreter, and transcripts of play.
 
 mod game;
+mod save;
 mod transcript;
 
-pub use game::{Game, Outcome, Reply, Response};
+pub use game::{Fired, Game, Outcome, Position, Reply, Response};
 pub use transcript::{Path, Replay, Step, replay};

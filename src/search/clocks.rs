@@ -22,7 +22,7 @@ impl Clocks {
             });
         }
         let mut clocks = Clocks { ranges: Vec::new(), is_clock: vec![false; task.domains.len()] };
-        walk(&task.after_turn, &task.routines, &mut |stmt| match stmt.kind {
+        walk_own(&task.after_turn, &task.routines, &mut |stmt| match stmt.kind {
             StmtKind::Set(var, Expr::Sum(step, _)) if task.domains[var].len() > SHORT && !clocks.has(var) => {
                 let ((least, most), set) = (task.domains[var].bounds().unwrap_or_default(), settings[var]);
                 let (first, end, last) = if step < 0 { (set.1, most, least) } else { (set.0, least, most) };

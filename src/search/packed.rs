@@ -20,6 +20,9 @@ enum Op {
     Put(Pattern),
     Assign(VarId, Expr),
     Call(RoutineId),
+    /// Queues a script, unless its flag is set already.
+    Wake(Pattern, RoutineId),
+    Settle,
     /// The command is through, and the rest of the turn is at this address.
     AfterTurn(Address),
     Return,
@@ -58,6 +61,7 @@ pub struct Packed {
 struct Machine {
     at: Address,
     returns: SmallVec<[Address; 4]>,
+    queue: SmallVec<[Address; 4]>,
     state: SmallVec<[u64; 16]>,
 }
 
@@ -74,7 +78,8 @@ impl Packed {
             candidate.scope.only().map_or(&mut widespread, |room| &mut by_room[room as usize]).push(index);
             let needs = candidate.needs.iter().filter(|(var, _)| *var != task.model.ending);
             let needs = needs.map(|(var, values)| compiler.test(&Cond::Is(*var, values.clone()))).collect();
-            let entry = compiler.body(&candidate.body, Op::AfterTurn(after_turn));
+            let last = if candidate.takes_time { Op::AfterTurn(after_turn) } else { Op::Return };
+            let entry = compiler.body(&candidate.body, last);
             commands.push(Command { action: candidate.action, scope: candidate.scope.clone(), needs, entry });
         }
         let by_action = commands.iter().enumerate().map(|(index, command)| (command.action, index)).collect();
@@ -131,7 +136,8 @@ impl Packed {
         /// Past this many forks it pays to notice when different luck has led to the same point.
         const FEW_FORKS: usize = 16;
         const OPS_IN_A_STEP: usize = 16;
-        let mut machine = Machine { at: entry, returns: SmallVec::new(), state: SmallVec::from_slice(state) };
+        let mut machine =
+            Machine { at: entry, returns: SmallVec::new(), queue: SmallVec::new(), state: SmallVec::from_slice(state) };
         let mut luck: SmallVec<[bool; 16]> = SmallVec::new();
         let mut unlucky: SmallVec<[(Machine, usize, f64); 1]> = SmallVec::new();
         let (mut forks, mut forked_at) = (0, None::<HashMap<Machine, f64>>);
@@ -181,6 +187,19 @@ impl Packed {
                 }
                 Op::Call(routine) => {
                     machine.returns.push(std::mem::replace(&mut machine.at, self.routines[*routine]));
+                    true
+                }
+                Op::Wake(flag, routine) => {
+                    if !flag.matches(&machine.state) {
+                        flag.write(&mut machine.state);
+                        machine.queue.push(self.routines[*routine]);
+                    }
+                    true
+                }
+                Op::Settle => {
+                    if !machine.queue.is_empty() {
+                        machine.returns.push(std::mem::replace(&mut machine.at, machine.queue.remove(0)) - 1);
+                    }
                     true
                 }
                 Op::Return => match machine.returns.pop() {
@@ -262,7 +281,13 @@ impl Compiler<'_> {
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => {}
-                StmtKind::Set(var, Expr::Const(value)) => self.code.push(Op::Put(self.layout.pattern(*var, *value))),
+                StmtKind::Set(var, Expr::Const(value)) => {
+                    let (pattern, model) = (self.layout.pattern(*var, *value), self.task.model);
+                    self.code.push(match (model.vars[*var].kind, value) {
+                        (VarKind::Waiting(script), 1) => Op::Wake(pattern, model.scripts[script].routine),
+                        _ => Op::Put(pattern),
+                    })
+                }
                 StmtKind::Set(var, value) => self.code.push(Op::Assign(*var, value.clone())),
                 StmtKind::Guard(cond, _) => {
                     for part in cond.conjuncts() {
@@ -291,6 +316,7 @@ impl Compiler<'_> {
                     self.land(&[end]);
                 }
                 StmtKind::Call(routine) => self.code.push(Op::Call(*routine)),
+                StmtKind::Settle(_) => self.code.push(Op::Settle),
             }
         }
     }

@@ -39,7 +39,8 @@ pub fn decoupled<'m>(task: &Task<'m>, budget: &Budget) -> Result<Option<Task<'m>
 /// Whether waiting can undo whatever waiting has done.
 fn always_comes_round(task: &Task, own: &[VarId], budget: &Budget) -> Result<bool, Stop> {
     const MOST_STATES: usize = 20_000;
-    let wait = Move { action: 0, scope: task.domains[YOU].clone(), body: Vec::new(), needs: Vec::new() };
+    let wait =
+        Move { action: 0, scope: task.domains[YOU].clone(), takes_time: true, body: Vec::new(), needs: Vec::new() };
     let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Guard(..));
     let mut waiting = Task { moves: vec![wait], ..task.rewritten(|block| filtered(block, &is_wanted)) };
     if !task.writes(&task.start).iter().any(|var| own.binary_search(var).is_ok()) {

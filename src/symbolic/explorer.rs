@@ -57,11 +57,16 @@ pub fn with_deep_stack<T>(model: &Model, work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(needed, needed, work)
 }
 
-fn rules_of(task: &Task, without_shorthands: bool, budget: &Budget) -> Result<(System, BTreeSet<ActionId>), Stuck> {
+fn rules_of(
+    task: &Task,
+    without_shorthands: bool,
+    queue_length: usize,
+    budget: &Budget,
+) -> Result<(System, BTreeSet<ActionId>), Stuck> {
     let mut spared = HashSet::new();
     loop {
         let apart = without_shorthands.then(|| shorthands::taken_apart(task, &spared)).flatten();
-        let mut system = ground::ground(apart.as_ref().unwrap_or(task), budget)
+        let mut system = ground::ground(apart.as_ref().unwrap_or(task), queue_length, budget)
             .map_err(|(stop, var)| Stuck(stop, var.into_iter().collect()))?;
         match apart.map_or(Ok(BTreeSet::new()), |_| shorthands::settle(&mut system)) {
             Ok(stand_ins) => return Ok((system, stand_ins)),
@@ -74,6 +79,7 @@ pub struct Explorer<'b> {
     pub system: System,
     pub budget: Budget<'b>,
     pub initial: Set,
+    reachable: Option<Set>,
     /// The actions that do the work of the shorthands that were left out.
     pub stand_ins: BTreeSet<ActionId>,
     /// The rules before any value was merged, if any was.
@@ -88,9 +94,36 @@ pub struct Explorer<'b> {
 }
 
 impl<'b> Explorer<'b> {
-    pub fn new(task: &Task, shrink: Shrink, budget: Budget<'b>) -> Result<Explorer<'b>, Stuck> {
+    pub fn new(task: &Task, shrink: Shrink, mut budget: Budget<'b>) -> Result<Explorer<'b>, Stuck> {
+        let mut queue_length = 4;
+        loop {
+            let mut explorer = Explorer::with_queue(task, shrink, queue_length, budget)?;
+            match explorer.overflows() {
+                Ok(false) => return Ok(explorer),
+                Ok(true) => (queue_length, budget) = (3 * queue_length, explorer.budget),
+                Err(stop) => return Err(Stuck(stop, explorer.heaviest())),
+            }
+        }
+    }
+
+    fn overflows(&mut self) -> Result<bool, Stop> {
+        if !self.system.has_a_short_queue {
+            return Ok(false);
+        }
+        let (reachable, full) = (self.reachable()?, self.rules_where(|label| label.events == [Event::QueueFull]));
+        Ok(!self.crossing(&full, reachable, reachable)?.is_empty())
+    }
+
+    /// All that play can lead to, within turns too.
+    pub fn reachable(&mut self) -> Result<Set, Stop> {
+        let reachable = self.reachable.map_or_else(|| self.reach(Rules::All, self.initial, None), Ok)?;
+        Ok(*self.reachable.insert(reachable))
+    }
+
+    fn with_queue(task: &Task, shrink: Shrink, queue_length: usize, budget: Budget<'b>) -> Result<Explorer<'b>, Stuck> {
         let decoupled = if shrink.background { background::decoupled(task, &budget)? } else { None };
-        let (mut system, stand_ins) = rules_of(decoupled.as_ref().unwrap_or(task), shrink.shorthands, &budget)?;
+        let (mut system, stand_ins) =
+            rules_of(decoupled.as_ref().unwrap_or(task), shrink.shorthands, queue_length, &budget)?;
         let unmerged = if shrink.merge { system.rules.clone() } else { Vec::new() };
         let merges = if shrink.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
@@ -119,7 +152,20 @@ impl<'b> Explorer<'b> {
         let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
         let mut forest = Forest::new();
         let initial = forest.single(order.iter().map(|&var| system.initial[var]), &budget)?;
-        Ok(Explorer { system, budget, initial, stand_ins, unmerged, merges, forest, order, levels, links, heads })
+        Ok(Explorer {
+            system,
+            budget,
+            initial,
+            reachable: None,
+            stand_ins,
+            unmerged,
+            merges,
+            forest,
+            order,
+            levels,
+            links,
+            heads,
+        })
     }
 
     pub fn into_budget(self) -> Budget<'b> {

@@ -8,7 +8,7 @@ use crate::model::{State, Task};
 pub fn reaches_goal(task: &Task, budget: Budget) -> Result<bool, Stop> {
     with_deep_stack(task.model, || {
         let mut explorer = Explorer::new(task, Shrink::ALL, budget).map_err(|stuck| stuck.0)?;
-        let reachable = explorer.reach(Rules::All, explorer.initial, None)?;
+        let reachable = explorer.reachable()?;
         Ok(explorer.satisfying(reachable, None)? != EMPTY)
     })
 }

@@ -34,12 +34,17 @@ pub fn taken_apart<'m>(task: &Task<'m>, spared: &HashSet<ActionId>) -> Option<Ta
         let is_shorthand = steps.iter().filter(|stmt| has(stmt, writes)).count() >= FEWEST_STEPS
             && steps.iter().all(is_optional)
             && !tests.iter().any(|stmt| has(stmt, |kind| matches!(kind, StmtKind::Chance { .. })))
-            && task.writes(steps).iter().all(|&var| var != YOU && var != task.model.ending);
+            && task.writes(steps).iter().all(|&var| {
+                var != YOU
+                    && var != task.model.ending
+                    && !matches!(task.model.vars[var].kind, VarKind::Scratch | VarKind::Waiting(_))
+            });
         if is_shorthand && !spared.contains(&candidate.action) {
             moves.push(Move { body: tests.to_vec(), ..candidate.clone() });
             moves.extend(steps.iter().map(|step| Move {
                 action: STEP_OF + candidate.action,
                 scope: candidate.scope.clone(),
+                takes_time: candidate.takes_time,
                 body: vec![step.clone()],
                 needs: Vec::new(),
             }));

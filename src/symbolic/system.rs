@@ -24,6 +24,8 @@ pub struct System {
     pub tallies: Vec<Tally>,
     /// The variables that most turns must consult before they can end.
     pub every_turn: IndexSet<VarId>,
+    /// Whether it has more scripts than places in their queue.
+    pub has_a_short_queue: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,6 +80,8 @@ pub enum Event {
     RefusedAfterLuck(Span),
     /// A step of a shorthand faults, breaks an `assert` or passes a mark. The action itself may or may not.
     Doubt,
+    /// A script is woken, and the queue has no room for it.
+    QueueFull,
     /// The task's goal holds, or its probe of that number.
     Holds(Option<usize>),
 }

@@ -28,6 +28,25 @@ pub enum Decl {
     },
     Action(Action),
     Rule(Rule),
+    Script(Script),
+    /// An `enter` or an `exit` for every room.
+    Hook {
+        hook: Hook,
+        span: Span,
+        body: Block,
+    },
+    Graph {
+        name: Name,
+        members: Vec<Member>,
+    },
+    /// `extend`. The parser hands its members to the thing.
+    Extension {
+        name: Name,
+        members: Vec<Member>,
+    },
+    Template(Template),
+    /// The declarations that it stands for follow it.
+    Use(Use),
     Thread {
         span: Span,
         at_start: bool,
@@ -74,6 +93,76 @@ pub enum Member {
         span: Span,
         body: Block,
     },
+    Script(Script),
+    /// Each with its length.
+    Timelines(Vec<(Name, i64)>),
+    Global(Span, Box<Member>),
+    Node(Node),
+    /// Start states for other graphs, each as a `becomes`.
+    With {
+        span: Span,
+        body: Block,
+    },
+    Storyboard {
+        span: Span,
+        description: Text,
+        media: Vec<Name>,
+    },
+}
+
+impl Member {
+    /// Where it begins, unless it is an empty list.
+    pub fn span(&self) -> Span {
+        let first = match self {
+            Member::States(states) => states.first().map(|(name, _)| name),
+            Member::Choices(choices) => choices.first().map(|choice| &choice.name),
+            Member::Counters { counters, .. } => counters.first().map(|counter| &counter.name),
+            Member::Timelines(timelines) => timelines.first().map(|(name, _)| name),
+            Member::Node(node) => Some(&node.name),
+            Member::Action(action) => return action.headers[0].span,
+            Member::Rule(Rule { span, .. })
+            | Member::Script(Script { span, .. })
+            | Member::Hook { span, .. }
+            | Member::Global(span, _)
+            | Member::With { span, .. }
+            | Member::Storyboard { span, .. } => return *span,
+        };
+        first.map_or(Span::default(), |name| name.span)
+    }
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub name: Name,
+    pub display: Option<Text>,
+    pub members: Vec<Member>,
+    pub(super) depth: u32,
+}
+
+/// `when`.
+#[derive(Debug)]
+pub struct Script {
+    pub span: Span,
+    pub condition: Expr,
+    pub body: Block,
+}
+
+/// `block`.
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    /// With its braces.
+    pub body: Span,
+}
+
+#[derive(Debug)]
+pub struct Use {
+    pub name: Name,
+    pub arguments: Vec<Span>,
+    pub waiver: Option<Waiver>,
+    /// The text that it has been expanded to, with that of the uses in it.
+    pub copy: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,6 +210,7 @@ pub struct SetItem {
 #[derive(Debug)]
 pub struct Action {
     pub headers: Vec<Header>,
+    pub takes_time: bool,
     pub waiver: Option<Waiver>,
     pub body: Block,
 }
@@ -245,6 +335,14 @@ pub enum StmtKind {
         text: Option<Text>,
     },
     Stop,
+    Becomes {
+        graph: Name,
+        node: Name,
+    },
+    Control {
+        how: Control,
+        timeline: Field,
+    },
     /// Stands for a statement that is nested too deeply.
     TooDeep,
 }
@@ -257,6 +355,14 @@ pub enum Assign {
     /// These two stop at the bounds.
     Raise,
     Lower,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Control {
+    Start,
+    Pause,
+    Resume,
+    Stop,
 }
 
 #[derive(Debug)]
@@ -312,6 +418,12 @@ pub enum ExprKind {
     /// Each term, and whether it is subtracted.
     Sum(Vec<(bool, Expr)>),
     Compare(Box<Expr>, Relation, Box<Expr>),
+    /// `is`, or `is not`: of a graph, a timeline or a choice.
+    Is {
+        subject: Box<Expr>,
+        holds: bool,
+        state: Name,
+    },
     Not(Box<Expr>),
     All(Vec<Expr>),
     Any(Vec<Expr>),

@@ -87,6 +87,7 @@ pub fn next_declaration(source: &Source, lexemes: &[Lexeme], broken_at: usize) -
             }
             Token::OpenParen | Token::Assert | Token::Name | Token::Words => depth == 0,
             Token::Before | Token::Include | Token::Condition | Token::Enum | Token::Ending => depth == 0,
+            Token::Graph | Token::Extend | Token::Block | Token::Use | Token::When => depth == 0,
             _ => false,
         };
         let follows_one = index > 0 && matches!(lexemes[index - 1].token, Token::Semicolon | Token::CloseBrace);

@@ -4,21 +4,34 @@ use super::token::{Lexeme, Token};
 use crate::source::Source;
 
 /// Each word, and how it is used.
-pub const WORDS: [(&str, &str); 15] = [
+pub const WORDS: [(&str, &str); 28] = [
     ("all", "all (guards $g) ($g.asleep)"),
     ("any", "any (lamps $l) ($l.lit)"),
     ("before", "before (you, take, *) (you, drop, *) except (you, take, lamp) { … }"),
+    ("block", "block lever($room, $gate) { … }"),
     ("choice", "choice { hue colours = red }"),
     ("condition", "condition dark = !lamp.lit;"),
     ("ending", "ending escaped wins;"),
     ("enum", "enum colours { red, green }"),
     ("except", "before except (you, go, north) { … }"),
+    ("extend", "extend hall { … }"),
+    ("global", "global when (lamp.lit) { … }"),
+    ("graph", "graph plot { node arrival { … } }"),
     ("include", "include \"chapters/one.nfg\";"),
+    ("instant", "(you, help) instant { … }"),
     ("lower", "lower you.coins by 2;"),
+    ("node", "node arrival { … }"),
     ("once", "once { … }"),
+    ("pause", "pause plot.dusk;"),
     ("pick", "pick (rooms $r) { … }"),
     ("raise", "raise you.coins by 2;"),
+    ("resume", "resume plot.dusk;"),
     ("stop", "stop;"),
+    ("storyboard", "storyboard \"The quay at dusk.\" \"art/quay.png\";"),
+    ("timeline", "timeline { dusk 12 }"),
+    ("use", "use two_way(hall, north, study, south);"),
+    ("when", "when (lamp.lit) { … }"),
+    ("with", "with keeper asleep, boat moored;"),
     ("words", "words { verb { take, get } }"),
 ];
 
@@ -30,7 +43,7 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
     use Token::*;
     for index in 0..lexemes.len() {
         let word = source.slice(lexemes[index].span);
-        if word != "by" && usage(word).is_none() {
+        if !matches!(word, "by" | "is" | "not" | "becomes") && usage(word).is_none() {
             continue;
         }
         let token_at = |offset: isize| Some(lexemes.get(index.checked_add_signed(offset)?)?.token);
@@ -45,12 +58,42 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
         let begins_a_declaration = matches!(before, None | Some(Semicolon | CloseBrace)) || lacks_its_end();
         let begins_a_statement = match before {
             _ if begins_a_declaration => before.is_some(),
-            Some(OpenBrace) => !matches!(token_at(-2), Some(Assign | State)),
-            other => matches!(other, Some(CloseParen | Else)),
+            Some(OpenBrace) => !matches!(token_at(-2), Some(Assign | State | Choice | Counter | Timer | Timeline)),
+            other => matches!(other, Some(CloseParen | Else | Global)),
         };
         let goes_through_a_set = [1, 2, 3].map(token_at) == [OpenParen, Name, Parameter].map(Some);
         let has_a_field = token_at(2) == Some(Dot);
+        let word_at = |offset: usize| {
+            let written = source.slice(lexemes.get(index + offset)?.span);
+            written.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some(written)
+        };
+        let joins_two_words = (matches!(before, Some(Name | Parameter)) || token_at(-2) == Some(Dot))
+            && word_at(1).is_some()
+            && !matches!(after, Some(In | To | From | Else))
+            && !lacks_its_end();
+        let names_its_braces = begins_a_declaration && after == Some(Name) && token_at(2) == Some(OpenBrace);
+        let begins_a_member = begins_a_statement && word_at(1).is_some_and(|next| next != "becomes");
         lexemes[index].token = match word {
+            "is" if joins_two_words => Is,
+            "not" if before == Some(Is) && word_at(1).is_some() => Not,
+            "becomes" if joins_two_words => Becomes,
+            "graph" if names_its_braces => Graph,
+            "extend" if names_its_braces => Extend,
+            "block" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Block,
+            "use" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Use,
+            "node" if begins_a_member && matches!(token_at(2), Some(OpenBrace | CloseBrace | Semicolon | Text)) => Node,
+            "with" if begins_a_member && word_at(2).is_some() => With,
+            "storyboard" if begins_a_statement && after == Some(Text) => Storyboard,
+            "timeline" if begins_a_statement && after == Some(OpenBrace) => Timeline,
+            "when" if (begins_a_declaration || begins_a_statement) && heads_a_script(&lexemes[index + 1..]) => When,
+            "global" if begins_a_statement && matches!(word_at(1), Some("when" | "timeline" | "before")) => Global,
+            "global" if begins_a_statement && heads_a_rule(source, &lexemes[index + 1..]) => Global,
+            "instant" if before == Some(CloseParen) && (after == Some(OpenBrace) || word_at(1) == Some("strands")) => {
+                Instant
+            }
+            "pause" if begins_a_statement && has_a_field => Pause,
+            "resume" if begins_a_statement && has_a_field => Resume,
+            "stop" if begins_a_statement && has_a_field => Stop,
             "stop" if begins_a_statement && matches!(after, Some(Semicolon | CloseBrace)) => Stop,
             "words" if begins_a_declaration && after == Some(OpenBrace) => Words,
             "include" if begins_a_declaration && after == Some(Text) => Include,
@@ -76,10 +119,18 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
     }
 }
 
+/// Whether a condition and a body come next, and not the arguments of a call.
+fn heads_a_script(rest: &[Lexeme]) -> bool {
+    use Token::*;
+    let end = || rest.iter().find(|lexeme| matches!(lexeme.token, OpenBrace | CloseBrace | Semicolon));
+    rest.first().is_some_and(|next| next.token == OpenParen) && end().is_some_and(|end| end.token == OpenBrace)
+}
+
 /// Whether headers or a body come next, and not the arguments of a call.
 fn heads_a_rule(source: &Source, rest: &[Lexeme]) -> bool {
     use Token::*;
-    let goes_on = |next: &Lexeme| next.token == OpenBrace || source.slice(next.span) == "except";
+    let goes_on =
+        |next: &Lexeme| next.token == OpenBrace || matches!(source.slice(next.span), "except" | "instant" | "strands");
     match rest.split_first() {
         Some((Lexeme { token: OpenParen, .. }, inside)) => {
             let end = inside.iter().position(|lexeme| matches!(lexeme.token, OpenParen | CloseParen));

@@ -18,8 +18,13 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
             "a thing cannot be declared inside another",
             "declare it outside the braces, and say where it begins: `object lamp in hall;`",
         ),
-        (_, _, Thread | Function | Start) if is_inside_braces && braces_balance && stuck.expects("(") => {
+        (_, _, Thread | Function | Start | Graph | Extend | Block | Use)
+            if is_inside_braces && braces_balance && stuck.expects("(") =>
+        {
             ("this belongs to the whole story, not to one thing", "move it outside the braces")
+        }
+        (_, _, When) if is_inside_braces && !stuck.expects("state") => {
+            ("a script cannot be inside a body", "write `if` to test something now, or move the script into a node")
         }
         (_, _, Text) if stuck.expects("state") && !stuck.expects("object") => {
             ("a text cannot stand alone in a room", "to print it on arrival, write `enter { \"…\"; }`")

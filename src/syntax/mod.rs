@@ -1,12 +1,15 @@
 //! From text to a syntax tree. Nothing here knows what a name means.
 
 pub mod ast;
+mod blocks;
 mod braces;
 mod context;
+mod extensions;
 mod habits;
 mod lexer;
 mod nesting;
 mod parser;
+mod pasting;
 mod repair;
 mod text;
 mod token;

@@ -78,7 +78,7 @@ impl<'a> Builder<'a> {
         let inner = match &kind {
             ExprKind::Location(inner) | ExprKind::Not(inner) | ExprKind::Count { place: inner, .. } => inner.depth,
             ExprKind::Field(field) => field.owner.depth,
-            ExprKind::Each { condition, .. } => condition.depth,
+            ExprKind::Each { condition: inner, .. } | ExprKind::Is { subject: inner, .. } => inner.depth,
             ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| argument.depth).max().unwrap_or(0),
             ExprKind::Compare(left, _, right) => left.depth.max(right.depth),
             ExprKind::Sum(terms) => terms.iter().map(|(_, term)| term.depth).max().unwrap_or(0),
@@ -101,6 +101,13 @@ impl<'a> Builder<'a> {
             _ => 0,
         };
         self.stmt_of_depth(kind, span, inner + 1)
+    }
+
+    pub fn node(&mut self, name: Name, display: Option<Text>, members: Vec<Member>) -> Member {
+        let depth_of = |member: &Member| if let Member::Node(node) = member { node.depth } else { 0 };
+        let depth = 1 + members.iter().map(depth_of).max().unwrap_or(0);
+        let (members, depth) = if self.fits(depth, name.span) { (members, depth) } else { (Vec::new(), 0) };
+        Member::Node(Node { name, display, members, depth })
     }
 
     /// An `if`, joined to the `if` that is its whole `else`.

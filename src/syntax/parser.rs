@@ -4,13 +4,15 @@ use super::ast::{Decl, Expr, Name};
 use super::grammar::InputParser;
 use super::nesting::Builder;
 use super::token::{Lexeme, Token};
-use super::{braces, context, lexer, repair};
+use super::{blocks, braces, context, extensions, lexer, repair};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::{Source, Span};
 use lalrpop_util::ParseError;
 
 pub struct Parsed {
+    /// The text that was given, and after it a copy of a block for each `use`.
+    pub source: Source,
     pub decls: Vec<Decl>,
     pub errors: Vec<Diagnostic>,
     /// False if a declaration was too broken to keep, so that names may be missing through no fault of their users.
@@ -18,8 +20,10 @@ pub struct Parsed {
 }
 
 pub fn parse(source: &Source) -> Parsed {
-    let mut parsed = Parsed { decls: Vec::new(), errors: Vec::new(), is_whole: true };
-    source.files().iter().for_each(|file| parse_file(source, file.span, &mut parsed));
+    let mut parsed = Parsed { source: source.as_written(), decls: Vec::new(), errors: Vec::new(), is_whole: true };
+    let written = source.files().iter().flat_map(|file| parse_file(file.span, &mut parsed)).collect();
+    blocks::expand(written, &mut parsed);
+    extensions::hand_out(&mut parsed);
     parsed
 }
 
@@ -31,8 +35,8 @@ pub fn includes(source: &Source) -> Vec<Name> {
     paths.filter_map(|pair| Builder::new(source).path(pair[1].span)).collect()
 }
 
-fn parse_file(source: &Source, file: Span, parsed: &mut Parsed) {
-    let earlier = parsed.errors.len();
+pub(super) fn parse_file(file: Span, parsed: &mut Parsed) -> Vec<Decl> {
+    let (source, earlier, mut decls) = (&parsed.source, parsed.errors.len(), Vec::new());
     let mut lexemes = lexer::lex(source, file, &mut parsed.errors);
     context::mark_keywords(source, &mut lexemes);
     let lexical_lines: Vec<usize> =
@@ -41,14 +45,14 @@ fn parse_file(source: &Source, file: Span, parsed: &mut Parsed) {
         braces::close_by_indentation(source, &mut lexemes, &mut parsed.errors);
     }
 
-    let mut next = 0;
+    let (mut lexemes, mut next) = (blocks::with_passages(&lexemes), 0);
     while parsed.errors.len() < limits::ERRORS {
         let mut builder = Builder::new(source);
         let stuck = run(&mut builder, &lexemes[next..]);
-        parsed.decls.append(&mut builder.decls);
+        decls.append(&mut builder.decls);
         let Some(stuck) = stuck else {
             parsed.errors.append(&mut builder.errors);
-            return;
+            return decls;
         };
         // The unfinished declaration is read again, and its own errors with it.
         let is_done = |span: Span| (span.start as usize) < builder.done_to;
@@ -71,6 +75,7 @@ fn parse_file(source: &Source, file: Span, parsed: &mut Parsed) {
         }
     }
     parsed.is_whole = false;
+    decls
 }
 
 /// Reads a text that is one condition, such as a goal.

@@ -88,7 +88,7 @@ impl Site<'_> {
                 (Token::Name, "and") | (Token::Ampersand, _) => vec!["&&"],
                 (Token::Name, "or") | (Token::Bar, _) => vec!["||"],
                 (Token::Name, "not") => vec!["!"],
-                (Token::Name, "is") | (Token::Assign, _) => vec!["=="],
+                (Token::Name | Token::Is, "is") | (Token::Assign, _) => vec!["=="],
                 (Token::Name, "has" | "holds") => vec!["contains"],
                 (Token::Name, "into") => vec!["to"],
                 (Token::In, "in") if index == self.stuck.at => vec!["within", "to"],
@@ -228,6 +228,7 @@ impl Site<'_> {
                     "NAME" => "a name".into(),
                     "PARAMETER" => "a parameter such as `$x`".into(),
                     "NUMBER" => "a number".into(),
+                    "PASSAGE" => "something for the block to use".into(),
                     "TEXT" => "a text in quotes".into(),
                     _ => format!("`{terminal}`"),
                 });

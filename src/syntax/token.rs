@@ -83,6 +83,10 @@ pub enum Token {
 
     // These are names, except where `context.rs` says otherwise.
     Stop, Words, Include, Condition, Enum, Choice, Ending, Once, Pick, Raise, Lower, By, Any, All, Before, Except,
+    Graph, Node, When, With, Global, Storyboard, Timeline, Becomes, Is, Pause, Resume, Instant, Extend, Block, Use,
+
+    /// The body of a `block` or an argument of a `use`, which is read only once it has been copied into place.
+    Passage,
 
     /// Put before a `}` whose `;` was left out, which keeps that option out of every statement's rule.
     Implied,

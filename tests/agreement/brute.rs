@@ -22,6 +22,8 @@ pub struct Graph<'m> {
 impl<'m> Graph<'m> {
     /// `None` if there are more than `most` states.
     pub fn of(model: &'m Model, most: usize) -> Option<Graph<'m>> {
+        /// Luck in a runaway cascade can go more ways than could be listed.
+        const MOST_TURNS: usize = 3000;
         let mut states = IndexSet::new();
         let firsts =
             every_luck(|luck| model.begin(luck)).map(|(state, turn)| (states.insert_full(state).0, turn)).collect();
@@ -29,14 +31,17 @@ impl<'m> Graph<'m> {
         while let Some(state) = states.get_index(edges.len()).cloned() {
             let mut out = Vec::new();
             for action in model.actions_here(&state).filter(|_| state[model.ending] == PLAYING) {
-                out.extend(every_luck(|luck| {
-                    let mut next = state.clone();
-                    let turn = model.take_turn(&mut next, action, luck);
-                    Edge { action, turn, to: states.insert_full(next).0 }
-                }));
+                out.extend(
+                    every_luck(|luck| {
+                        let mut next = state.clone();
+                        let turn = model.take_turn(&mut next, action, luck);
+                        Edge { action, turn, to: states.insert_full(next).0 }
+                    })
+                    .take(MOST_TURNS),
+                );
             }
             edges.push(out);
-            if states.len() > most {
+            if states.len() > most || edges[edges.len() - 1].len() >= MOST_TURNS {
                 return None;
             }
         }

@@ -51,10 +51,15 @@ impl<'a> Truth<'a> {
         self.graph.edges.iter().flatten().map(|edge| &edge.turn).chain(self.graph.firsts.iter().map(|first| &first.1))
     }
 
+    /// The kept turns, less those that are only a glance.
+    fn moves(&self, state: usize) -> impl Iterator<Item = &Edge> {
+        self.graph.kept(state).filter(|edge| !self.model.is_a_glance(edge.action))
+    }
+
     /// For each action accepted in a state, where its luck can lead.
     fn choices(&self, state: usize) -> Vec<Vec<usize>> {
         let mut choices: BTreeMap<ActionId, Vec<usize>> = BTreeMap::new();
-        self.graph.kept(state).for_each(|edge| choices.entry(edge.action).or_default().push(edge.to));
+        self.moves(state).for_each(|edge| choices.entry(edge.action).or_default().push(edge.to));
         choices.into_values().collect()
     }
 
@@ -67,6 +72,35 @@ impl<'a> Truth<'a> {
                 .then_some(self.model.start_span),
         );
         spans
+    }
+
+    /// The first of each two `when` scripts whose order matters in a turn without luck.
+    fn races(&self) -> BTreeSet<Span> {
+        let (model, mut races) = (self.model, BTreeSet::new());
+        for (state, edge) in self.all().flat_map(|state| self.graph.kept(state).map(move |edge| (state, edge))) {
+            let whens: Vec<ScriptId> = edge
+                .turn
+                .scripts
+                .iter()
+                .map(|run| run.0)
+                .filter(|&id| model.scripts[id].kind == ScriptKind::When)
+                .collect();
+            let all_whens = (0..model.scripts.len()).filter(|&id| model.scripts[id].kind == ScriptKind::When);
+            for (first, second) in all_whens.flat_map(|second| whens.iter().map(move |&first| (first, second))) {
+                let mut has_luck = !edge.turn.luck.is_empty();
+                let turn = Some((&self.graph.states[state], edge.action));
+                let swapped =
+                    model.with_a_swap(turn, Some([first, second]), &mut |_, _| std::mem::replace(&mut has_luck, true));
+                let result = |state: &State| match state[model.ending] {
+                    PLAYING => state.clone(),
+                    ending => model.endings.iter().map(|named| state[named.var]).chain([ending]).collect(),
+                };
+                if !has_luck && swapped.as_ref().map(result) != Some(result(&self.graph.states[edge.to])) {
+                    races.insert(model.scripts[first].span);
+                }
+            }
+        }
+        races
     }
 
     fn is_sure_to_win(&self) -> bool {
@@ -173,7 +207,7 @@ fn assert_errors(story: &Story, truth: &Truth, report: &Report) {
     assert_eq!((report.complete, &report.undecided, report.winnable), (true, &Vec::new(), Some(truth.is_winnable())));
     assert_eq!(found(report, &["unwinnable"]).count(), usize::from(!truth.is_winnable()));
 
-    let waived: BTreeSet<Span> = model.waivers.iter().map(|waiver| waiver.declaration).collect();
+    let waived: BTreeSet<Span> = model.waivers.iter().flat_map(|waiver| waiver.declarations.clone()).collect();
     assert_eq!(spans(report, &["dead-end"]), &truth.fatal() - &waived);
     for finding in found(report, &["dead-end"]) {
         let (before, after, _) = replay(story, graph, finding);
@@ -188,7 +222,7 @@ fn assert_errors(story: &Story, truth: &Truth, report: &Report) {
         // What it says of the player's fate is true, too.
         let mut layer = BTreeSet::from([after]);
         let longest = (0..=graph.states.len()).find(|_| {
-            layer = layer.iter().flat_map(|&state| graph.kept(state).map(|edge| edge.to)).collect();
+            layer = layer.iter().flat_map(|&state| truth.moves(state).map(|edge| edge.to)).collect();
             layer.is_empty()
         });
         let fate = finding.diagnostic.notes.last().unwrap();
@@ -228,8 +262,10 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
     assert_eq!(found(report, &["forced-loss"]).count(), usize::from(truth.is_winnable() && !truth.is_sure_to_win()));
     assert_eq!(found(report, &["no-command"]).next().is_some(), truth.all().any(|state| truth.is_stuck(state)));
     assert!(found(report, &["no-command"]).all(|finding| truth.is_stuck(replay(story, graph, finding).1)));
-    let stale =
-        model.waivers.iter().filter(|waiver| truth.is_winnable() && !truth.fatal().contains(&waiver.declaration));
+    let stale = model
+        .waivers
+        .iter()
+        .filter(|waiver| truth.is_winnable() && waiver.declarations.iter().all(|span| !truth.fatal().contains(span)));
     assert_eq!(spans(report, &["stale-waiver"]), stale.map(|waiver| waiver.span).collect());
 
     let declarations = |is_it: &dyn Fn(&Edge) -> bool| -> BTreeSet<Span> {
@@ -261,7 +297,7 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
             && part.parent.is_none_or(|parent| reached.contains(&parent))
     };
     assert_eq!(
-        spans(report, &["unreachable-branch", "idle-thread"]),
+        spans(report, &["unreachable-branch", "idle-thread", "idle-script"]),
         model.parts.iter().enumerate().filter(first_unreached).map(|(_, part)| part.span).collect()
     );
     let in_no_kept_turn = |of: fn(&Part) -> &Vec<Span>| -> BTreeSet<Span> {
@@ -288,6 +324,17 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
         assert!(!spans(report, &["state-never-set"]).contains(&var.span) || !ever(&|state| state[id] == 1));
         assert!(!spans(report, &["unreachable-room"]).contains(&var.span) || !ever(&|state| state[YOU] == id as Value));
         assert!(!spans(report, &["unreachable-thing"]).contains(&var.span) || !ever(&is_in_sight));
+    }
+    for story_graph in &model.graphs {
+        for (id, node) in story_graph.nodes.iter().enumerate() {
+            let is_ever_active = graph.states.iter().any(|state| story_graph.is_active(id).holds_in(state));
+            assert!(!is_ever_active || !spans(report, &["unentered-node"]).contains(&node.span));
+        }
+    }
+    let races = truth.races();
+    assert!(races.is_empty() || found(report, &["race"]).next().is_some(), "{races:?}");
+    for finding in found(report, &["race"]) {
+        assert!(races.contains(&finding.span()) || !graph.edges.iter().flatten().all(|edge| edge.turn.luck.is_empty()));
     }
     for Ending { name, var, .. } in &model.endings {
         let is_reached = graph.states.iter().any(|state| state[*var] == 1);
@@ -369,7 +416,7 @@ fn a_check_that_is_cut_short_says_only_what_is_true() {
             .map(|assertion| assertion.span);
         let broken: BTreeSet<Span> =
             truth.turns().flat_map(|turn| turn.broken_asserts.iter().copied()).chain(failing).collect();
-        let waived: BTreeSet<Span> = model.waivers.iter().map(|waiver| waiver.declaration).collect();
+        let waived: BTreeSet<Span> = model.waivers.iter().flat_map(|waiver| waiver.declarations.clone()).collect();
         for kilobytes in [16, 48, 96, 160, 256, 512] {
             let report = story.check(&CheckOptions::default(), &Budget::new(std::time::Duration::MAX, kilobytes << 10));
             assert!(report.winnable.is_none_or(|winnable| winnable == truth.is_winnable()));

@@ -16,7 +16,9 @@ fn world_of(model: &Model, state: &State) -> World {
             VarKind::Ending => world
                 .fields
                 .extend([("game.win".into(), (value == WON).into()), ("game.lose".into(), (value == LOST).into())]),
-            VarKind::Temporary => assert_eq!(value, OFFSCREEN as Value),
+            kind if kind.is_temporary() => assert_eq!(value, 0),
+            VarKind::Node(_) => drop(world.nodes.insert(var.name.clone(), model.describe_value(id, value))),
+            VarKind::Pace => drop(world.paces.insert(var.name.clone(), model.describe_value(id, value))),
             VarKind::Choice(_) => drop(world.choices.insert(var.name.clone(), model.describe_value(id, value))),
             _ if var.name.starts_with("once(") => {
                 let members = var.name.trim_end_matches(')').split(", ").skip(2).map(String::from).collect();
@@ -32,7 +34,15 @@ fn world_of(model: &Model, state: &State) -> World {
 fn the_reference_interpreter_follows_the_syntax_tree() {
     for_each_story(250, 400, |Case { story, graph, condition, .. }| {
         let (model, decls) = (story.model(), syntax::parse(story.source()).decls);
-        let oracle = Oracle::new(&decls);
+        let mut counted = BTreeSet::new();
+        for routine in &model.routines {
+            walk(routine, &[], &mut |stmt| {
+                counted.extend(
+                    matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::Runaway))).then_some(stmt.span),
+                )
+            });
+        }
+        let oracle = Oracle::new(&decls, counted);
         let written_condition = syntax::parse_condition(condition).unwrap();
         let goal = story.goal(condition).unwrap();
         for (state, turn) in &graph.firsts {
@@ -44,17 +54,24 @@ fn the_reference_interpreter_follows_the_syntax_tree() {
         for (state, edges) in graph.states.iter().zip(&graph.edges) {
             let world = world_of(model, state);
             assert_eq!(oracle.holds(&written_condition, &world), goal.condition().holds_in(state));
-            let commands = commands_in.entry(state[YOU]).or_insert_with(|| oracle.commands(&world.places["you"]));
-            let spellings: BTreeSet<&String> =
-                model.actions_here(state).flat_map(|action| &model.actions[action].spellings).collect();
-            assert_eq!(spellings, commands.keys().collect());
+            let commands =
+                commands_in.entry((state[YOU], world.nodes.clone())).or_insert_with(|| oracle.commands(&world));
+            assert_eq!(
+                model.commands_here(state).collect::<BTreeSet<_>>(),
+                commands.keys().map(String::as_str).collect()
+            );
+            for (command, meaning) in commands.iter() {
+                assert_eq!(
+                    model.actions[model.action_for(command, state).unwrap()].span,
+                    meaning.action.headers[0].span
+                );
+            }
             assert_eq!(world.has_ended(), edges.is_empty());
             for (edge, command) in edges
                 .iter()
                 .flat_map(|edge| model.actions[edge.action].spellings.iter().map(move |command| (edge, command)))
             {
                 assert_eq!(model.action_for(command, state), Some(edge.action));
-                assert_eq!(commands[command].action.headers[0].span, model.actions[edge.action].span);
                 let mut luck = edge.turn.luck.iter();
                 let mut draw = || *luck.next().unwrap();
                 let mut run = oracle.run(world.clone(), &mut draw);

@@ -21,7 +21,7 @@ pub(super) fn failure<'a>(checker: &Checker<'a>, given: Option<&Cond>, cond: &Co
     let probes =
         [cond.clone()].into_iter().chain(given.map(|given| Cond::all([model.playing(), given.clone()]))).collect();
     // Merging rooms would lose the very loops that this is about.
-    let task = Task { probes, ..Task::win(model) };
+    let task = Task { probes, ..Task::win(model).without_glances() };
     let mut survey = checker.survey(&task, Shrink::NONE, checker.side_budget()).map_err(|stuck| stuck.0)?;
 
     let met = survey.explorer.satisfying(survey.reachable, Some(0))?;
@@ -100,7 +100,7 @@ fn go_round<'a>(
             return Ok((game, turn - first));
         }
         let mut choices = Vec::new();
-        for action in checker.model.actions_here(game.state()) {
+        for action in checker.model.actions_here(game.state()).filter(|&action| !checker.model.is_a_glance(action)) {
             let mut outcomes = Vec::new();
             for shown in checker.every_outcome(&survey.task.chances(), Some((&game, action))) {
                 checker.budget.spend(checker.model.vars.len() + turn)?;

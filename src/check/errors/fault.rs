@@ -15,6 +15,8 @@ pub const KIND: Kind = Kind {
 of the replay shows one of those to be wrong. Guard the statement with `require` or `if`; or, if either case is fine,
 write `+?`, `-?` or `move … to`.
 
+Scripts that keep waking one another and never settle are a fault too. `nfg play --trace` shows them going round.
+
 ```nfg
 object lamp { state { lit } }
 (you, light, lamp) { +lamp.lit; }

@@ -17,7 +17,7 @@ pub(in crate::check) fn find(checker: &mut Checker, win: Option<&Path>) -> Resul
     /// The rest is kept for explaining what has been found.
     const SHARE_FOR_LOOKING: f64 = 0.8;
     let task = dataflow::sliced(&Task::watching(checker.model, Watch::Asserts), checker.budget)?;
-    let waived = checker.model.waivers.iter().map(|waiver| waiver.declaration);
+    let waived = checker.model.waivers.iter().flat_map(|waiver| waiver.declarations.clone());
     let mut sampler = Sampler {
         reported: checker.report.findings.iter().map(Finding::span).chain(waived).collect(),
         estimator: Estimator::new(&task, checker.budget)?,
@@ -129,7 +129,8 @@ impl<'a> Sampler<'_, 'a> {
     fn last_moment(&self, game: Game<'a>) -> Result<Option<Game<'a>>, Stop> {
         const MOST_WAITS: usize = 1 << 12;
         let (model, here) = (self.checker.model, game.state()[YOU]);
-        let is_wait = |candidate: &&Move| candidate.body.is_empty() && candidate.scope.contains(here);
+        let is_wait =
+            |candidate: &&Move| candidate.takes_time && candidate.body.is_empty() && candidate.scope.contains(here);
         let Some(wait) = self.task.moves.iter().find(is_wait) else { return Ok(None) };
         let wait = Step { command: model.command(wait.action).into(), luck: Vec::new() };
         let after = |waits: usize| {

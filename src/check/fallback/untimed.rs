@@ -28,6 +28,7 @@ pub(in crate::check) fn find<'a>(checker: &mut Checker<'a>, real: &Task<'a>, pro
     let time = Move {
         action: 0,
         scope: task.domains[YOU].clone(),
+        takes_time: true,
         body: std::mem::take(&mut task.after_turn),
         needs: Vec::new(),
     };

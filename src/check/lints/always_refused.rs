@@ -21,9 +21,7 @@ room hall;
 
 fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
     let model = checker.model;
-    let is_offered = |part: &&Part| {
-        model.actions_declared_at(part.span).any(|action| action.scope.overlaps(&coverage.rooms_played_in))
-    };
+    let is_offered = |part: &&Part| model.actions_declared_at(part.span).any(|action| coverage.may_offer(action));
     let refused = coverage
         .first_unreached(model, PartKind::Action)
         .filter(is_offered)

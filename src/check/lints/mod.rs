@@ -3,13 +3,16 @@
 mod always_refused;
 mod forced_loss;
 mod free_reroll;
+mod idle_script;
 mod idle_thread;
 mod lost_ending;
 mod no_command;
+mod race;
 mod require_in_thread;
 mod stale_waiver;
 mod state_never_read;
 mod state_never_set;
+mod unentered_node;
 mod unreachable_action;
 mod unreachable_assertion;
 mod unreachable_branch;
@@ -47,9 +50,10 @@ enum Find {
 
 type Found = Result<Vec<Finding>, Stop>;
 
-pub static ALL: [Lint; 20] = [
+pub static ALL: [Lint; 23] = [
     unreachable_room::LINT,
     unreachable_thing::LINT,
+    unentered_node::LINT,
     unreachable_action::LINT,
     always_refused::LINT,
     unreachable_branch::LINT,
@@ -57,6 +61,8 @@ pub static ALL: [Lint; 20] = [
     lost_ending::LINT,
     unreachable_ending::LINT,
     idle_thread::LINT,
+    idle_script::LINT,
+    race::LINT,
     state_never_set::LINT,
     state_never_read::LINT,
     no_command::LINT,
@@ -69,6 +75,9 @@ pub static ALL: [Lint; 20] = [
     useless_action::LINT,
     useless_thing::LINT,
 ];
+
+const SPARE_PARTS: [&str; 5] =
+    ["unreachable-branch", "unreachable-text", "idle-script", "state-never-set", "state-never-read"];
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey<'a>>, probes: &Probes) {
     /// Coverage follows every flag that picks a text, so it can be far harder than the errors were. It is given
@@ -91,7 +100,15 @@ pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey
             Find::InCoverage(find) => coverage.as_ref().map(|coverage| find(checker, coverage)).map_err(|stop| *stop),
         };
         match found {
-            Ok(findings) => checker.report.findings.extend(findings),
+            Ok(mut findings) => {
+                // A standard block provides for more than most stories need, and the writer cannot trim it.
+                let is_spare = |finding: &Finding| {
+                    SPARE_PARTS.contains(&lint.kind.code)
+                        && checker.source.origin(finding.span()).1.is_some_and(|block| block.is_standard)
+                };
+                findings.retain(|finding| !is_spare(finding));
+                checker.report.findings.extend(findings);
+            }
             Err(limit) => {
                 open.push(lint.kind.code);
                 stop = Err(limit);

@@ -22,7 +22,7 @@ thread { require you.clock < 20 else "It is too late."; }
 
 fn find(checker: &Checker) -> Result<Vec<Finding>, Stop> {
     let mut spans = BTreeSet::new();
-    walk(&checker.model.after_turn, &checker.model.routines, &mut |stmt| {
+    walk_own(&checker.model.after_turn, &checker.model.routines, &mut |stmt| {
         spans.extend(matches!(stmt.kind, StmtKind::Guard(_, Failure::Refusal(_))).then_some(stmt.span))
     });
     Ok(spans

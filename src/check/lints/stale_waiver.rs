@@ -25,16 +25,10 @@ fn find<'a>(checker: &mut Checker<'a>, survey: &mut Survey<'a>, _: &Probes) -> R
         return Ok(Vec::new());
     }
     let fatal = Fatal::of(survey)?;
-    let stale = checker.model.waivers.iter().filter(|waiver| !fatal.rules.contains_key(&waiver.declaration));
-    Ok(stale
-        .map(|waiver| {
-            LINT.kind.at(
-                waiver.span,
-                format!(
-                    "{} cannot strand the player, so this mark is not needed",
-                    checker.declared(waiver.declaration)
-                ),
-            )
-        })
-        .collect())
+    let is_stale = |waiver: &&Waiver| waiver.declarations.iter().all(|declared| !fatal.rules.contains_key(declared));
+    let finding = |waiver: &Waiver| {
+        let what = if let [only] = waiver.declarations[..] { checker.declared(only) } else { "this".into() };
+        LINT.kind.at(waiver.span, format!("{what} cannot strand the player, so this mark is not needed"))
+    };
+    Ok(checker.model.waivers.iter().filter(is_stale).map(finding).collect())
 }

@@ -37,6 +37,7 @@ fn find(checker: &Checker) -> Result<Vec<Finding>, Stop> {
         .iter()
         .flat_map(|assertion| assertion.claim.conditions())
         .for_each(|cond| cond.each_read(&mut note));
+    model.scripts.iter().for_each(|script| script.condition.each_read(&mut note));
     let unread =
         model.vars[..model.first_implicit].iter().enumerate().filter(|(var, _)| is_written[*var] && !is_read[*var]);
     Ok(unread.map(|(_, var)| LINT.kind.at(var.span, format!("nothing ever looks at `{}`", var.name))).collect())

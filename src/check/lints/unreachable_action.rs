@@ -6,7 +6,7 @@ pub const LINT: Lint = Lint {
         severity: Severity::Warning,
         explanation: r#"No player is ever where an action exists.
 
-Its room may be out of reach or only passed through, its set may be empty, or other actions may replace it everywhere.
+Its room or its node may be out of reach or only passed through, its set may be empty, or other actions may replace it everywhere.
 
 ```nfg
 room you in hall;
@@ -22,8 +22,11 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
     let model = checker.model;
     let finding = |part: &Part| {
         let mut instances = model.actions_declared_at(part.span).peekable();
-        let cause = instances.peek().and_then(|action| coverage.unvisited(model, action.home?));
-        let is_offered = instances.any(|action| action.scope.overlaps(&coverage.rooms_played_in));
+        let cause = instances.peek().and_then(|action| match action.node {
+            Some(node) => coverage.unentered(model, node),
+            None => coverage.unvisited(model, action.home?),
+        });
+        let is_offered = instances.any(|action| coverage.may_offer(action));
         (!is_offered).then(|| {
             LINT.kind
                 .at(part.span, format!("no player is ever where {} exists", checker.declared(part.span)))

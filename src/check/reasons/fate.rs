@@ -25,7 +25,7 @@ impl fmt::Display for Fate {
             return write!(f, "the player can then wander for ever");
         };
         let what = match (may_lose, may_stick) {
-            _ if turns == 0 => return write!(f, "no command is then accepted at all"),
+            _ if turns == 0 => return write!(f, "no command that takes a turn is then accepted"),
             (true, true) => "lose or run out of commands",
             (true, false) => "lose",
             (false, _) => "run out of commands",
@@ -37,9 +37,9 @@ impl fmt::Display for Fate {
 /// `task` must have every move, and `state` must be dead.
 pub fn of(task: &Task, state: &State, budget: &Budget) -> Result<Option<Fate>, Stop> {
     let seen_by_task = state.iter().zip(&task.domains).map(|(&value, domain)| domain.only().unwrap_or(value)).collect();
-    let task = task.clone().from_state(seen_by_task);
+    let task = task.clone().from_state(seen_by_task).without_glances();
     Ok(match by_listing(&task, budget)? {
-        None => by_the_clock(&task, budget)?,
+        None if task.moves.iter().all(|candidate| candidate.takes_time) => by_the_clock(&task, budget)?,
         fate => fate,
     })
 }

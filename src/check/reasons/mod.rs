@@ -2,6 +2,7 @@
 //! is true.
 
 pub mod causes;
+pub mod commuting;
 pub mod fate;
 pub mod needs;
 pub mod rivals;

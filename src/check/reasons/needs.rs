@@ -85,14 +85,20 @@ pub(in crate::check) fn why_no_win<'a>(
     let whole = Task::win(checker.model);
     let task = state.map_or(whole.clone(), |state| whole.clone().from_state(state.clone()));
     let mut possible = Reach::of(&task, checker.budget)?.domains;
-    let mut tracer = Tracer { checker, task: &whole, possible: Vec::new(), possible_at_all: possible.clone(), future };
+    // Each script is a step of its own.
+    let apart = whole.rewritten(|block| filtered(block, &|stmt| !matches!(stmt.kind, StmtKind::Settle(_))));
+    let mut tracer = Tracer { checker, task: &apart, possible: Vec::new(), possible_at_all: possible.clone(), future };
     if let Some((survey, future)) = &mut tracer.future {
         let resting = survey.explorer.resting(*future)?;
         let at_all = survey.explorer.values_in(resting);
         *future = survey.explorer.idle(*future)?;
         let exact = survey.explorer.values_in(*future);
-        // A thread may see values within a turn that no state between turns has.
-        let seen_by_threads = whole.reads(&whole.after_turn);
+        // A thread or a script may see values within a turn that no state between turns has.
+        let mut seen_by_threads = whole.reads(&whole.after_turn);
+        for Script { condition, routine, .. } in &checker.model.scripts {
+            seen_by_threads.extend([whole.reads_of(condition), whole.reads(&whole.routines[*routine])].concat());
+        }
+        seen_by_threads.sort_unstable();
         for (var, values) in possible.iter_mut().enumerate() {
             if *future != EMPTY
                 && survey.task.domains[var].only().is_none()
@@ -148,17 +154,20 @@ impl Tracer<'_, '_> {
             StmtKind::Set(own, _) => own == var && values.is_none(),
             _ => false,
         };
-        let moves = task.moves.iter().map(|candidate| (Some(candidate), &candidate.body[..]));
+        let moves = task.moves.iter().map(|candidate| (Some(candidate), None, &candidate.body[..]));
+        let stages = task.after_turn.chunks(1).map(|stage| (None, None, stage));
+        let scripts = model.scripts.iter().map(|script| (None, Some(script), &task.routines[script.routine][..]));
         let mut links = Vec::new();
-        for (candidate, body) in moves.chain(task.after_turn.chunks(1).map(|stage| (None, stage))) {
+        for (candidate, script, body) in moves.chain(stages).chain(scripts) {
             self.checker.budget.tick()?;
-            let mut tests = Vec::new();
+            let mut tests = Vec::from_iter(script.map(|script| (script.condition.clone(), script.span)));
             if !tests_before(task, body, &is_it, &mut tests, &mut Vec::new()) {
                 continue;
             }
-            let step = match candidate {
-                Some(candidate) => format!("`{}`", model.command(candidate.action)),
-                None => format!("the thread on line {}", self.checker.line(body[0].span)),
+            let step = match (candidate, script) {
+                (Some(candidate), _) => format!("`{}`", model.command(candidate.action)),
+                (_, Some(script)) => format!("the script on line {}", self.checker.line(script.span)),
+                _ => self.checker.cause_at(&body[0]).name,
             };
             let scope = candidate.map_or(&task.domains[YOU], |candidate| &candidate.scope);
             let link = Link {

@@ -9,7 +9,7 @@ pub type Band = (Value, Value);
 /// For each variable, whether it is a number that time itself counts up or down.
 pub fn clocks(task: &Task) -> Vec<bool> {
     let mut clocks = vec![false; task.domains.len()];
-    walk(&task.after_turn, &task.routines, &mut |stmt| {
+    walk_own(&task.after_turn, &task.routines, &mut |stmt| {
         if let StmtKind::Set(var, Expr::Sum(..)) = stmt.kind {
             clocks[var] = true;
         }
@@ -67,7 +67,7 @@ fn cut(cond: &Cond, firsts: &mut [Vec<Value>]) {
 
 /// For each variable, whether a thread always puts it back, so that it only passes word from a command to a thread.
 pub fn fleeting(task: &Task) -> Vec<bool> {
-    let mut fleeting = vec![false; task.domains.len()];
+    let mut fleeting: Vec<bool> = task.model.vars.iter().map(|var| var.kind.is_temporary()).collect();
     for stage in task.after_turn.chunks(1) {
         let playing = Facts::default().with(task.model.ending, Values::one(PLAYING));
         let after = Post::new(Evaluator::new(&task.domains)).of(task, stage, playing).unwrap_or_default();

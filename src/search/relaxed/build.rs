@@ -82,6 +82,9 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     for stage in task.after_turn.chunks(1) {
         builder.act(None, &task.model.playing(), stage, budget)?;
     }
+    for script in task.model.scripts.iter().filter(|script| task.domains[script.waiting].contains(1)) {
+        builder.act(None, &is_waiting(script.waiting), &task.routines[script.routine], budget)?;
+    }
     let goal = builder.reader.cond(&task.goal, true, &Facts::default());
     builder.reader.facts[YOU] = builder.rest(budget)?;
     for candidate in &task.moves {
@@ -199,6 +202,8 @@ impl<'t> Builder<'t> {
         block.iter().try_fold(way, |way, stmt| match &stmt.kind {
             _ if way.at == FALSE || self.reader.graph.is_full() => None,
             StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::Assert(..) => Some(way),
+            // Each script is a body of its own, which begins once its flag has been set.
+            StmtKind::Settle(_) => Some(way),
             StmtKind::Set(var, _) if self.must_stay && (*var == YOU || *var == task.model.ending) => None,
             // A story that has just been won stays won, wherever `you` ends up.
             StmtKind::Set(var, _)
@@ -349,7 +354,7 @@ impl<'t> Builder<'t> {
         let mut written_by_errands = vec![false; clocks.len()];
         errands.iter().flatten().for_each(|&var| written_by_errands[var] = true);
 
-        let fleeting = bands::fleeting(self.reader.task);
+        let (fleeting, model) = (bands::fleeting(self.reader.task), self.reader.task.model);
         let Reader { graph, facts, visited, .. } = &mut self.reader;
         for (number, deed) in self.deeds.iter().enumerate() {
             let is_errand = errands.contains(&vars_of(deed)) && !deed.conjures;
@@ -358,10 +363,10 @@ impl<'t> Builder<'t> {
                 let is_milestone = var != YOU && !is_errand && !is_time && !fleeting[var];
                 let role =
                     |fact| Role::Effect(Effect { deed: number as u32, var, fact, action: deed.action, is_milestone });
-                // A thread that moves `you` may be the last of its turn.
+                // No thread follows a command that takes no time, and one that moves `you` may be the last of its turn.
                 let views = match (var, deed.action) {
-                    (YOU, Some(_)) => [&visited[..], &[]],
-                    (YOU, None) => [&visited[..], &facts[var][..]],
+                    (YOU, Some(action)) if model.actions[action].takes_time => [&visited[..], &[]],
+                    (YOU, _) => [&visited[..], &facts[var][..]],
                     _ => [&facts[var][..], &[]],
                 };
                 for cases in views {

@@ -72,4 +72,9 @@ impl Backward for Doom {
     fn merge(&mut self, _: Option<&Cond>, taken: bool, passed: bool) -> bool {
         taken || passed
     }
+
+    fn settle(&mut self, routines: &[Block], scripts: &Scripts, _: bool) -> bool {
+        scripts.iter().for_each(|&(_, routine)| _ = backward(self, routines, &routines[routine], true));
+        true
+    }
 }

@@ -1,6 +1,7 @@
 //! Turns a task into rules by running its code on sets of states, splitting them at each test.
 
 mod conditions;
+mod queue;
 mod stages;
 mod values;
 mod way;
@@ -11,14 +12,16 @@ use crate::dataflow::{Evaluator, Facts};
 use crate::model::*;
 use hashbrown::HashMap;
 use indexmap::IndexMap;
+use queue::Queue;
 use stages::Stages;
 use way::Way;
 
 type Ways = Vec<Way>;
 
 /// On failure, the variable whose values were too many to split by, if that was the cause.
-pub fn ground(task: &Task, budget: &Budget) -> Result<System, (Stop, Option<VarId>)> {
+pub fn ground(task: &Task, queue_length: usize, budget: &Budget) -> Result<System, (Stop, Option<VarId>)> {
     let mut grounder = Grounder::new(task, budget);
+    grounder.add_queue(queue_length);
     grounder.all().map_err(|stop| (stop, grounder.widest.map(|(_, var)| var)))?;
     Ok(grounder.system)
 }
@@ -33,6 +36,9 @@ struct Grounder<'t> {
     stages: Stages<'t>,
     /// For each choice of timers and threads, in turns without luck and with it: its phase, and the ways into it.
     after_turn: IndexMap<(Vec<usize>, bool), (Value, usize)>,
+    queue: Option<Queue>,
+    /// Where actions go on after their scripts: by the statements that they have left, and whether they take time.
+    resumes: HashMap<(Vec<StmtId>, bool), Value>,
     /// For each variable, the tallies that count it.
     tallied: HashMap<VarId, Vec<(VarId, Values)>>,
     /// A helper for each depth of sum within a sum, which holds 0 when not in use.
@@ -59,6 +65,8 @@ impl<'t> Grounder<'t> {
             most_ways: 32.max(4 * task.domains[YOU].len() as usize),
             stages: Stages::of(task),
             after_turn: IndexMap::new(),
+            queue: None,
+            resumes: HashMap::new(),
             tallied: HashMap::new(),
             accumulators: Vec::new(),
             sums_open: 0,
@@ -85,7 +93,7 @@ impl<'t> Grounder<'t> {
         self.system.initial[phase] = if task.initial[task.model.ending] == PLAYING { IDLE } else { ENDED };
         if !task.start.is_empty() {
             self.system.initial[phase] = self.new_phase();
-            let ways = self.block(&task.start, vec![Way::new(self.system.initial[phase], None, playing.clone())])?;
+            let ways = self.body(&task.start, vec![Way::new(self.system.initial[phase], None, playing.clone())])?;
             self.finish(ways, None)?;
         }
         for candidate in &task.moves {
@@ -93,16 +101,15 @@ impl<'t> Grounder<'t> {
                 &Cond::Is(YOU, candidate.scope.clone()),
                 vec![Way::new(IDLE, Some(candidate.action), playing.clone())],
             )?;
-            let ways = self.block(&candidate.body, here)?;
-            self.finish(ways, Some(&task.writes(&candidate.body)))?;
+            self.action(candidate, here)?;
         }
+        self.run_scripts()?;
         let turns = self.system.rules.len();
         for ((stages, has_rolled), (begun, uses)) in std::mem::take(&mut self.after_turn) {
             let first_rule = self.system.rules.len();
             let first = Way { has_rolled, ..Way::new(begun, None, playing.clone()) };
-            let ways = stages
-                .iter()
-                .try_fold(vec![first], |ways, &stage| self.block(&task.after_turn[stage..=stage], ways))?;
+            let ways =
+                stages.iter().try_fold(vec![first], |ways, &stage| self.body(&task.after_turn[stage..=stage], ways))?;
             self.finish(ways, None)?;
             if 8 * uses > turns {
                 let System { rules, every_turn, labels, .. } = &mut self.system;
@@ -122,6 +129,31 @@ impl<'t> Grounder<'t> {
         Ok(())
     }
 
+    fn body(&mut self, body: &[Stmt], ways: Ways) -> Result<Ways, Stop> {
+        self.block(body, self.at_rest(body, ways))
+    }
+
+    /// Actions that end alike after their scripts share the rules for that.
+    fn action(&mut self, Move { body, takes_time, .. }: &Move, ways: Ways) -> Result<(), Stop> {
+        let is_settle = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Settle(_));
+        let (own, rest) = body.split_at(body.iter().position(is_settle).unwrap_or(body.len()));
+        let mut ways = self.body(own, ways)?;
+        if let Some((_, rest)) = rest.split_first() {
+            let key = (rest.iter().map(|stmt| stmt.id).collect(), *takes_time);
+            let resume = self.resumes.get(&key).copied().unwrap_or(self.new_resume());
+            let [calm, back] = self.hand_over(resume, ways)?;
+            if !back.is_empty() {
+                self.resumes.insert(key, resume);
+                let (back, anything) = (self.block(rest, back)?, Vec::from_iter(0..self.system.phase));
+                self.finish(back, takes_time.then_some(&anything))?;
+            }
+            ways = self.block(rest, self.at_rest(rest, calm))?;
+        }
+        let mut written = [self.task.writes(own), self.task.writes(rest.get(1..).unwrap_or_default())].concat();
+        written.sort_unstable();
+        self.finish(ways, takes_time.then_some(&written))
+    }
+
     fn new_phase(&mut self) -> Value {
         self.phases += 1;
         self.phases - 1
@@ -139,6 +171,11 @@ impl<'t> Grounder<'t> {
         );
         let mut rule = Rule { label: self.system.labels.insert_full(label).0 as u32, clauses };
         if rule.tidy(&self.system.domains, phase) {
+            let is_needless = |clause: &Clause| {
+                let is_temporary = self.task.model.vars.get(clause.var).is_some_and(|var| var.kind.is_temporary());
+                from == IDLE && is_temporary && clause.change == Change::Keep && clause.when.contains(0)
+            };
+            rule.clauses.retain(|clause| !is_needless(clause));
             self.system.rules.push(rule);
         }
         // The reductions need room for a copy, and more.
@@ -235,6 +272,10 @@ impl<'t> Grounder<'t> {
                 ways.iter().try_for_each(|way| self.probe(way, None, vec![Event::Reached(*part, None)]))?
             }
             StmtKind::Mark(part) => ways.iter_mut().for_each(|way| way.note(Event::Reached(*part, Some(stmt.id)))),
+            StmtKind::Set(flag, Expr::Const(1)) if matches!(self.task.model.vars[*flag].kind, VarKind::Waiting(_)) => {
+                return self.wake(*flag, ways);
+            }
+            StmtKind::Settle(_) => return Ok(self.hand_over(self.new_resume(), ways)?.concat()),
             StmtKind::Set(var, value) => return self.assign(*var, value, ways),
             StmtKind::Guard(cond, failure) => {
                 let [passed, undone] = self.split(cond, ways)?;

@@ -23,6 +23,9 @@ impl<'t> Stages<'t> {
     pub fn of(task: &'t Task) -> Stages<'t> {
         let eval = Evaluator::new(&task.domains);
         let mut written_later = vec![false; task.domains.len()];
+        // No stage follows a command that takes no time.
+        let timeless = task.moves.iter().filter(|candidate| !candidate.takes_time);
+        timeless.flat_map(|candidate| task.writes(&candidate.body)).for_each(|var| written_later[var] = true);
         let stage = |stmt: &'t Stmt| {
             let mut stage = Stage {
                 trigger: None,

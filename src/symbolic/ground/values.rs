@@ -117,7 +117,7 @@ impl Grounder<'_> {
     }
 
     /// Splits ways until an expression has one value on each.
-    fn each_value(&mut self, expr: &Expr, mut todo: Ways) -> Result<Vec<(Way, Value)>, Stop> {
+    pub(super) fn each_value(&mut self, expr: &Expr, mut todo: Ways) -> Result<Vec<(Way, Value)>, Stop> {
         let mut done = Vec::new();
         while let Some(way) = todo.pop() {
             self.budget.tick()?;

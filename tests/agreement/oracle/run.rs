@@ -1,47 +1,6 @@
-//! A second interpreter, straight over the syntax tree. It shares only the parser with the product, so it can
-//! catch mistakes in lowering, which every engine would otherwise agree on.
+//! One turn, statement by statement.
 
-use indexmap::IndexMap;
-use nfg::Span;
-use nfg::syntax::ast::*;
-use std::collections::{BTreeMap, BTreeSet};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct World {
-    pub places: BTreeMap<String, String>,
-    pub fields: BTreeMap<String, i64>,
-    pub choices: BTreeMap<String, String>,
-    /// Each `once` that has run, with what its parameters stood for.
-    pub done: BTreeSet<(Span, Vec<String>)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Undone {
-    Refused,
-    Fault(Span),
-    /// Undoes nothing, and is caught at the end of its body.
-    Stopped,
-}
-
-type Bindings = IndexMap<String, String>;
-
-#[derive(Clone)]
-pub struct Meaning<'a> {
-    pub action: &'a Action,
-    bindings: Bindings,
-}
-
-impl Meaning<'_> {
-    fn is(&self, other: &Meaning) -> bool {
-        std::ptr::eq(self.action, other.action) && self.bindings == other.bindings
-    }
-}
-
-type Commands<'a> = BTreeMap<String, Meaning<'a>>;
-
-pub struct Oracle<'a> {
-    decls: &'a [Decl],
-}
+use super::*;
 
 #[derive(Debug, PartialEq)]
 enum Value {
@@ -51,246 +10,43 @@ enum Value {
 }
 
 pub struct Run<'a> {
-    oracle: &'a Oracle<'a>,
-    luck: &'a mut dyn FnMut() -> bool,
+    pub(super) oracle: &'a Oracle<'a>,
+    pub(super) luck: &'a mut dyn FnMut() -> bool,
+    pub(super) queue: std::collections::VecDeque<(Span, &'a Block)>,
     pub world: World,
     pub text: Vec<String>,
     pub broken_asserts: Vec<Span>,
-}
-
-impl<'a> Oracle<'a> {
-    pub fn new(decls: &'a [Decl]) -> Self {
-        Oracle { decls }
-    }
-
-    fn things(&self) -> impl Iterator<Item = &'a Thing> + use<'a> {
-        self.decls.iter().filter_map(|decl| if let Decl::Thing(thing) = decl { Some(thing) } else { None })
-    }
-
-    fn members(&self, name: &str) -> impl Iterator<Item = &'a Member> {
-        self.things().filter(move |thing| thing.name.text == name).flat_map(|thing| &thing.members)
-    }
-
-    /// Each counter's name and bounds, and whether it is a timer.
-    fn counters(&self) -> Vec<(String, i64, i64, bool)> {
-        let mut all = Vec::new();
-        for thing in self.things() {
-            for member in &thing.members {
-                if let Member::Counters { are_timers, counters } = member {
-                    all.extend(
-                        counters
-                            .iter()
-                            .map(|c| (format!("{}.{}", thing.name.text, c.name.text), c.min, c.max, *are_timers)),
-                    );
-                }
-            }
-        }
-        all
-    }
-
-    fn set(&self, name: &str) -> Vec<String> {
-        let found = self.decls.iter().find_map(|decl| match decl {
-            Decl::Set(set) if set.name.text == name => Some(set),
-            _ => None,
-        });
-        let Some(set) = found else { return vec![name.into()] };
-        let named = |left_out| {
-            set.items.iter().filter(move |item| item.left_out == left_out).flat_map(|item| self.set(&item.name.text))
-        };
-        let mut members = Vec::new();
-        for thing in named(false) {
-            if !members.contains(&thing) && named(true).all(|out| out != thing) {
-                members.push(thing);
-            }
-        }
-        members
-    }
-
-    /// The field that a named ending sets too.
-    fn verdict_of(&self, field: &str) -> Option<&'static str> {
-        self.decls.iter().find_map(|decl| match decl {
-            Decl::Ending { name, verdict } if field == format!("game.{}", name.text) => {
-                Some(if verdict.text == "wins" { "game.win" } else { "game.lose" })
-            }
-            _ => None,
-        })
-    }
-
-    fn condition(&self, name: &Name) -> Option<&'a Condition> {
-        self.decls.iter().find_map(|decl| match decl {
-            Decl::Condition(condition) if condition.name.text == name.text => Some(&**condition),
-            _ => None,
-        })
-    }
-
-    fn rules(&self, room: &str, spellings: &[String]) -> Vec<(&'a Block, Bindings)> {
-        let local = self.members(room).filter_map(|m| if let Member::Rule(rule) = m { Some(rule) } else { None });
-        let global = self.decls.iter().filter_map(|d| if let Decl::Rule(rule) = d { Some(rule) } else { None });
-        let fits = |pattern: &str, command: &String| match pattern.split_once('*') {
-            Some((head, tail)) => {
-                command.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)).is_some_and(|gap| !gap.is_empty())
-            }
-            None => pattern == command,
-        };
-        let first_fit = |headers: &[Header]| {
-            let mut fillings = self.fillings(headers).into_iter();
-            fillings.find(|(pattern, _)| spellings.iter().any(|command| fits(pattern, command))).map(|fit| fit.1)
-        };
-        let bound = |rule: &'a Rule| {
-            let bindings = if rule.headers.is_empty() { Some(Bindings::new()) } else { first_fit(&rule.headers) };
-            Some((&rule.body, bindings.filter(|_| first_fit(&rule.exceptions).is_none())?))
-        };
-        local.chain(global).filter_map(bound).collect()
-    }
-
-    fn spellings(&self, action: &'a Action) -> Vec<(String, Meaning<'a>)> {
-        let fillings = self.fillings(&action.headers).into_iter();
-        fillings.map(|(command, bindings)| (command, Meaning { action, bindings })).collect()
-    }
-
-    fn fillings(&self, headers: &[Header]) -> Vec<(String, Bindings)> {
-        let mut all = Vec::new();
-        for header in headers {
-            let mut partial = vec![(Vec::new(), Bindings::new())];
-            for word in &header.words {
-                let options = match word {
-                    Word::Fixed(name) => vec![name.text.clone()],
-                    Word::Any(_) => vec!["*".into()],
-                    Word::Each { set, .. } => self.set(&set.text),
-                };
-                let mut longer = Vec::new();
-                for ((words, bindings), option) in
-                    partial.iter().flat_map(|so_far| options.iter().map(move |option| (so_far, option)))
-                {
-                    let mut bindings = bindings.clone();
-                    if let Word::Each { parameter, .. } = word {
-                        bindings.insert(parameter.text.clone(), option.clone());
-                    }
-                    longer.push(([&words[..], std::slice::from_ref(option)].concat(), bindings));
-                }
-                partial = longer;
-            }
-            all.extend(
-                partial
-                    .into_iter()
-                    .map(|(words, bindings)| (words.join(" ").replace('_', " ").to_lowercase(), bindings)),
-            );
-        }
-        all
-    }
-
-    fn overlay(under: Commands<'a>, over: Commands<'a>) -> Commands<'a> {
-        let mut result = over.clone();
-        for (command, meaning) in &under {
-            let replacer = under.iter().find_map(|(spelling, same)| over.get(spelling).filter(|_| same.is(meaning)));
-            result.entry(command.clone()).or_insert(replacer.unwrap_or(meaning).clone());
-        }
-        result
-    }
-
-    fn scope(&self, actions: impl Iterator<Item = &'a Action>) -> Commands<'a> {
-        let (spelled, made) =
-            actions.flat_map(|action| self.spellings(action)).partition(|(_, meaning)| meaning.bindings.is_empty());
-        Oracle::overlay(made, spelled)
-    }
-
-    pub fn commands(&self, room: &str) -> Commands<'a> {
-        let global =
-            self.decls.iter().filter_map(|decl| if let Decl::Action(action) = decl { Some(action) } else { None });
-        let local = self
-            .members(room)
-            .filter_map(|member| if let Member::Action(action) = member { Some(action) } else { None });
-        Oracle::overlay(self.scope(global), self.scope(local))
-    }
-
-    pub fn run<'r>(&'r self, world: World, luck: &'r mut dyn FnMut() -> bool) -> Run<'r> {
-        Run { oracle: self, luck, world, text: Vec::new(), broken_asserts: Vec::new() }
-    }
-
-    pub fn holds(&self, condition: &Expr, world: &World) -> bool {
-        self.run(world.clone(), &mut || false).truth(condition, &Bindings::new())
-    }
-
-    pub fn begin(&self, luck: &mut dyn FnMut() -> bool) -> World {
-        let mut world = World::default();
-        world.places.extend(["you", "offscreen"].map(|name| (name.into(), "offscreen".into())));
-        world.fields.extend(["game.win", "game.lose"].map(|name| (name.into(), 0)));
-        for decl in self.decls {
-            if let Decl::Ending { name, .. } = decl {
-                world.fields.insert(format!("game.{}", name.text), 0);
-            }
-        }
-        for thing in self.things() {
-            world.places.insert(
-                thing.name.text.clone(),
-                thing.place.as_ref().map_or("offscreen".into(), |place| place.text.clone()),
-            );
-            for member in &thing.members {
-                let field = |name: &Name| format!("{}.{}", thing.name.text, name.text);
-                match member {
-                    Member::States(states) => {
-                        world.fields.extend(states.iter().map(|(state, first)| (field(state), i64::from(*first))))
-                    }
-                    Member::Choices(choices) => world.choices.extend(choices.iter().map(|choice| {
-                        let first = choice.first.as_ref().map(|first| first.text.clone());
-                        (field(&choice.name), first.unwrap_or_else(|| self.set(&choice.enumeration.text).remove(0)))
-                    })),
-                    Member::Counters { counters, .. } => {
-                        world.fields.extend(counters.iter().map(|c| (field(&c.name), c.first.unwrap_or(c.min))))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let mut run = self.run(world, luck);
-        for decl in self.decls {
-            if let Decl::Start { body, .. } = decl {
-                run.body(body, &Bindings::new()).unwrap();
-            }
-        }
-        run.threads(true).unwrap();
-        run.world
-    }
-}
-
-fn with(bindings: &Bindings, parameter: &Name, member: &str) -> Bindings {
-    let mut inner = bindings.clone();
-    inner.insert(parameter.text.clone(), member.into());
-    inner
-}
-
-impl World {
-    pub fn has_ended(&self) -> bool {
-        self.fields["game.win"] + self.fields["game.lose"] > 0
-    }
-
-    fn is_within(&self, thing: &str, room: &str) -> bool {
-        let parent = &self.places[thing];
-        parent == room || parent != "offscreen" && self.is_within(parent, room)
-    }
 }
 
 impl Run<'_> {
     /// `spellings` are all the commands that have this meaning here.
     pub fn turn(&mut self, meaning: &Meaning, spellings: &[String]) -> Result<(), Undone> {
         let mut bodies = self.oracle.rules(&self.world.places["you"], spellings);
-        bodies.push((&meaning.action.body, meaning.bindings.clone()));
-        let run = |(body, bindings): &(&Block, Bindings)| {
-            if self.world.has_ended() { Ok(()) } else { self.block(body, bindings) }
+        bodies.push((None, &meaning.action.body, meaning.bindings.clone()));
+        let run = |(scene, body, bindings): &(Option<&Scene>, &Block, Bindings)| {
+            let is_skipped =
+                self.world.has_ended() || scene.is_some_and(|scene| !self.oracle.is_on(scene, &self.world));
+            if is_skipped { Ok(()) } else { self.block(body, bindings) }
         };
         match bodies.iter().try_for_each(run) {
-            Ok(()) | Err(Undone::Stopped) => {}
+            Ok(()) | Err(Undone::Stopped) => self.settle()?,
             undone => return undone,
         }
-        if !self.world.has_ended() {
-            for (name, _, max, _) in self.oracle.counters().into_iter().filter(|counter| counter.3) {
+        if !meaning.action.takes_time || self.world.has_ended() {
+            return Ok(());
+        }
+        let before = self.world.clone();
+        for (name, _, max, is_timer) in self.oracle.counters() {
+            if is_timer || self.oracle.is_counting(&name, &before) {
                 self.world.fields.entry(name).and_modify(|value| *value = max.min(*value + 1));
             }
         }
+        self.wake(&before);
+        self.settle()?;
         self.threads(false)
     }
 
-    fn threads(&mut self, is_start: bool) -> Result<(), Undone> {
+    pub(super) fn threads(&mut self, is_start: bool) -> Result<(), Undone> {
         for decl in self.oracle.decls {
             if let Decl::Thread { at_start, condition, body, .. } = decl
                 && (*at_start || !is_start)
@@ -298,12 +54,15 @@ impl Run<'_> {
                 && condition.as_ref().is_none_or(|condition| self.truth(condition, &Bindings::new()))
             {
                 self.body(body, &Bindings::new())?;
+                if !is_start {
+                    self.settle()?;
+                }
             }
         }
         Ok(())
     }
 
-    fn body(&mut self, block: &Block, bindings: &Bindings) -> Result<(), Undone> {
+    pub(super) fn body(&mut self, block: &Block, bindings: &Bindings) -> Result<(), Undone> {
         self.block(block, bindings).or_else(|undone| if undone == Undone::Stopped { Ok(()) } else { Err(undone) })
     }
 
@@ -313,7 +72,14 @@ impl Run<'_> {
 
     fn statement(&mut self, stmt: &Stmt, bindings: &Bindings) -> Result<(), Undone> {
         let fault_if = |is_wrong: bool| if is_wrong { Err(Undone::Fault(stmt.span)) } else { Ok(()) };
+        let is_a_result =
+            matches!(stmt.kind, StmtKind::Flag { .. } | StmtKind::Assign { .. } | StmtKind::Control { .. });
+        let before = is_a_result.then(|| self.world.clone());
         match &stmt.kind {
+            StmtKind::Becomes { graph, node } => {
+                self.becomes(bindings.get(&graph.text).unwrap_or(&graph.text), &node.text)
+            }
+            StmtKind::Control { how, timeline } => self.control(*how, self.field(timeline, bindings)),
             StmtKind::Say(text) => self.text.push(self.fill(text, bindings)),
             StmtKind::Flag { field, value, strict } => {
                 let name = self.field(field, bindings);
@@ -361,10 +127,14 @@ impl Run<'_> {
                 let has_hooks = thing == "you" && old != to;
                 if has_hooks {
                     self.hook(&old, Hook::Exit)?;
+                    self.hooks_of_all(Hook::Exit)?;
                     fault_if(self.world.is_within(&to, &thing))?;
                 }
+                let before = self.world.clone();
                 self.world.places.insert(thing, to.clone());
+                self.wake(&before);
                 if has_hooks {
+                    self.hooks_of_all(Hook::Enter)?;
                     self.hook(&to, Hook::Enter)?;
                 }
             }
@@ -406,12 +176,20 @@ impl Run<'_> {
             StmtKind::Stop => return Err(Undone::Stopped),
             StmtKind::Require { .. } | StmtKind::Assert { .. } | StmtKind::TooDeep => {}
         }
+        before.inspect(|before| self.wake(before));
         Ok(())
     }
 
     fn hook(&mut self, room: &str, wanted: Hook) -> Result<(), Undone> {
         self.oracle.members(room).try_for_each(|member| match member {
             Member::Hook { hook, body, .. } if *hook == wanted => self.body(body, &Bindings::new()),
+            _ => Ok(()),
+        })
+    }
+
+    fn hooks_of_all(&mut self, wanted: Hook) -> Result<(), Undone> {
+        self.oracle.decls.iter().try_for_each(|decl| match decl {
+            Decl::Hook { hook, body, .. } if *hook == wanted => self.body(body, &Bindings::new()),
             _ => Ok(()),
         })
     }
@@ -443,7 +221,7 @@ impl Run<'_> {
         format!("{}.{}", self.thing(&field.owner, bindings), field.name.text)
     }
 
-    fn truth(&self, expr: &Expr, bindings: &Bindings) -> bool {
+    pub(super) fn truth(&self, expr: &Expr, bindings: &Bindings) -> bool {
         self.value(expr, bindings) == Value::Truth(true)
     }
 
@@ -497,6 +275,16 @@ impl Run<'_> {
             ExprKind::Sum(terms) => {
                 Value::Number(terms.iter().map(|(minus, term)| if *minus { -number(term) } else { number(term) }).sum())
             }
+            ExprKind::Is { subject, holds, state } => Value::Truth(
+                *holds
+                    == match &subject.kind {
+                        ExprKind::Field(field) if self.world.paces.contains_key(&self.field(field, bindings)) => {
+                            self.oracle.pace(&self.field(field, bindings), &self.world) == state.text
+                        }
+                        ExprKind::Field(_) => thing(subject) == state.text,
+                        _ => self.oracle.active(&thing(subject), &self.world).contains(&state.text.as_str()),
+                    },
+            ),
             ExprKind::Not(inner) => Value::Truth(!self.truth(inner, bindings)),
             ExprKind::All(parts) => Value::Truth(parts.iter().all(|part| self.truth(part, bindings))),
             ExprKind::Any(parts) => Value::Truth(parts.iter().any(|part| self.truth(part, bindings))),

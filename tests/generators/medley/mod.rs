@@ -1,6 +1,8 @@
 //! Small stories that mix every construct of the language. Some are wild, and some are tame enough for the
 //! reductions to find something to remove.
 
+mod graphs;
+
 use fastrand::Rng;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +27,7 @@ pub struct Medley {
     can_call: bool,
     /// Whether it has choices, named conditions and the like, which multiply the states.
     is_rich: bool,
+    has_graphs: bool,
 }
 
 impl Medley {
@@ -38,8 +41,24 @@ impl Medley {
         }
         counters.extend((rng.u32(..4) == 0).then_some("you.t"));
         let (rooms, wildness) = (rng.usize(2..=4), [5, 15, 40][rng.usize(..3)]);
-        let (parameters, is_rich) = (Vec::new(), seed % 3 == 2);
-        Medley { rng, rooms, boxes, objects, flags, counters, parameters, wildness, can_call: false, is_rich }
+        let (parameters, is_rich, has_graphs) = (Vec::new(), seed % 3 == 2, seed % 5 >= 3);
+        if has_graphs {
+            boxes.clear();
+            counters.truncate(1);
+        }
+        Medley {
+            rng,
+            rooms,
+            boxes,
+            objects,
+            flags,
+            counters,
+            parameters,
+            wildness,
+            can_call: false,
+            is_rich,
+            has_graphs,
+        }
     }
 
     fn odds(&mut self, percent: u32) -> bool {
@@ -143,6 +162,9 @@ impl Medley {
     }
 
     pub fn condition(&mut self) -> String {
+        if self.has_graphs && self.odds(20) {
+            return self.graph_condition();
+        }
         if self.is_rich && self.odds(20) {
             return self.rich_condition();
         }
@@ -180,7 +202,9 @@ impl Medley {
     }
 
     fn statement(&mut self, depth: u32, context: Context) -> String {
-        if self.is_rich && self.odds(18) {
+        if self.has_graphs && self.odds(22) {
+            return self.graph_statement();
+        } else if self.is_rich && self.odds(18) {
             return self.rich_statement(depth, context);
         }
         let inner = depth.saturating_sub(1);
@@ -246,7 +270,12 @@ impl Medley {
     fn action(&mut self, headers: &str) -> String {
         let guard = if self.odds(50) { format!("require {};", self.condition()) } else { String::new() };
         let body = self.block(2, Context::Free);
-        format!("{headers} {} {{ {guard}{}\n", if self.odds(8) { "strands \"Meant.\"" } else { "" }, &body[1..])
+        let instant = if self.has_graphs && self.odds(15) { "instant" } else { "" };
+        format!(
+            "{headers} {instant} {} {{ {guard}{}\n",
+            if self.odds(8) { "strands \"Meant.\"" } else { "" },
+            &body[1..]
+        )
     }
 
     fn room_declaration(&mut self, room: usize, one_way: u32) -> String {
@@ -320,6 +349,9 @@ impl Medley {
         if self.odds(30) {
             let (flag, object, place) = (self.flag(), self.object(), self.room());
             out += &format!("start {{ chance 50% {{ +?{flag}; }} else {{ move {object} to {place}; }} \"Hello.\" }}\n");
+        }
+        if self.has_graphs {
+            out += &self.graphs();
         }
         let one_way = [0, 10, 35][self.rng.usize(..3)];
         for room in 0..self.rooms {

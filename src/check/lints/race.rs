@@ -1,0 +1,131 @@
+use super::*;
+use crate::check::reasons::commuting;
+use crate::check::witness::Shown;
+use crate::play::Response;
+use crate::symbolic::{Event, Shrink};
+use hashbrown::HashMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub const LINT: Lint = Lint {
+    kind: Kind {
+        code: "race",
+        severity: Severity::Warning,
+        explanation: r#"Two `when` scripts can be waiting together, and the turn ends differently if the other goes first.
+
+Play is not left to luck: the one that was woken first runs first, and in a tie, the one written first. But a script
+that is waiting runs even if the first has left its node, so the second often undoes the first. Make their conditions
+exclude each other, or write one script with an `if`. Each race is confirmed by playing its turn in both orders.
+
+```nfg
+object door { state { open } }
+graph plot {
+    timeline { fuse 3 }
+    node trapped {
+        enter { start plot.fuse; }
+        when (door.open) { plot becomes free; }
+        when (plot.fuse is over || door.open && plot.fuse == 2) { plot becomes buried; }
+    }
+    node free { enter { +game.win; } }
+    node buried { enter { +game.lose; } }
+}
+(you, wait) { }
+(you, open, door) { +?door.open; }
+```
+"#,
+    },
+    find: Find::InSurvey(find),
+};
+
+/// Two scripts, and what must hold when the first is about to run and the second waits.
+type Pair = ([ScriptId; 2], Cond);
+
+fn find<'a>(checker: &mut Checker<'a>, _: &mut Survey<'a>, _: &Probes) -> Found {
+    let (model, mut findings) = (checker.model, Vec::new());
+    let rivals = commuting::rivals(model, checker.budget)?.into_iter().map(|pair| (pair, Cond::Const(true))).collect();
+    let Some((_, met)) = meetings(checker, rivals)? else { return Ok(findings) };
+    let with_difference = |pair: [ScriptId; 2]| Ok((pair, commuting::may_differ(model, pair, checker.budget)?));
+    let mut doubtful: Vec<Pair> = met.into_keys().map(with_difference).collect::<Result<_, Stop>>()?;
+    doubtful.retain(|(_, cond)| *cond != Cond::Const(false));
+    let Some((mut survey, met)) = meetings(checker, doubtful)? else { return Ok(findings) };
+
+    let mut reported = BTreeSet::new();
+    for (pair, rules) in met {
+        /// The scripts that follow may undo a difference, so the first meeting need not show one.
+        const MOST_TRIED: usize = 8;
+        for rule in rules.into_iter().take(MOST_TRIED) {
+            if reported.contains(&[pair[1], pair[0]]) || reported.contains(&pair) {
+                break;
+            }
+            let (idle, live) = (survey.idle, survey.reachable);
+            match checker
+                .play_through(&mut survey, rule, idle, live, |_, shown| difference(model, shown, pair).is_some())
+            {
+                Ok(shown) => findings.extend(reported.insert(pair).then(|| finding(checker, &shown, pair))),
+                Err(_) => survey.explorer.budget.look()?,
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// Those of the pairs that can meet, each with the rules that show it; `None` if there are none.
+#[allow(clippy::type_complexity, reason = "it is used in one place")]
+fn meetings<'a>(
+    checker: &Checker<'a>,
+    pairs: Vec<Pair>,
+) -> Result<Option<(Survey<'a>, BTreeMap<[ScriptId; 2], Vec<usize>>)>, Stop> {
+    if pairs.is_empty() {
+        return Ok(None);
+    }
+    // The task has no marks of its own, so a mark can stand for a pair.
+    let (model, mut task) = (checker.model, Task::win(checker.model));
+    for (number, ([first, second], cond)) in pairs.iter().enumerate() {
+        let (Script { routine, span, .. }, id) = (&model.scripts[*first], StmtId::MAX - number as StmtId);
+        let meet = Cond::all([is_waiting(model.scripts[*second].waiting), model.playing(), cond.clone()]);
+        let mark = Stmt { id, span: *span, kind: StmtKind::Mark(number) };
+        task.routines[*routine].insert(0, mark.with(StmtKind::If(vec![(meet, vec![mark.clone()])], Vec::new())));
+    }
+    let shrink = Shrink { shorthands: false, ..checker.shrink() };
+    let survey = checker.survey(&task, shrink, checker.side_budget()).map_err(|stuck| stuck.0)?;
+    let mut met: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for rule in survey.happening(|event| matches!(event, Event::Reached(..)), survey.reachable)? {
+        for event in &survey.explorer.label(rule).events {
+            if let Event::Reached(number, _) = event {
+                met.entry(pairs[*number].0).or_default().push(rule);
+            }
+        }
+    }
+    Ok((!met.is_empty()).then_some((survey, met)))
+}
+
+/// How the last turn of a play would end if the second script went first, with each `chance` going as it did.
+fn difference(model: &Model, shown: &Shown, pair: [ScriptId; 2]) -> Option<String> {
+    let turn = match (&shown.before, shown.path.steps.last()) {
+        (Some(before), Some(step)) => Some((before, model.action_for(&step.command, before)?)),
+        _ => None,
+    };
+    let (mut letters, mut drawn) = (shown.reply.luck.iter().copied(), HashMap::<StmtId, VecDeque<bool>>::new());
+    let played = model.with_a_swap(turn, None, &mut |stmt, _| {
+        let lucky = letters.next().unwrap_or_default();
+        drawn.entry(stmt.id).or_default().push_back(lucky);
+        lucky
+    });
+    let played = played.filter(|_| shown.reply.response == Response::Accepted)?;
+    let mut luck =
+        |stmt: &Stmt, odds: Odds| drawn.get_mut(&stmt.id).and_then(VecDeque::pop_front).unwrap_or(odds.likelier());
+    let Some(swapped) = model.with_a_swap(turn, Some(pair), &mut luck) else {
+        return Some("in the other order, the turn is refused or faults".into());
+    };
+    let var = commuting::outcome(model, played[model.ending] != PLAYING).find(|&var| played[var] != swapped[var])?;
+    let Var { min, max, .. } = model.vars[var];
+    let fact = |state: &State| model.describe_fact(var, &Values::one(state[var]), &Values::between(min, max));
+    Some(format!("the turn ends with `{}`; in the other order, with `{}`", fact(&played), fact(&swapped)))
+}
+
+fn finding(checker: &Checker, shown: &Shown, pair: [ScriptId; 2]) -> Finding {
+    let [first, second] = pair.map(|script| checker.model.scripts[script].span);
+    let message = format!("the order of this script and the one on line {} decides what happens", checker.line(second));
+    let mut finding = LINT.kind.at(first, message).note(difference(checker.model, shown, pair)).shown_by(&shown.path);
+    finding.diagnostic.labels = vec![(first, "this runs first".into()), (second, "while this waits".into())];
+    finding
+}
