@@ -71,7 +71,7 @@ room bridge { (you, cross) { require you contains florin; chance 10% { +game.win
 #[test]
 fn what_solve_prints_plays_to_the_win_in_every_example() {
     let is_a_story =
-        |entry: &std::io::Result<fs::DirEntry>| entry.as_ref().unwrap().path().extension().unwrap() == "nfg";
+        |entry: &std::io::Result<fs::DirEntry>| entry.as_ref().unwrap().path().extension() == Some("nfg".as_ref());
     for entry in fs::read_dir("examples").unwrap().filter(is_a_story) {
         let desk = Desk::with(&fs::read_to_string(entry.unwrap().path()).unwrap());
         let solved = desk.run("solve", &[]);

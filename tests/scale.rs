@@ -118,7 +118,8 @@ fn expansion_past_the_limits_is_refused() {
     }
     let hooks = each(60, |n| format!("room r{n} {{ enter {{ move you to r{0}; move you to r{0}; }} }}", n + 1));
     assert!(
-        refusal(&format!("{hooks} room r60; (you, go) {{ move you to r0; }}")).contains("hooks expand past the limit")
+        refusal(&format!("{hooks} room r60; (you, go) {{ move you to r0; }}"))
+            .contains("hooks and scripts expand past the limit")
     );
     let doubtful = format!(
         "room you {{ state {{ a, b }} }} start {{ {} if (you.a) -you.b; }}",

@@ -9,6 +9,7 @@ use crate::model::*;
 pub fn fold<'m>(task: &Task<'m>, reach: &Reach) -> Task<'m> {
     let folder = Folder { reach, eval: Evaluator::new(&reach.domains) };
     let mut folded = task.rewritten(|block| folder.block(block));
+    folded.after_turn = task.after_turn.iter().filter_map(|stage| folder.stage(stage)).collect();
     folded.goal = simplified(&task.goal, folder.eval, &Facts::default());
     folded.probes = task.probes.iter().map(|probe| simplified(probe, folder.eval, &Facts::default())).collect();
     folded.domains = reach.domains.clone();
@@ -25,6 +26,16 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
+    /// A stage stays one statement, since the queue and the temporaries are clear only between stages.
+    fn stage(&self, stage: &Stmt) -> Option<Stmt> {
+        let mut body = self.block(std::slice::from_ref(stage));
+        if body.len() > 1 {
+            Some(stage.with(StmtKind::If(vec![(Cond::Const(true), body)], Vec::new())))
+        } else {
+            body.pop()
+        }
+    }
+
     fn block(&self, block: &[Stmt]) -> Block {
         let mut out = Vec::new();
         for stmt in block {

@@ -1,6 +1,7 @@
 //! On generated stories, every way of running or searching a story must agree with brute force.
 //!
-//! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them.
+//! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them, and `NFG_STORY=FILE` puts that story
+//! in the place of each, which helps to cut a failing one down.
 
 mod brute;
 mod checking;
@@ -63,7 +64,10 @@ pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Cas
     }
     let (seeds, mut checked) = (self::seeds(seeds), 0);
     for seed in seeds.clone() {
-        let (text, condition) = generate(seed);
+        let (text, condition) = match std::env::var("NFG_STORY") {
+            Ok(path) => (std::fs::read_to_string(path).unwrap(), "game.lose".into()),
+            Err(_) => generate(seed),
+        };
         let _shown = ShowOnPanic(seed, &text, &condition);
         let source = Source::new("generated.nfg", &text);
         let story = Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)));

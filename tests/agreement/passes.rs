@@ -8,7 +8,11 @@ use std::collections::HashMap;
 
 fn all_hold(facts: &Option<Vec<Fact>>, model: &Model, state: &State) -> bool {
     let holds = |fact: &Fact| {
-        let var = model.vars.iter().position(|var| var.name == fact.variable.name).unwrap();
+        let var = model
+            .vars
+            .iter()
+            .position(|var| (&var.name, var.kind.noun()) == (&fact.variable.name, fact.variable.kind))
+            .unwrap();
         fact.values.iter().any(|value| match value.split_once("..") {
             Some((min, max)) => (min.parse().unwrap()..=max.parse().unwrap()).contains(&state[var]),
             None => *value == model.describe_value(var, state[var]),

@@ -48,7 +48,12 @@ impl Grounder<'_> {
         while let Some(way) = todo.pop() {
             self.budget.tick()?;
             let simple = match cond {
-                Cond::Is(..) => cond.clone(),
+                Cond::Is(var, values) => match (self.task.model.vars.get(*var).map(|var| var.kind), &way.waiting) {
+                    (Some(VarKind::Waiting(script)), Some(waiting)) => {
+                        Cond::Const(values.contains(waiting.contains(&script).into()))
+                    }
+                    _ => cond.clone(),
+                },
                 _ => simplified(cond, self.eval(), &way.now),
             };
             match &simple {

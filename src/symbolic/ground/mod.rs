@@ -2,6 +2,7 @@
 
 mod conditions;
 mod queue;
+mod ring;
 mod stages;
 mod values;
 mod way;
@@ -11,8 +12,8 @@ use crate::budget::{Budget, Stop};
 use crate::dataflow::{Evaluator, Facts};
 use crate::model::*;
 use hashbrown::HashMap;
-use indexmap::IndexMap;
-use queue::Queue;
+use indexmap::{IndexMap, IndexSet};
+use ring::Ring;
 use stages::Stages;
 use way::Way;
 
@@ -21,7 +22,7 @@ type Ways = Vec<Way>;
 /// On failure, the variable whose values were too many to split by, if that was the cause.
 pub fn ground(task: &Task, queue_length: usize, budget: &Budget) -> Result<System, (Stop, Option<VarId>)> {
     let mut grounder = Grounder::new(task, budget);
-    grounder.add_queue(queue_length);
+    grounder.add_ring(queue_length);
     grounder.all().map_err(|stop| (stop, grounder.widest.map(|(_, var)| var)))?;
     Ok(grounder.system)
 }
@@ -36,9 +37,13 @@ struct Grounder<'t> {
     stages: Stages<'t>,
     /// For each choice of timers and threads, in turns without luck and with it: its phase, and the ways into it.
     after_turn: IndexMap<(Vec<usize>, bool), (Value, usize)>,
-    queue: Option<Queue>,
-    /// Where actions go on after their scripts: by the statements that they have left, and whether they take time.
-    resumes: HashMap<(Vec<StmtId>, bool), Value>,
+    ring: Option<Ring>,
+    /// The scripts that are ever given a ticket.
+    in_the_ring: IndexSet<ScriptId>,
+    /// How many places there are where a turn goes on after the ring.
+    resumes: Value,
+    /// Actions share one if they have the same statements left, and agree on taking time.
+    action_resumes: HashMap<(Vec<StmtId>, bool), Value>,
     /// For each variable, the tallies that count it.
     tallied: HashMap<VarId, Vec<(VarId, Values)>>,
     /// A helper for each depth of sum within a sum, which holds 0 when not in use.
@@ -65,8 +70,10 @@ impl<'t> Grounder<'t> {
             most_ways: 32.max(4 * task.domains[YOU].len() as usize),
             stages: Stages::of(task),
             after_turn: IndexMap::new(),
-            queue: None,
-            resumes: HashMap::new(),
+            ring: None,
+            in_the_ring: IndexSet::new(),
+            resumes: 0,
+            action_resumes: HashMap::new(),
             tallied: HashMap::new(),
             accumulators: Vec::new(),
             sums_open: 0,
@@ -103,7 +110,6 @@ impl<'t> Grounder<'t> {
             )?;
             self.action(candidate, here)?;
         }
-        self.run_scripts()?;
         let turns = self.system.rules.len();
         for ((stages, has_rolled), (begun, uses)) in std::mem::take(&mut self.after_turn) {
             let first_rule = self.system.rules.len();
@@ -117,6 +123,7 @@ impl<'t> Grounder<'t> {
                 every_turn.extend(of_play.flat_map(|rule| &rule.clauses).map(|clause| clause.var));
             }
         }
+        self.run_ring()?;
         let numbered = task.probes.iter().enumerate().map(|(number, probe)| (Some(number), probe));
         for (number, cond) in numbered.chain([(None, &task.goal)]) {
             let ended = Facts::default().with(task.model.ending, Values::between(WON, LOST));
@@ -133,25 +140,28 @@ impl<'t> Grounder<'t> {
         self.block(body, self.at_rest(body, ways))
     }
 
-    /// Actions that end alike after their scripts share the rules for that.
     fn action(&mut self, Move { body, takes_time, .. }: &Move, ways: Ways) -> Result<(), Stop> {
         let is_settle = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Settle(_));
         let (own, rest) = body.split_at(body.iter().position(is_settle).unwrap_or(body.len()));
-        let mut ways = self.body(own, ways)?;
-        if let Some((_, rest)) = rest.split_first() {
-            let key = (rest.iter().map(|stmt| stmt.id).collect(), *takes_time);
-            let resume = self.resumes.get(&key).copied().unwrap_or(self.new_resume());
-            let [calm, back] = self.hand_over(resume, ways)?;
-            if !back.is_empty() {
-                self.resumes.insert(key, resume);
-                let (back, anything) = (self.block(rest, back)?, Vec::from_iter(0..self.system.phase));
-                self.finish(back, takes_time.then_some(&anything))?;
-            }
-            ways = self.block(rest, self.at_rest(rest, calm))?;
+        let ways = self.block(own, self.at_rest(body, ways))?;
+        let (calm, stirred): (Ways, Ways) = ways.into_iter().partition(|way| way.waiting == Some(Vec::new()));
+        let rest = rest.get(1..).unwrap_or_default();
+        if !stirred.is_empty() {
+            let (key, fresh) = ((rest.iter().map(|stmt| stmt.id).collect(), *takes_time), self.new_resume());
+            let resume = *self.action_resumes.entry(key).or_insert(fresh);
+            let (settled, anything) = (self.settle(resume, stirred)?, Vec::from_iter(0..self.system.phase));
+            let ways = self.block(rest, settled)?;
+            self.finish(ways, takes_time.then_some(&anything))?;
         }
-        let mut written = [self.task.writes(own), self.task.writes(rest.get(1..).unwrap_or_default())].concat();
+        let mut written = [self.task.writes(own), self.task.writes(rest)].concat();
         written.sort_unstable();
+        let ways = self.block(rest, self.at_rest(rest, calm))?;
         self.finish(ways, takes_time.then_some(&written))
+    }
+
+    fn new_resume(&mut self) -> Value {
+        self.resumes += 1;
+        self.resumes
     }
 
     fn new_phase(&mut self) -> Value {
@@ -218,12 +228,12 @@ impl<'t> Grounder<'t> {
 
     /// Ends `ways` in a new phase, and returns a way that goes on from there knowing what they all knew.
     fn cut(&mut self, ways: Ways) -> Result<Ways, Stop> {
-        let (rolled, plain): (Ways, Ways) = ways.into_iter().partition(|way| way.has_rolled);
         let mut onward = Vec::new();
-        for ways in [plain, rolled].into_iter().filter(|ways| !ways.is_empty()) {
+        for ways in self.alike(ways)? {
             let phase = self.new_phase();
             let known = ways[1..].iter().fold(ways[0].now.clone(), |known, way| known.join(&way.now));
-            onward.push(Way { has_rolled: ways[0].has_rolled, ..Way::new(phase, None, known) });
+            let Way { has_rolled, waiting, .. } = ways[0].clone();
+            onward.push(Way { has_rolled, waiting, ..Way::new(phase, None, known) });
             ways.into_iter().try_for_each(|way| self.step(way, phase))?;
         }
         Ok(onward)
@@ -272,11 +282,15 @@ impl<'t> Grounder<'t> {
                 ways.iter().try_for_each(|way| self.probe(way, None, vec![Event::Reached(*part, None)]))?
             }
             StmtKind::Mark(part) => ways.iter_mut().for_each(|way| way.note(Event::Reached(*part, Some(stmt.id)))),
-            StmtKind::Set(flag, Expr::Const(1)) if matches!(self.task.model.vars[*flag].kind, VarKind::Waiting(_)) => {
-                return self.wake(*flag, ways);
+            StmtKind::Settle(_) => {
+                let resume = self.new_resume();
+                return self.settle(resume, ways);
             }
-            StmtKind::Settle(_) => return Ok(self.hand_over(self.new_resume(), ways)?.concat()),
-            StmtKind::Set(var, value) => return self.assign(*var, value, ways),
+            StmtKind::Set(var, value) => match self.task.model.vars[*var].kind {
+                VarKind::Waiting(script) if *value == Expr::Const(1) => return self.wake(script, ways),
+                VarKind::Waiting(_) => {}
+                _ => return self.assign(*var, value, ways),
+            },
             StmtKind::Guard(cond, failure) => {
                 let [passed, undone] = self.split(cond, ways)?;
                 for way in undone {

@@ -1,147 +1,89 @@
-//! The queue of scripts, as a ring of tickets. Every body that wakes a script goes to the one phase that runs them,
-//! and a helper remembers where it is to go on.
-//!
-//! Each ticket costs a rule wherever a script is woken, so the ring is short. [`Event::QueueFull`] says when it is too
-//! short, and until then the rules are exact.
+//! The queue of scripts. A way knows which scripts it has woken, so it runs them in line, and most cascades leave no
+//! trace in the rules but their effects. What is too long or too various for that is spilled into the `ring`.
 
 use super::{Grounder, Way, Ways};
 use crate::budget::Stop;
 use crate::model::*;
-use crate::symbolic::system::{Change, Event};
-
-#[derive(Clone)]
-pub struct Queue {
-    /// A waiting script's flag holds its ticket, from 1 to this.
-    tickets: Value,
-    /// The tickets that came before the first in the queue and before the next to be given.
-    head: VarId,
-    tail: VarId,
-    length: VarId,
-    resume: VarId,
-    resumes: Value,
-    /// The phase that runs the next script; and if it matters, another for turns that have had luck.
-    phases: Vec<Value>,
-}
+use indexmap::IndexMap;
 
 impl Grounder<'_> {
-    fn scripts(&self) -> Vec<(VarId, RoutineId)> {
-        let woken = self.task.model.scripts.iter().filter(|script| self.task.domains[script.waiting].contains(1));
-        woken.map(|script| (script.waiting, script.routine)).collect()
+    /// Tells ways at the head of `start`, an action or a stage that its temporaries are clear.
+    pub(super) fn at_rest(&self, body: &[Stmt], ways: Ways) -> Ways {
+        self.knowing_clear(body, ways, |kind, _| kind.is_temporary())
     }
 
-    pub(super) fn add_queue(&mut self, most_tickets: usize) {
-        let (task, scripts) = (self.task, self.scripts());
-        if scripts.is_empty() {
-            return;
-        }
-        let tickets = most_tickets.min(scripts.len()) as Value;
-        scripts.iter().for_each(|&(flag, _)| self.system.domains[flag] = Values::between(0, tickets));
-        let mut can_refuse = false;
-        for body in scripts.iter().map(|&(_, routine)| &task.routines[routine]).chain([&task.after_turn]) {
-            walk_own(body, &task.routines, &mut |stmt| {
-                can_refuse |= matches!(stmt.kind, StmtKind::Guard(_, Failure::Refusal(_)))
+    fn knowing_clear(&self, body: &[Stmt], mut ways: Ways, is_clear: impl Fn(VarKind, &Expr) -> bool) -> Ways {
+        if self.ring.is_some() {
+            walk_own(body, &self.task.routines, &mut |stmt| match &stmt.kind {
+                StmtKind::Set(var, value) if is_clear(self.task.model.vars[*var].kind, value) => {
+                    ways.iter_mut().for_each(|way| way.know(*var, Values::one(0)))
+                }
+                _ => {}
             });
         }
-        let [head, tail, length, resume] =
-            [tickets - 1, tickets - 1, tickets, 0].map(|most| self.add_var(Values::between(0, most), 0));
-        let phases = (0..=usize::from(can_refuse)).map(|_| self.new_phase()).collect();
-        self.system.has_a_short_queue = most_tickets < scripts.len();
-        self.queue = Some(Queue { tickets, head, tail, length, resume, resumes: 0, phases });
-    }
-
-    /// Tells ways at the head of `start`, an action or a stage that the queue is empty and the temporaries clear.
-    pub(super) fn at_rest(&self, body: &[Stmt], mut ways: Ways) -> Ways {
-        let Some(Queue { tail, length, .. }) = self.queue else { return ways };
-        let mut clear = vec![tail, length];
-        walk_own(body, &self.task.routines, &mut |stmt| match stmt.kind {
-            StmtKind::Set(var, _) if self.task.model.vars[var].kind.is_temporary() => clear.push(var),
-            _ => {}
-        });
-        ways.iter_mut().for_each(|way| clear.iter().for_each(|&var| way.know(var, Values::one(0))));
         ways
     }
 
-    pub(super) fn wake(&mut self, flag: VarId, ways: Ways) -> Result<Ways, Stop> {
-        let Some(Queue { tickets, tail, length, .. }) = self.queue else { return Ok(Vec::new()) };
-        let [mut done, asleep] = self.split(&is_waiting(flag), ways)?;
-        let [has_room, full] = self.split(&Cond::Is(length, Values::at_most(tickets - 1)), asleep)?;
-        for way in full.iter().filter(|_| self.system.has_a_short_queue).collect::<Vec<_>>() {
-            self.probe(way, None, vec![Event::QueueFull])?;
+    pub(super) fn wake(&mut self, script: ScriptId, ways: Ways) -> Result<Ways, Stop> {
+        if !self.task.domains[self.task.model.scripts[script].waiting].contains(1) {
+            return Ok(Vec::new());
         }
-        for (mut way, given) in self.each_value(&Expr::Var(tail), has_room)? {
-            let changes =
-                [(flag, Change::To(given + 1)), (tail, Change::To((given + 1) % tickets)), (length, Change::By(1))];
-            changes.into_iter().for_each(|(var, change)| way.change(var, change, &self.system.domains));
-            done.extend(way.is_possible().then_some(way));
+        let (mut listed, spilled): (Ways, Ways) = ways.into_iter().partition(|way| way.waiting.is_some());
+        for waiting in listed.iter_mut().filter_map(|way| way.waiting.as_mut()) {
+            waiting.extend((!waiting.contains(&script)).then_some(script));
         }
-        Ok(done)
+        listed.extend(self.give_ticket(script, spilled)?);
+        Ok(listed)
     }
 
-    /// Sends the ways that have woken a script to the queue, to come back at `resume`, and returns the rest.
-    pub(super) fn hand_over(&mut self, resume: Value, ways: Ways) -> Result<[Ways; 2], Stop> {
-        let Some(queue) = self.queue.clone() else { return Ok([ways, Vec::new()]) };
-        let [calm, stirred] = self.split(&Cond::Is(queue.length, Values::one(0)), ways)?;
-        let is_new = resume > queue.resumes && !stirred.is_empty();
-        if is_new {
-            self.system.domains[queue.resume] = Values::between(0, resume);
-            self.queue = Some(Queue { resumes: resume, ..queue.clone() });
-        }
-        for mut way in stirred {
-            way.know(queue.resume, Values::one(0));
-            way.change(queue.resume, Change::To(resume), &self.system.domains);
-            self.join_queue(way, &queue)?;
-        }
-        let mut back = Vec::new();
-        for (rolled, &phase) in queue.phases.iter().enumerate().filter(|_| is_new) {
-            let mut way = Way { has_rolled: rolled == 1, ..Way::new(phase, None, Default::default()) };
-            for (var, value) in [(queue.length, 0), (queue.resume, resume)] {
-                way = way.pinned(var, value, &self.system.domains);
-            }
-            for var in [queue.head, queue.tail, queue.resume] {
-                way.change(var, Change::To(0), &self.system.domains);
-            }
-            back.push(way);
-        }
-        Ok([calm, back])
+    /// Runs one script, which has left the queue.
+    pub(super) fn script(&mut self, script: ScriptId, ways: Ways) -> Result<Ways, Stop> {
+        let body = &self.task.routines[self.task.model.scripts[script].routine];
+        self.block(
+            body,
+            self.knowing_clear(body, ways, |kind, value| kind == VarKind::Scratch && *value == Expr::Const(0)),
+        )
     }
 
-    pub(super) fn new_resume(&self) -> Value {
-        self.queue.as_ref().map_or(0, |queue| queue.resumes) + 1
-    }
-
-    fn join_queue(&mut self, way: Way, queue: &Queue) -> Result<(), Stop> {
-        let phase = queue.phases[usize::from(way.has_rolled).min(queue.phases.len() - 1)];
-        self.step(way, phase)
-    }
-
-    /// The rules that take each script from the front of the queue, and run it.
-    pub(super) fn run_scripts(&mut self) -> Result<(), Stop> {
-        let Some(queue) = self.queue.clone() else { return Ok(()) };
-        for (flag, routine) in self.scripts() {
-            for (rolled, &phase) in queue.phases.iter().enumerate() {
-                let begun = self.new_phase();
-                for served in 0..queue.tickets {
-                    let domains = &self.system.domains;
-                    let way = Way::new(phase, None, Default::default())
-                        .pinned(queue.head, served, domains)
-                        .pinned(flag, served + 1, domains)
-                        .changed(queue.head, Change::To((served + 1) % queue.tickets), domains)
-                        .changed(flag, Change::To(0), domains)
-                        .changed(queue.length, Change::By(-1), domains);
-                    self.step(way, begun)?;
+    /// Runs the queue dry. The ways that need the ring for that come back at `resume`.
+    pub(super) fn settle(&mut self, resume: Value, mut ways: Ways) -> Result<Ways, Stop> {
+        /// Each costs rules at every place that can wake it, and a circle would never end.
+        const MOST_RUN_IN_LINE: usize = 24;
+        let (mut settled, mut spilled, mut run) = (Vec::new(), Vec::new(), 0);
+        while !ways.is_empty() {
+            let mut by_first: IndexMap<ScriptId, Ways> = IndexMap::new();
+            for way in std::mem::take(&mut ways) {
+                match way.waiting.as_deref() {
+                    None => spilled.push(way),
+                    Some([]) => settled.push(way),
+                    Some(&[first, ..]) => by_first.entry(first).or_default().push(way),
                 }
-                let mut first = Way { has_rolled: rolled == 1, ..Way::new(begun, None, Default::default()) };
-                first.know(flag, Values::one(0));
-                let body = &self.task.routines[routine];
-                walk_own(body, &self.task.routines, &mut |stmt| match stmt.kind {
-                    StmtKind::Set(var, Expr::Const(0)) if self.task.model.vars[var].kind == VarKind::Scratch => {
-                        first.know(var, Values::one(0))
-                    }
-                    _ => {}
-                });
-                self.block(body, vec![first])?.into_iter().try_for_each(|way| self.join_queue(way, &queue))?;
+            }
+            for (first, mut group) in by_first {
+                run += 1;
+                if run > MOST_RUN_IN_LINE {
+                    spilled.extend(self.spill(group)?);
+                } else {
+                    group.iter_mut().filter_map(|way| way.waiting.as_mut()).for_each(|waiting| _ = waiting.remove(0));
+                    ways.extend(self.script(first, group)?);
+                }
             }
         }
-        Ok(())
+        settled.extend(self.hand_over(resume, spilled)?);
+        Ok(settled)
+    }
+
+    /// Parts ways that are about to be joined by what they must not forget: their luck and their queues.
+    pub(super) fn alike(&mut self, mut ways: Ways) -> Result<Vec<Ways>, Stop> {
+        const MOST_GROUPS: usize = 12;
+        loop {
+            let mut groups: IndexMap<_, Ways> = IndexMap::new();
+            ways.into_iter()
+                .for_each(|way: Way| groups.entry((way.has_rolled, way.waiting.clone())).or_default().push(way));
+            if groups.len() <= MOST_GROUPS {
+                return Ok(groups.into_values().collect());
+            }
+            ways = self.spill(groups.into_values().flatten().collect())?;
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! One way through a stage of a turn, for a whole set of states at once: a rule in the making.
 
 use crate::dataflow::{Evaluator, Facts};
-use crate::model::{ActionId, Value, Values, VarId};
+use crate::model::{ActionId, ScriptId, Value, Values, VarId};
 use crate::symbolic::system::{Change, Clause, Clauses, Event};
 
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct Way {
     pub now: Facts,
     pub events: Vec<Event>,
     pub has_rolled: bool,
+    /// The queue of scripts; `None` once it is in the ring.
+    pub waiting: Option<Vec<ScriptId>>,
 }
 
 /// A way is copied at each split, so it is kept small.
@@ -29,7 +31,15 @@ impl Way {
             .rev()
             .take(MOST_KNOWN_AT_FIRST)
             .fold(Facts::default(), |few, (var, values)| few.with(*var, values.clone()));
-        Way { from, action, clauses: Clauses::new(), now: few, events: Vec::new(), has_rolled: false }
+        Way {
+            from,
+            action,
+            clauses: Clauses::new(),
+            now: few,
+            events: Vec::new(),
+            has_rolled: false,
+            waiting: Some(Vec::new()),
+        }
     }
 
     pub fn is_full(&self) -> bool {
