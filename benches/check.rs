@@ -55,6 +55,9 @@ fn main() {
     row("sound, by saturation alone", plain, &saturation, Duration::from_secs(20));
     row("a carry limit, by saturation alone", limited, &saturation, Duration::from_secs(20));
 
-    let orrery = seconds(include_str!("../examples/orrery.nfg"), &options, Budget::DEFAULT_TIME);
-    println!("\nexamples/orrery.nfg: {:.2} s", orrery.expect("it finishes"));
+    println!();
+    for example in ["examples/orrery.nfg", "examples/skerry.nfg"] {
+        let text = std::fs::read_to_string(example).expect("it is in the repository");
+        println!("{example}: {:.2} s", seconds(&text, &options, Budget::DEFAULT_TIME).expect("it finishes"));
+    }
 }

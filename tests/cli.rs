@@ -379,3 +379,24 @@ fn mistakes_in_and_about_included_files_name_their_file() {
         assert!(err.matches("error:").count() == 1 && !err.contains("password"), "{err}");
     }
 }
+
+#[test]
+fn play_can_show_scripts_and_nodes() {
+    let desk = Desk::with(
+        "graph plot { node one; node two { node inner {\nenter { \"In.\"; } } } }\n(you, go) { \"Off.\"; plot becomes inner; }",
+    );
+    assert_eq!(
+        desk.feed("play", &["--trace"], "go").out,
+        "[plot is now one]\n> go\nOff.\n[`enter` of plot.inner fires, on line 2]\nIn.\n[plot is now two > inner]\n"
+    );
+    assert_eq!(desk.feed("play", &["--format", "json"], "go").json()["nodes"], json!({ "plot": ["two", "inner"] }));
+}
+
+#[test]
+fn media_is_exported_from_the_folder_of_the_main_file() {
+    let desk = Desk::with(r#"include "acts/one.nfg";"#);
+    fs::create_dir(desk.0.path().join("acts")).unwrap();
+    desk.write("acts/one.nfg", r#"graph plot { node one { storyboard "Dusk." "quay.png" "../art/./sea.png"; } }"#);
+    let data = desk.run("compile", &["--to", "json"]).json();
+    assert_eq!(data["graphs"][0]["nodes"][0]["media"], json!(["acts/quay.png", "art/sea.png"]));
+}

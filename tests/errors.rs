@@ -91,9 +91,9 @@ fn damaged_stories_never_panic() {
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut refused = 0;
-    for example in ["examples/kite.nfg", "examples/cloak.nfg"] {
-        let original: Vec<char> = fs::read_to_string(example).unwrap().chars().collect();
-        for _ in 0..1500 {
+    for (example, copies) in [("kite", 1500), ("cloak", 1500), ("skerry", 400)] {
+        let original: Vec<char> = fs::read_to_string(format!("examples/{example}.nfg")).unwrap().chars().collect();
+        for _ in 0..copies {
             let mut text = original.clone();
             for _ in 0..rng.usize(1..5) {
                 let at = rng.usize(..text.len());

@@ -57,7 +57,13 @@ impl<'a> Checker<'a> {
         }
         let cue = survey.explorer.cue(rule, from, to, survey.reachable)?.ok_or(Stop::Time)?;
         let game = self.play_to(Cond::all([cue, self.model.playing()]))?;
-        self.play_out(survey, Some((&game, survey.explorer.label(rule).action.ok_or(Stop::Time)?)), is_it)
+        // A mark that is probed on the side does not say whose turn it is in.
+        let actions: Vec<ActionId> = match survey.explorer.label(rule).action {
+            Some(action) => vec![action],
+            None => self.model.actions_here(game.state()).collect(),
+        };
+        let shown = |action| self.play_out(survey, Some((&game, action)), &is_it).ok();
+        actions.into_iter().find_map(shown).ok_or(Stop::Time)
     }
 
     /// Plays one turn, or `start`, with each luck that matters until `is_it`.

@@ -35,6 +35,7 @@ impl StoryData {
                 .with("format", "nfg-story")
                 .with("version", VERSION)
                 .with("outcome", model.ending)
+                .with("start_strands", model.waiver_of(model.start_span).map(|waiver| waiver.reason.as_str()))
                 .with("letters", model.vocabulary.letters)
                 .with("things", list(model.things.iter().enumerate(), thing))
                 .with("variables", list(0..model.vars.len(), |var| variable(model, var)))
@@ -67,9 +68,14 @@ impl StoryData {
 fn variable(model: &Model, id: VarId) -> Record {
     let Var { name, kind, min, max, initial, .. } = &model.vars[id];
     let has_labels = matches!(kind, VarKind::Choice(_) | VarKind::Pace | VarKind::Ending);
+    let noun = match kind {
+        VarKind::Ending => "outcome",
+        _ if kind.is_temporary() => "temporary",
+        _ => kind.noun(),
+    };
     Record::new("variable")
         .with("name", &**name)
-        .with("kind", if kind.is_temporary() { "temporary" } else { kind.noun() })
+        .with("kind", noun)
         .with("min", *min)
         .with("max", *max)
         .with("initial", *initial)

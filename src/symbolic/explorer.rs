@@ -1,6 +1,6 @@
 //! The operations on sets of states that questions are put together from.
 
-use super::forest::{Blend, EMPTY, END, Forest, Set};
+use super::forest::{Blend, EMPTY, END, Forest, Set, footprint};
 use super::merge::{Merges, merge};
 use super::sweep::{ANYWHERE, Direction, Link, LinkId, Plan, sweep};
 use super::system::*;
@@ -139,9 +139,10 @@ impl<'b> Explorer<'b> {
             let mut bottom_first: Vec<(usize, &Clause)> =
                 rule.clauses.iter().filter_map(|clause| Some((levels[clause.var]?, clause))).collect();
             bottom_first.sort_by_key(|(level, _)| std::cmp::Reverse(*level));
+            let phases = [system.phase_before(rule), system.phase_after(rule)].map(footprint);
             let link = |rest, (level, clause): (usize, &Clause)| {
                 Some(
-                    links.insert_full(Link { level, when: clause.when.clone(), change: clause.change, rest }).0
+                    links.insert_full(Link { level, when: clause.when.clone(), change: clause.change, rest, phases }).0
                         as LinkId,
                 )
             };

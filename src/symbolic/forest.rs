@@ -25,7 +25,16 @@ pub enum Blend {
     Difference,
 }
 
+/// A summary of some values of the last level, which errs only by having too many.
+pub type Footprint = u128;
+
+pub fn footprint(value: Value) -> Footprint {
+    1 << (value as u32 % Footprint::BITS)
+}
+
 pub struct Forest {
+    /// For each node, the values that its paths end with.
+    footprints: Vec<Footprint>,
     edges: Vec<(Value, Set)>,
     starts: Vec<u32>,
     unique: HashTable<Set>,
@@ -36,6 +45,7 @@ pub struct Forest {
 impl Forest {
     pub fn new() -> Forest {
         Forest {
+            footprints: vec![0, Footprint::MAX],
             edges: Vec::new(),
             starts: vec![0; 3],
             unique: HashTable::new(),
@@ -48,6 +58,7 @@ impl Forest {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.edges[..])
             + size_of_val(&self.starts[..])
+            + size_of_val(&self.footprints[..])
             + 2 * (self.unique.allocation_size() + self.blends.allocation_size())
     }
 
@@ -64,6 +75,10 @@ impl Forest {
         &self.edges[self.range(node)]
     }
 
+    pub fn can_end_in(&self, node: Set, values: Footprint) -> bool {
+        self.footprints[node as usize] & values != 0
+    }
+
     pub fn child(&self, node: Set, value: Value) -> Set {
         let edges = self.edges(node);
         edges.binary_search_by_key(&value, |edge| edge.0).map_or(EMPTY, |at| edges[at].1)
@@ -74,7 +89,7 @@ impl Forest {
             return Ok(EMPTY);
         }
         budget.spend(new.len())?;
-        let Forest { edges, starts, unique, hasher, .. } = self;
+        let Forest { footprints, edges, starts, unique, hasher, .. } = self;
         let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
         match unique.entry(hasher.hash_one(new), |node| stored(node) == new, |node| hasher.hash_one(stored(node))) {
             Entry::Occupied(known) => Ok(*known.get()),
@@ -83,6 +98,11 @@ impl Forest {
                 let node = *slot.insert(starts.len() as Set - 1).get();
                 edges.extend_from_slice(new);
                 starts.push(end);
+                let below = |&(value, child): &(Value, Set)| match child {
+                    END => footprint(value),
+                    _ => footprints[child as usize],
+                };
+                footprints.push(new.iter().map(below).fold(0, |all, one| all | one));
                 budget.hold(self.bytes()).map(|()| node)
             }
         }

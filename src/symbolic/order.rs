@@ -79,7 +79,8 @@ fn hubs(system: &System, ending: VarId) -> IndexSet<VarId> {
         passes.clear();
     }
     let busy = (0..companions.len()).filter(|&var| companions[var].len() > 12.max(changing / 4));
-    [system.phase, ending, YOU].into_iter().chain(system.every_turn.iter().copied()).chain(busy).chain(passes).collect()
+    let lowest = [&[system.phase], &system.fleeting[..], &[ending, YOU]].concat();
+    lowest.into_iter().chain(system.every_turn.iter().copied()).chain(busy).chain(passes).collect()
 }
 
 /// How each value is first reached in a story where nothing is ever undone.

@@ -3,7 +3,7 @@
 //! The fixed point is by saturation: each node is closed under the rules that touch nothing above it before any rule
 //! from higher up is applied to it. That keeps the sets on the way close in size to the result.
 
-use super::forest::{Blend, EMPTY, END, Edges, Forest, Set};
+use super::forest::{Blend, EMPTY, END, Edges, Footprint, Forest, Set};
 use super::system::Change;
 use crate::budget::{Budget, Stop};
 use crate::model::{Value, Values};
@@ -19,6 +19,8 @@ pub struct Link {
     pub when: Values,
     pub change: Change,
     pub rest: Option<LinkId>,
+    /// The last level's value before the rule and after it. It is the phase, and most rules fail on that alone.
+    pub phases: [Footprint; 2],
 }
 
 pub type LinkId = u32;
@@ -118,12 +120,12 @@ impl Sweep<'_> {
         if let Some(&known) = self.done.get(&(set, rule, within)) {
             return Ok(known);
         }
-        let mut edges = Edges::new();
+        let (mut edges, phase) = (Edges::new(), self.links[id as usize].phases[self.direction as usize]);
         for at in self.forest.range(set) {
             let (value, child) = self.forest.edge(at);
             if self.links[id as usize].level == level {
                 self.follow(id, value, child, within, &mut edges, &mut |_| {})?;
-            } else if self.below(within, value) != EMPTY {
+            } else if self.forest.can_end_in(child, phase) && self.below(within, value) != EMPTY {
                 let child = self.one_rule(level + 1, child, rule, self.below(within, value))?;
                 edges.extend((child != EMPTY).then_some((value, child)));
             }
@@ -188,7 +190,10 @@ impl Sweep<'_> {
         grew: &mut impl FnMut(Value),
     ) -> Result<(), Stop> {
         self.budget.tick()?;
-        let Link { level, when, change, rest } = &self.links[id as usize];
+        let Link { level, when, change, rest, phases } = &self.links[id as usize];
+        if !self.forest.can_end_in(child, phases[self.direction as usize]) {
+            return Ok(());
+        }
         let mut targets: SmallVec<[Value; 2]> = SmallVec::new();
         match (self.direction, *change) {
             (Direction::Forward, _) => targets.extend(when.contains(value).then(|| change.applied(value))),

@@ -24,6 +24,8 @@ pub struct System {
     pub tallies: Vec<Tally>,
     /// The variables that most turns must consult before they can end.
     pub every_turn: IndexSet<VarId>,
+    /// The variables that only a cascade of scripts uses, with those of the queue first.
+    pub fleeting: Vec<VarId>,
     /// Whether it has more scripts than places in their queue.
     pub has_a_short_queue: bool,
 }

@@ -23,6 +23,8 @@ pub fn untangle(order: &mut Vec<VarId>, groups: &[Group], vars: usize) {
     let (mut size, mut rng) = (gauge.size(order), fastrand::Rng::with_seed(0));
     let most_moves = MOST_STEPS
         / (order.len() + groups.iter().map(|group| group.tested.len() + group.changed.len()).sum::<usize>()).max(1);
+    // The estimate is far too high where a few variables are all tied together, but those have few orders to try.
+    let most_moves = most_moves.min(order.len().pow(3) / 4);
     let (mut moves, mut trial) = (0, order.clone());
     while order.len() > 2 && (moves as f64) < EFFORT * size && moves < most_moves {
         moves += 1;

@@ -13,8 +13,10 @@ fn tokens(source: &Source, span: Span) -> Vec<Lexeme> {
 
 #[derive(Clone, Copy)]
 pub enum Argument {
-    /// A name, a member, a call, or the statements that were between braces.
+    /// A name, a member or a call.
     Plain(Span),
+    /// What was between braces.
+    Statements(Span),
     /// A condition or a sum, which must stay whole whatever stands next to it.
     Compound(Span),
     Number(Span),
@@ -30,13 +32,19 @@ impl Argument {
         match lexemes.iter().map(|lexeme| lexeme.token).collect::<Vec<_>>()[..] {
             [Text] => Argument::Text(span),
             [Number] | [Minus, Number] => Argument::Number(span),
-            [OpenBrace, CloseBrace] => Argument::Plain(span.after()),
-            [OpenBrace, .., CloseBrace] => Argument::Plain(lexemes[1].span.to(lexemes[lexemes.len() - 2].span)),
+            [OpenBrace, CloseBrace] => Argument::Statements(span.after()),
+            [OpenBrace, .., CloseBrace] => Argument::Statements(lexemes[1].span.to(lexemes[lexemes.len() - 2].span)),
             [_] | [_, Dot, _] => Argument::Plain(span),
             _ if lexemes.iter().all(is_simple) => Argument::Plain(span),
             _ => Argument::Compound(span),
         }
     }
+}
+
+/// Whether a token stands where one statement or a body does, so that several would need their braces.
+fn is_a_branch(lexemes: &[Lexeme], index: usize) -> bool {
+    use Token::*;
+    lexemes[..index].last().is_some_and(|last| !matches!(last.token, OpenBrace | CloseBrace | Semicolon))
 }
 
 pub struct Writer<'a> {
@@ -58,12 +66,20 @@ impl Writer<'_> {
         let (mut writer, lexemes) = (Writer { source, text: String::new(), pasted: Vec::new() }, tokens(home, body));
         let inside = lexemes.get(1..lexemes.len().saturating_sub(1)).unwrap_or_default();
         let mut done = body.start as usize + 1;
-        for &Lexeme { token, span } in inside {
-            writer.text += &home.text()[done..span.start as usize];
+        for (index, &Lexeme { token, span }) in inside.iter().enumerate() {
+            let Some(gap) = home.text().get(done..span.start as usize) else { continue };
+            writer.text += gap;
             done = span.end as usize;
             let written = home.slice(span);
             let argument = || arguments.get(&*text::name(written, span).text);
             match (token, (token == Token::Parameter).then(argument).flatten()) {
+                (_, Some(&Argument::Statements(statements))) if is_a_branch(inside, index) => {
+                    writer.text.push('{');
+                    writer.paste(statements);
+                    writer.text.push('}');
+                    // An `else` may follow.
+                    done = inside.get(index + 1).filter(|next| next.token == Token::Semicolon).map_or(done, |end| end.span.end as usize);
+                }
                 (_, Some(&argument)) => writer.put(argument),
                 (Token::Text, _) => writer.fill_in(written, arguments, room)?,
                 _ => writer.text += written,
@@ -80,7 +96,7 @@ impl Writer<'_> {
 
     fn put(&mut self, argument: Argument) {
         match argument {
-            Argument::Plain(span) | Argument::Number(span) | Argument::Text(span) => self.paste(span),
+            Argument::Plain(span) | Argument::Statements(span) | Argument::Number(span) | Argument::Text(span) => self.paste(span),
             Argument::Compound(span) => {
                 self.text.push('(');
                 self.paste(span);

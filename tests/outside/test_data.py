@@ -37,7 +37,7 @@ object organ { choice { tune tunes } state { loud, left, right } }
 prizes = { coconut, ticket };
 places = { green, tent, booth };
 
-start { chance 50% { you.coins++; } "You have {you.coins} coins."; }
+start strands "Luck may be out." { chance 50% { you.coins++; } "You have {you.coins} coins."; }
 thread (you.clock == 7) { chance 30% { "Rain."; } else "Clouds."; }
 
 (you, go, places $p) { require here != $p; move you to $p; }

@@ -41,6 +41,9 @@ impl Grounder<'_> {
         }
         let [head, tail, length, resume] =
             [tickets - 1, tickets - 1, tickets, 0].map(|most| self.add_var(Values::between(0, most), 0));
+        let scratch = (0..task.domains.len()).rev().filter(|&var| task.model.vars[var].kind == VarKind::Scratch);
+        self.system.fleeting.extend([head, tail, length, resume]);
+        self.system.fleeting.extend(scripts.iter().map(|script| script.waiting).chain(scratch));
         let phases = [true, can_refuse].map(|is_needed| is_needed.then(|| self.new_phase()));
         self.ring = Some(Ring { tickets, is_short: most_tickets < scripts.len(), head, tail, length, resume, phases });
     }
