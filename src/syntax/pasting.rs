@@ -78,7 +78,10 @@ impl Writer<'_> {
                     writer.paste(statements);
                     writer.text.push('}');
                     // An `else` may follow.
-                    done = inside.get(index + 1).filter(|next| next.token == Token::Semicolon).map_or(done, |end| end.span.end as usize);
+                    done = inside
+                        .get(index + 1)
+                        .filter(|next| next.token == Token::Semicolon)
+                        .map_or(done, |end| end.span.end as usize);
                 }
                 (_, Some(&argument)) => writer.put(argument),
                 (Token::Text, _) => writer.fill_in(written, arguments, room)?,
@@ -96,7 +99,9 @@ impl Writer<'_> {
 
     fn put(&mut self, argument: Argument) {
         match argument {
-            Argument::Plain(span) | Argument::Statements(span) | Argument::Number(span) | Argument::Text(span) => self.paste(span),
+            Argument::Plain(span) | Argument::Statements(span) | Argument::Number(span) | Argument::Text(span) => {
+                self.paste(span)
+            }
             Argument::Compound(span) => {
                 self.text.push('(');
                 self.paste(span);

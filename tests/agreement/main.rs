@@ -72,10 +72,8 @@ pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Cas
         let source = Source::new("generated.nfg", &text);
         let story = Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)));
         if let Some(graph) = Graph::of(story.model(), most_states) {
-            let t=std::time::Instant::now(); //DBG
             check(&Case { seed, story: &story, graph, condition: Source::new("condition", &condition) });
             checked += 1;
-            if t.elapsed().as_secs_f64()>1.0 { eprintln!("{} {seed} {:?}", std::thread::current().name().unwrap(), t.elapsed()); } //DBG
         }
     }
     assert!(2 * checked >= seeds.count(), "only {checked} stories were small enough to check");

@@ -64,8 +64,11 @@ fn win_at(span: Span, block: &mut Block, ending: VarId) {
         match &stmt.kind {
             StmtKind::Set(var, _) if *var == ending => stmt.kind = StmtKind::Set(ending, Expr::Const(LOST)),
             StmtKind::Guard(cond, Failure::Fault(_)) | StmtKind::Assert(cond, _) if stmt.span == span => {
-                // What a guard protects must not run if it fails. That is the rest of its statement in the source.
-                let mut protected = Vec::from_iter(std::iter::from_fn(|| stmts.next_if(|next| next.span == span)));
+                // What a guard protects must not run if it fails. That is the rest of its statement in the source;
+                // or of its script, which would keep the cascade going.
+                let bounds_a_cascade = matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::Runaway)));
+                let is_protected = |next: &Stmt| bounds_a_cascade || next.span == span;
+                let mut protected = Vec::from_iter(std::iter::from_fn(|| stmts.next_if(is_protected)));
                 win_at(span, &mut protected, ending);
                 let win = stmt.with(StmtKind::Set(ending, Expr::Const(WON)));
                 stmt.kind = StmtKind::If(vec![(cond.negated(), vec![win])], protected);

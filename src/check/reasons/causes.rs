@@ -28,8 +28,7 @@ impl<'a> Blame<'a> {
                 break;
             }
             let is_innocent = |stmt: &Stmt| {
-                stmt.span != suspect.span
-                    || !matches!(stmt.kind, StmtKind::Set(..)) && !is_thread(checker.model, stmt.span)
+                stmt.span != suspect.span || !lasts(checker.model, stmt) && !is_thread(checker.model, stmt.span)
             };
             let task = Task::win(checker.model).rewritten(|block| filtered(block, &is_innocent));
             let budget = checker
@@ -67,6 +66,11 @@ impl<'a> Blame<'a> {
     }
 }
 
+/// Whether a statement makes a change that can outlast its turn.
+fn lasts(model: &Model, stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Set(var, _) if !model.vars[var].kind.is_temporary())
+}
+
 fn is_thread(model: &Model, span: Span) -> bool {
     model.parts.iter().any(|part| part.span == span && part.kind == PartKind::Thread)
 }
@@ -89,7 +93,7 @@ fn suspects(checker: &Checker, task: &Task, fatal: &Fatal) -> Vec<Cause> {
     for candidate in &task.moves {
         let declaration = model.actions[candidate.action].span;
         walk(&candidate.body, &task.routines, &mut |stmt| {
-            if matches!(stmt.kind, StmtKind::Set(..)) && fatal.rules.contains_key(&declaration) {
+            if lasts(model, stmt) && fatal.rules.contains_key(&declaration) {
                 users.entry(stmt.span).or_default().insert(declaration);
             }
         });
