@@ -58,3 +58,32 @@ fn blocks_that_nest_or_double_without_end_are_refused() {
         assert!(errors[0].message.contains(limit), "{errors:?}");
     }
 }
+
+const CAT: &str = r#"room you in hall { timer { clock 0 3 } } room hall; room yard; object cat in hall;
+    use topic(cat, "fish", true, "Purr."); use dialogue(cat, "Miaow."); use two_way(hall, east, yard, west);"#;
+
+#[test]
+fn a_standard_graph_begins_at_rest_whatever_the_order_of_the_text() {
+    let story = compile(&format!("graph posture {{ node cat; }} {CAT} use vehicle(cat);"));
+    let mut game = story.play(0);
+    assert_eq!(
+        game.positions().into_iter().flat_map(|position| position.nodes).collect::<Vec<_>>(),
+        ["standing", "none"]
+    );
+    assert_eq!(game.play("talk to cat").text, ["Miaow.", "  - ask about fish"]);
+}
+
+#[test]
+fn a_conversation_goes_on_with_a_companion() {
+    for (follows, reply) in [("enter { move cat to here; }", "Purr."), ("", "You can't do that here.")] {
+        let story = compile(&format!("{CAT} {follows}"));
+        let mut game = story.play(0);
+        assert_eq!(["talk to cat", "east", "ask about fish"].map(|command| game.play(command))[2].text, [reply]);
+    }
+}
+
+#[test]
+fn listing_the_topics_does_not_put_off_a_deadline() {
+    let story = compile(&format!("{CAT} thread (you.clock == 3) {{ +game.win; }} assert eventually (game.win);"));
+    assert!(story.check(&CheckOptions::default(), &Budget::default()).findings.is_empty());
+}

@@ -400,3 +400,12 @@ fn media_is_exported_from_the_folder_of_the_main_file() {
     let data = desk.run("compile", &["--to", "json"]).json();
     assert_eq!(data["graphs"][0]["nodes"][0]["media"], json!(["acts/quay.png", "art/sea.png"]));
 }
+
+#[test]
+fn a_graph_in_several_files_says_where_it_begins() {
+    let desk = Desk::with(r#"include "last.nfg"; graph plot { node opening; }"#);
+    desk.write("last.nfg", "graph plot { node finale; }");
+    assert!(desk.feed("play", &[], "").err.contains("must say where it begins"));
+    desk.write("story.nfg", r#"include "last.nfg"; graph plot { start node opening; }"#);
+    assert_eq!(desk.feed("play", &["--format", "json"], "").json()["nodes"], json!({ "plot": ["opening"] }));
+}

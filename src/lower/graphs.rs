@@ -49,7 +49,7 @@ pub fn declare<'a>(
         drafts.entry(&name.text).or_insert_with(|| (name.span, Draft::default())).1.add(number, None, members, report);
     }
     let mut placed = Vec::new();
-    for (name, (span, draft)) in drafts {
+    for (name, (span, mut draft)) in drafts {
         if ["game", "offscreen"].contains(&name) {
             report.error(span, || built_in(name));
         } else if names.values.contains_key(name) || names.sets.contains_key(name) {
@@ -61,6 +61,7 @@ pub fn declare<'a>(
                 Diagnostic::error("a graph needs at least one node").help("write `node NAME { … }` in it")
             });
         } else {
+            draft.put_the_start_first(name, source, report);
             placed.extend(draft.finish(name, span, source, names, model, report));
         }
     }
@@ -93,6 +94,27 @@ impl<'a> Draft<'a> {
                 parent.map_or(&mut self.top, |parent| &mut self.nodes[parent].children).push(id);
             }
             self.add(decl, Some(id), &node.members, report);
+        }
+    }
+
+    /// A graph begins at its first node. Which that is should not hang on the order of files, so they must say.
+    fn put_the_start_first(&mut self, graph: &str, source: &Source, report: &mut Report) {
+        let mut marked = (self.nodes.values().enumerate())
+            .filter_map(|(id, node)| Some((id, node.written.iter().find(|node| node.is_start)?.name.span)));
+        let file_of = |&node: &usize| source.name_at(self.nodes[node].written[0].name.span);
+        match (marked.next(), marked.next()) {
+            (Some((_, first)), Some((_, again))) => report.twice(&format!("the start of `{graph}`"), again, first),
+            (Some((id, span)), None) => match self.top.iter().position(|&node| node == id) {
+                Some(place) => self.top[..=place].rotate_right(1),
+                None => report.error(span, || Diagnostic::error("a graph cannot begin inside another node")),
+            },
+            _ => {
+                let Some(&other) = self.top.iter().find(|node| file_of(node) != file_of(&self.top[0])) else { return };
+                report.error(self.nodes[other].written[0].name.span, || {
+                    Diagnostic::error(format!("`{graph}` has nodes in several files, so it must say where it begins"))
+                        .help("mark one of them, as in `start node arrival { … }`")
+                })
+            }
         }
     }
 

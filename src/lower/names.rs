@@ -150,6 +150,13 @@ impl Names {
                     Diagnostic::error(format!("`{text}` is a graph, and a thing is needed here"))
                         .help(format!("`{text} is NODE` tests it, and `{text} becomes NODE;` changes it"))
                 }
+                text if self.graphs.values().any(|nodes| nodes.contains(text)) => {
+                    let graph =
+                        self.graphs.iter().find(|(_, nodes)| nodes.contains(text)).map_or("", |(graph, _)| graph);
+                    Diagnostic::error(format!("`{text}` is a node, and a thing is needed here")).help(format!(
+                        "`{graph} is {text}` tests it, and its members go by the graph's name: `{graph}.NAME`"
+                    ))
+                }
                 text if self.endings.contains(text) => {
                     Diagnostic::error(format!("`{text}` is an ending")).help(format!("write `game.{text}`"))
                 }

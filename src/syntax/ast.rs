@@ -134,6 +134,8 @@ impl Member {
 #[derive(Debug)]
 pub struct Node {
     pub name: Name,
+    /// Whether it is marked as where its graph begins.
+    pub is_start: bool,
     pub display: Option<Text>,
     pub members: Vec<Member>,
     pub(super) depth: u32,

@@ -81,6 +81,7 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             "extend" if names_its_braces => Extend,
             "block" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Block,
             "use" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Use,
+            "node" if before == Some(Start) && word_at(1).is_some() => Node,
             "node" if begins_a_member && matches!(token_at(2), Some(OpenBrace | CloseBrace | Semicolon | Text)) => Node,
             "with" if begins_a_member && word_at(2).is_some() => With,
             "storyboard" if begins_a_statement && after == Some(Text) => Storyboard,

@@ -18,7 +18,13 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
             "a thing cannot be declared inside another",
             "declare it outside the braces, and say where it begins: `object lamp in hall;`",
         ),
-        (_, _, Thread | Function | Start | Graph | Extend | Block | Use)
+        (_, Some(Start), OpenBrace) if stuck.expects("node") => {
+            ("`start` belongs to the whole story, not to one thing", "move it outside the braces")
+        }
+        (_, Some(Global), _) => {
+            ("this cannot be `global`", "`global` goes before a `when`, a `timeline`, an action or a `before` rule")
+        }
+        (_, _, Thread | Function | Graph | Extend | Block | Use)
             if is_inside_braces && braces_balance && stuck.expects("(") =>
         {
             ("this belongs to the whole story, not to one thing", "move it outside the braces")

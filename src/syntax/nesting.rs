@@ -103,11 +103,11 @@ impl<'a> Builder<'a> {
         self.stmt_of_depth(kind, span, inner + 1)
     }
 
-    pub fn node(&mut self, name: Name, display: Option<Text>, members: Vec<Member>) -> Member {
+    pub fn node(&mut self, name: Name, is_start: bool, display: Option<Text>, members: Vec<Member>) -> Member {
         let depth_of = |member: &Member| if let Member::Node(node) = member { node.depth } else { 0 };
         let depth = 1 + members.iter().map(depth_of).max().unwrap_or(0);
         let (members, depth) = if self.fits(depth, name.span) { (members, depth) } else { (Vec::new(), 0) };
-        Member::Node(Node { name, display, members, depth })
+        Member::Node(Node { name, is_start, display, members, depth })
     }
 
     /// An `if`, joined to the `if` that is its whole `else`.

@@ -213,7 +213,7 @@ impl Site<'_> {
         } else if self.expects("move") {
             wanted.push("a statement, such as a text, `move`, `if` or `require`".into());
         } else if self.expects("state") {
-            wanted.push("`state`, `counter`, `timer`, `choice`, `enter`, `exit`, `before`, an action or `}`".into());
+            wanted.push("a member, such as `state { … }`, `enter { … }`, `when (…) { … }` or an action".into());
         } else if self.expects("count") {
             wanted.push("a condition, a number or a thing".into());
         } else if self.expects("here") {

@@ -26,10 +26,16 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
             Some(node) => coverage.unentered(model, node),
             None => coverage.unvisited(model, action.home?),
         });
+        let is_kept_out = |action: &&Action| {
+            action.node.is_some_and(|(graph, node)| action.stage != model.graphs[graph].is_active(node))
+        };
+        let hint = instances.peek().copied().filter(is_kept_out).filter(|_| cause.is_none());
+        let hint = hint.map(|_| "without `global`, it does not exist in the nodes inside its own".to_string());
         let is_offered = instances.any(|action| coverage.may_offer(action));
         (!is_offered).then(|| {
             LINT.kind
                 .at(part.span, format!("no player is ever where {} exists", checker.declared(part.span)))
+                .note(hint)
                 .because(cause)
         })
     };
