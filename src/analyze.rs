@@ -134,7 +134,7 @@ pub fn analyze(model: &Model, source: &Source, wanted: &[ActionId], budget: &Bud
     Ok(Analysis {
         actions,
         useless_objects: (0..model.vars.len()).filter(is_useless).map(|var| variable(model, var)).collect(),
-        action_names: (0..model.actions.len()).map(|action| model.describe_action(action)).collect(),
+        action_names: model.playable().map(|action| model.describe_action(action)).collect(),
     })
 }
 

@@ -60,6 +60,23 @@ impl<'a> Budget<'a> {
         Budget::new(Duration::MAX, usize::MAX)
     }
 
+    /// For work that must come out the same on every computer, and whose steps bound its memory.
+    pub(crate) fn of_steps(steps: u64) -> Budget<'a> {
+        Budget { most_ticks: steps, ..Budget::unlimited() }
+    }
+
+    /// Gives some work at most `steps` of what is left. `None` if that was too little, but there is more.
+    pub(crate) fn attempt<T>(
+        &self,
+        steps: u64,
+        work: impl FnOnce(&Budget) -> Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
+        let share = self.share(steps.min(self.steps_left()), 1.0);
+        let result = work(&share);
+        self.ticks.set(self.ticks.get() + share.spent());
+        result.map(Some).or_else(|_| self.look().map(|()| None))
+    }
+
     /// Stops soon after `flag` is set, from any thread.
     pub fn interrupted_by(self, flag: &'a AtomicBool) -> Budget<'a> {
         Budget { interrupt: Some(flag), ..self }

@@ -74,9 +74,13 @@ mod solve;
 
 mod analyze;
 
+mod metrics;
+
 mod check;
 
 mod count;
+
+mod director;
 
 mod export;
 
@@ -90,9 +94,13 @@ pub use check::{Cause, CheckOptions, Finding, KINDS, Kind, Report};
 pub use count::StateCount;
 pub use dataflow::{Passes, Useless};
 pub use diagnostic::{Diagnostic, Severity};
+pub use director::{
+    Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial,
+};
 pub use export::{PetriNet, StoryData};
 pub use import::{Imported, Narrative, Scenario, import_game, import_net};
 pub use include::{BadInclude, Files, gather};
+pub use metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
 pub use play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};

@@ -16,6 +16,10 @@ pub const EXPANSION_WITH_HOOKS: usize = 30_000_000;
 pub const START_OUTCOMES: usize = 100_000;
 /// Runs, in one cascade, of the scripts that can wake one another in a circle.
 pub const CASCADE: i64 = 100;
+/// Plot points in a story.
+pub const PLOT_POINTS: usize = 128;
+/// Turns in the director's window.
+pub const WINDOW: usize = 100;
 /// Places and transitions in a Petri net.
 pub const NET_NODES: usize = 5_000_000;
 /// Tokens in one place of an imported net, or on one arc.

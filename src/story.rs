@@ -5,8 +5,10 @@ use crate::budget::{Budget, Stop};
 use crate::check::{self, CheckOptions, Report};
 use crate::count::{self, StateCount};
 use crate::diagnostic::Diagnostic;
+use crate::director::{self, Directing, Director, Simulation, Trial};
 use crate::export::{PetriNet, StoryData};
 use crate::lower::{self, Names};
+use crate::metrics::{self, Measuring, Metrics};
 use crate::model::Model;
 use crate::play::{self, Game, Replay, Reply, Step};
 use crate::solve::{self, Goal, Question, Solution};
@@ -62,7 +64,18 @@ impl Story {
 
     /// Plays a transcript, showing `watch` the opening and then each command with its reply.
     pub fn replay(&self, transcript: &Source, seed: u64, watch: impl FnMut(Option<&Step>, &Reply)) -> Replay<'_> {
-        play::replay(&self.model, transcript, seed, watch)
+        self.replay_with(transcript, seed, watch, |_| {})
+    }
+
+    /// The same, handing the game to `between` before each of the player's lines and at the end, as a director needs.
+    pub fn replay_with<'s>(
+        &'s self,
+        transcript: &Source,
+        seed: u64,
+        watch: impl FnMut(Option<&Step>, &Reply),
+        between: impl FnMut(&mut Game<'s>),
+    ) -> Replay<'s> {
+        play::replay(&self.model, transcript, seed, watch, between)
     }
 
     /// Compiles a condition in the story's language, as a goal for [`Story::solve`] on this story.
@@ -83,7 +96,7 @@ impl Story {
     /// Runs the dataflow passes, and reports on the actions from [`Story::actions_named`], or on all of them.
     pub fn analyze(&self, actions: Option<&[usize]>, budget: &Budget) -> Result<Analysis, Stop> {
         let is_wanted = |action: &usize| actions.is_none_or(|actions| actions.binary_search(action).is_ok());
-        let wanted: Vec<usize> = (0..self.model.actions.len()).filter(is_wanted).collect();
+        let wanted: Vec<usize> = self.model.playable().filter(is_wanted).collect();
         analyze::analyze(&self.model, &self.source, &wanted, budget)
     }
 
@@ -95,6 +108,33 @@ impl Story {
     /// Counts the states that a player can reach, exactly.
     pub fn count_states(&self, budget: &Budget) -> Result<StateCount, Stop> {
         count::count(&self.model, budget)
+    }
+
+    /// Measures how long, how hard and how various the story is. An error is a question that cannot be asked.
+    pub fn measure(&self, asked: &Measuring, budget: &Budget) -> Result<Metrics, Diagnostic> {
+        metrics::measure(&self.model, asked, budget)
+    }
+
+    /// Whether it has any plot point, action or bound for a director.
+    pub fn has_a_director(&self) -> bool {
+        !self.model.direction.is_empty()
+    }
+
+    /// A director for its games. The budget is only for setting it up.
+    pub fn director(&self, options: Directing, budget: &Budget) -> Result<Director<'_>, Stop> {
+        Director::new(&self.model, options, budget)
+    }
+
+    /// Compares directed plays with undirected ones.
+    pub fn simulate(&self, trial: &Trial, budget: &Budget) -> Result<Simulation, Stop> {
+        director::simulate(&self.model, trial, budget)
+    }
+
+    /// The same story, in which every question treats the director's actions as the player's own. Otherwise the director
+    /// is idle.
+    pub fn with_the_director_playing(mut self) -> Story {
+        self.model.direction.is_a_player = true;
+        self
     }
 
     /// Builds the story's Petri net.

@@ -62,3 +62,15 @@ pub fn grouped(number: impl ToString) -> String {
     let groups: Vec<String> = digits.rchunks(3).rev().map(String::from_iter).collect();
     groups.join(",")
 }
+
+/// A chance from 0 to 1 as a percentage, with three digits that count. Only what is certain is 100%.
+pub fn percent(chance: f64) -> String {
+    let places = |small: f64| (2.0 - (100.0 * small).log10().floor()) as usize;
+    match chance {
+        ..=0.0 => "0%".into(),
+        ..1e-9 => "under 0.0000001%".into(),
+        ..=0.999 => format!("{:.*}%", places(chance), 100.0 * chance),
+        ..0.999_999_999 => "over 99.9%".into(),
+        _ => "100%".into(),
+    }
+}

@@ -58,9 +58,18 @@ struct Checker<'a> {
 }
 
 pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Budget) -> Report {
+    // What only the director brings about is not out of reach, so it has a say in the warnings that something is.
+    let is_idle = model.playable().end < model.actions.len();
+    let (theirs, own): (Vec<_>, Vec<_>) = lints::ALL.iter().partition(|lint| is_idle && lint.is_about_absence());
     let mut checker = Checker { model, source, options, budget, held: 0, report: Report::default() };
-    with_deep_stack(model, || checker.run());
+    with_deep_stack(model, || checker.run(&own));
     let mut report = checker.report;
+    if is_idle {
+        let model = &model.with_the_director_playing();
+        let mut checker = Checker { model, source, options, budget, held: 0, report };
+        with_deep_stack(model, || checker.warn(&theirs));
+        report = checker.report;
+    }
     report.findings.iter_mut().for_each(|finding| finding.diagnostic = finding.diagnostic.clone().traced(source));
     report.findings.sort_by_key(|finding| {
         (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.diagnostic.span())
@@ -69,7 +78,14 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
 }
 
 impl<'a> Checker<'a> {
-    fn run(&mut self) {
+    fn warn(&mut self, lints: &[&lints::Lint]) {
+        const MOST_STEPS: u64 = 1 << 27;
+        let mut task = Task::win(self.model);
+        let probes = errors::add_probes(&mut task);
+        lints::find(self, lints, self.full_survey(&task, self.budget.share(MOST_STEPS, 0.5)).ok().as_mut(), &probes);
+    }
+
+    fn run(&mut self, lints: &[&lints::Lint]) {
         /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
         const SHARE_FOR_THE_PROOF: f64 = 0.55;
         let mut task = Task::watching(self.model, Watch::Asserts);
@@ -95,7 +111,7 @@ impl<'a> Checker<'a> {
             None => fallback::find(self, &task, &probes),
         }
         self.report.complete = self.report.undecided.is_empty();
-        lints::find(self, survey.as_mut(), &probes);
+        lints::find(self, lints, survey.as_mut(), &probes);
     }
 
     /// The budget for one of several side questions, so that a hard one does not use up the time of the rest.

@@ -1,8 +1,8 @@
 //! `nfg analyze`.
 
 use super::limits::Limits;
-use super::{Exit, Format, Status, files, refuse, terminal};
-use comfy_table::{ContentArrangement, Table, presets};
+use super::terminal::{self, table};
+use super::{Exit, Format, Status, files, metrics, refuse};
 use nfg::words::{self, counted};
 use nfg::{ActionReport, Analysis, Budget, Fact, StateCount, Useless};
 use std::path::PathBuf;
@@ -24,11 +24,16 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
+    measuring: metrics::Args,
+    #[command(flatten)]
     limits: Limits,
 }
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
+    if args.measuring.metrics {
+        return metrics::run(&story, args.measuring, args.format, args.limits);
+    }
     let actions = args.command.as_ref().map(|words| story.actions_named(words)).transpose().map_err(refuse)?;
     let work = |budget: &Budget| {
         Ok((story.analyze(actions.as_deref(), budget)?, args.count.then(|| story.count_states(budget)).transpose()?))
@@ -96,20 +101,6 @@ fn tables(analysis: &Analysis, count: Option<StateCount>, is_whole_story: bool) 
         ));
     }
     vec![sections.join("\n\n")]
-}
-
-fn table(title: &str, header: &[&str], rows: Vec<Vec<String>>) -> String {
-    const WIDTH_IN_A_FILE: u16 = 110;
-    if rows.is_empty() {
-        return format!("{title}\n(none)");
-    }
-    let width = terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDTH_IN_A_FILE, |(width, _)| width.0);
-    let mut table = Table::new();
-    table
-        .load_style(presets::UTF8_FULL_CONDENSED)
-        .set_content_arrangement(ContentArrangement::Dynamic)
-        .set_width(width);
-    format!("{title}\n{}", table.set_header(header).add_rows(rows))
 }
 
 fn phrases<'a>(facts: impl Iterator<Item = &'a Fact>) -> String {

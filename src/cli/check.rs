@@ -22,6 +22,9 @@ pub struct Args {
     /// Show long replays whole
     #[arg(long)]
     full_replays: bool,
+    /// Let the director take any of its actions at any time; otherwise it is idle
+    #[arg(long)]
+    director: bool,
     /// Switch off reductions, which changes the time but not the errors
     #[arg(long, value_name = "REDUCTION", value_delimiter = ',')]
     disable: Vec<Reduction>,
@@ -58,6 +61,7 @@ enum Format {
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
+    let story = if args.director { story.with_the_director_playing() } else { story };
     let is_on = |reduction| !args.disable.contains(&reduction) && !args.disable.contains(&Reduction::All);
     let options = CheckOptions {
         notes: args.notes,

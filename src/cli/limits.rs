@@ -17,6 +17,12 @@ pub struct Limits {
     pub max_memory: usize,
 }
 
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { timeout: Budget::DEFAULT_TIME, max_memory: Budget::DEFAULT_MEMORY >> 20 }
+    }
+}
+
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse()
         .ok()

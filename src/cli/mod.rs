@@ -3,13 +3,16 @@
 mod analyze;
 mod check;
 mod compile;
+mod direct;
 mod explain;
 mod files;
 mod import;
 mod limits;
+mod metrics;
 mod play;
 mod prompt;
 mod sarif;
+mod simulation;
 mod solve;
 mod terminal;
 
@@ -44,6 +47,9 @@ enum Command {
     /// Show what each command needs and does, and what has no bearing on winning
     #[command(after_help = "Example:\n  nfg analyze story.nfg --command \"take lamp\"")]
     Analyze(analyze::Args),
+    /// Direct a game over JSON lines, or simulate directed plays
+    #[command(after_help = "Example:\n  nfg direct story.nfg --simulate 200 --seed 1")]
+    Direct(direct::Args),
     /// Write a story in another format
     #[command(after_help = "Example:\n  nfg compile story.nfg --to pnml -o story.pnml")]
     Compile(compile::Args),
@@ -93,6 +99,7 @@ pub fn main() -> ExitCode {
         Command::Solve(args) => solve::run(args),
         Command::Play(args) => play::run(args),
         Command::Analyze(args) => analyze::run(args),
+        Command::Direct(args) => direct::run(args),
         Command::Import(args) => import::run(args),
         Command::Compile(args) => compile::run(args),
     };

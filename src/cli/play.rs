@@ -1,8 +1,11 @@
 //! `nfg play`, and replaying transcripts.
 
+use super::direct::{self, Effort};
+use super::limits::Limits;
 use super::{Exit, Format, Status, files, prompt, terminal};
 use nfg::words::counted;
-use nfg::{Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
+use nfg::{Decision, Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
+use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -19,17 +22,35 @@ pub struct Args {
     /// Show each script as it fires, and the active nodes of each graph that moves
     #[arg(long)]
     trace: bool,
+    /// Let the story's director shape the play
+    #[arg(long)]
+    director: bool,
+    /// Show each plot point, and the reasons for each of the director's decisions
+    #[arg(long, requires = "director")]
+    explain: bool,
     /// How to print a replay
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+/// Which of the writer's notes to show.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    pub trace: bool,
+    pub reasons: bool,
 }
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
-    if io::stdin().is_terminal() && args.format == Format::Text {
-        let seed = args.seed.unwrap_or_else(|| fastrand::u64(..));
+    let is_live = io::stdin().is_terminal() && args.format == Format::Text;
+    let seed = args.seed.unwrap_or_else(|| if is_live { fastrand::u64(..) } else { 0 });
+    let mut director = args.director.then(|| direct::hire(&story, args.effort, seed, Limits::default())).transpose()?;
+    let shown = Shown { trace: args.trace, reasons: args.explain };
+    if is_live {
         let game = args.from.as_deref().map_or_else(|| Ok(story.play(seed)), |path| resume(&story, path, seed))?;
-        return prompt::run(&story, &args.story, game, args.trace);
+        return prompt::run(&story, &args.story, game, director, shown);
     } else if args.from.is_some() {
         return Err(super::refuse(
             Diagnostic::error("--from is for playing at a terminal").help("to replay two transcripts, pipe in both"),
@@ -37,18 +58,25 @@ pub fn run(args: Args) -> Exit {
     }
 
     let transcript = files::read_from("transcript", Ok(io::stdin()))?;
-    let mut lines = Vec::new();
-    let replay = story.replay(&transcript, args.seed.unwrap_or(0), |step, reply| {
+    let lines = RefCell::new(Vec::new());
+    let watch = |step: Option<&Step>, reply: &Reply| {
         if args.format == Format::Text {
-            lines.extend(
-                step.map(|step| format!("> {}", Step { command: step.command.clone(), luck: reply.luck.clone() })),
-            );
-            lines.extend(narrate(&story, reply, args.trace));
+            let typed =
+                step.map(|step| format!("> {}", Step { command: step.command.clone(), luck: reply.luck.clone() }));
+            lines.borrow_mut().extend(typed.into_iter().chain(narrate(&story, reply, args.trace)));
         }
+    };
+    let replay = story.replay_with(&transcript, seed, watch, |game| {
+        let decisions = director.iter_mut().map(|director| director.direct(game));
+        lines.borrow_mut().extend(decisions.flat_map(|decision| tell(&story, &decision, shown)));
     });
+    let score = director.map(|mut director| director.score(&replay.game).total);
+    let closing = ending(&replay.game)
+        .into_iter()
+        .chain(score.filter(|_| args.explain).map(|score| format!("[The score is {score:.3}.]")));
     match args.format {
-        Format::Text => terminal::print(lines.into_iter().chain(ending(&replay.game)))?,
-        Format::Json => terminal::print_json(&summary(&replay, &transcript))?,
+        Format::Text => terminal::print(lines.into_inner().into_iter().chain(closing))?,
+        Format::Json => terminal::print_json(&summary(&replay, &transcript, score))?,
     }
     Ok(if report_failure(&story, &transcript, &replay) { Status::Flawed } else { Status::Done })
 }
@@ -70,15 +98,18 @@ fn report_failure(story: &Story, transcript: &Source, replay: &Replay) -> bool {
     true
 }
 
-fn summary(replay: &Replay, transcript: &Source) -> serde_json::Value {
+fn summary(replay: &Replay, transcript: &Source, score: Option<f64>) -> serde_json::Value {
     let outcome = match replay.stopped_by {
         Some(Response::Fault(_)) => "fault".into(),
         Some(_) => "refused".into(),
         None => serde_json::json!(replay.game.outcome()),
     };
-    let mut summary = serde_json::json!({ "outcome": outcome, "turns": replay.game.path().steps.len() });
+    let mut summary = serde_json::json!({ "outcome": outcome, "turns": replay.game.turns() });
     if let Some(ending) = replay.game.ending() {
         summary["ending"] = ending.into();
+    }
+    if let Some(score) = score {
+        (summary["score"], summary["transcript"]) = (score.into(), replay.game.path().lines().into());
     }
     for position in replay.game.positions() {
         summary["nodes"][position.graph] = position.nodes.into();
@@ -111,8 +142,20 @@ pub fn narrate(story: &Story, reply: &Reply, trace: bool) -> Vec<String> {
     lines
 }
 
+/// The same for what the director does.
+pub fn tell(story: &Story, decision: &Decision, shown: Shown) -> Vec<String> {
+    let texts = decision.interventions.iter().flat_map(|act| narrate(story, &act.reply, shown.trace));
+    reasons(decision).into_iter().filter(|_| shown.reasons).chain(texts).collect()
+}
+
+pub fn reasons(Decision { points, interventions, reasons, .. }: &Decision) -> Vec<String> {
+    let points = points.iter().map(|point| format!("Plot point: {point}."));
+    let acts = interventions.iter().map(|act| format!("{}, at a cost of {}.", act.action, act.cost));
+    points.chain(reasons.clone()).chain(acts).map(|note| format!("[{note}]")).collect()
+}
+
 pub fn ending(game: &Game) -> Option<String> {
-    let turns = counted(game.path().steps.len(), "turn");
+    let turns = counted(game.turns(), "turn");
     let name = game.ending().map(|name| format!(" Ending: {}.", name.replace('_', " "))).unwrap_or_default();
     match game.outcome() {
         Outcome::Playing => None,

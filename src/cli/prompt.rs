@@ -1,10 +1,10 @@
 //! Playing at a terminal.
 
 use super::limits::Limits;
-use super::play::{ending, narrate};
+use super::play::{Shown, ending, narrate, reasons, tell};
 use super::{Exit, Status, files, refuse, terminal};
 use nfg::words::{self, counted};
-use nfg::{Budget, Diagnostic, Game, Outcome, Question, Response, Step, Story, Verdict};
+use nfg::{Diagnostic, Director, Game, Outcome, Question, Response, Step, Story, Verdict};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::MemHistory;
@@ -13,29 +13,38 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// What the player can ask of `nfg` itself: after a `:`, or bare where the story has no such command.
-const REQUESTS: [(&str, &str); 8] = [
+const REQUESTS: [(&str, &str); 9] = [
     ("undo", "take back the last turn"),
     ("hint", "ask the solver for the next step"),
     ("state", "see where everything is"),
     ("trace", "show scripts as they fire and graphs as they move, or stop showing them"),
+    ("why", "see the reasons for the director's last decision, and the score so far"),
     ("commands", "list the commands that exist here"),
     ("save", "write the turns so far to a transcript, as in `:save walk.txt`"),
     ("help", "show this list"),
     ("quit", "leave, as Ctrl-D does"),
 ];
 
-pub fn run(story: &Story, story_path: &Path, game: Game, trace: bool) -> Exit {
+pub fn run<'s>(
+    story: &'s Story,
+    story_path: &'s Path,
+    game: Game<'s>,
+    director: Option<Director<'s>>,
+    shown: Shown,
+) -> Exit {
     let failed = |error: ReadlineError| refuse(Diagnostic::error(format!("cannot read from the terminal: {error}")));
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
     let mut editor: Editor<Completions, MemHistory> =
         Editor::with_history(config.clone(), MemHistory::with_config(&config)).map_err(failed)?;
-    let mut session = Session { story, story_path, game, trace, saved_to: None, plan: Vec::new() };
+    let mut session =
+        Session { story, story_path, game, director, reasons: Vec::new(), shown, saved_to: None, plan: Vec::new() };
 
     terminal::print(["[Tab completes a command. Type :help for undo, hints and more.]\n"])?;
-    match session.game.path().steps.len() {
-        0 => terminal::print(narrate(story, session.game.opening(), trace))?,
+    match session.game.turns() {
+        0 => terminal::print(narrate(story, session.game.opening(), shown.trace))?,
         turns => terminal::print([format!("[Going on after {}.]", counted(turns, "turn"))])?,
     }
+    terminal::print(session.direct())?;
     terminal::print(ending(&session.game))?;
     loop {
         let requests = REQUESTS.iter().map(|(name, _)| format!(":{name}"));
@@ -59,7 +68,10 @@ struct Session<'s> {
     story: &'s Story,
     story_path: &'s Path,
     game: Game<'s>,
-    trace: bool,
+    director: Option<Director<'s>>,
+    /// For its last decision that had any.
+    reasons: Vec<String>,
+    shown: Shown,
     saved_to: Option<PathBuf>,
     /// The win that the last hint came from. Following it keeps hints from leading to and fro.
     plan: Vec<Step>,
@@ -85,9 +97,16 @@ impl Session<'_> {
             ("hint", "") => note(self.hint()),
             ("state", "") => self.game.describe(),
             ("trace", "") => {
-                self.trace = !self.trace;
-                note(format!("Scripts and graphs are {} shown.", if self.trace { "now" } else { "no longer" }))
+                self.shown.trace = !self.shown.trace;
+                note(format!("Scripts and graphs are {} shown.", if self.shown.trace { "now" } else { "no longer" }))
             }
+            ("why", "") => match &mut self.director {
+                Some(director) => {
+                    [self.reasons.clone(), note(format!("The score is {:.3}.", director.score(&self.game).total))]
+                        .concat()
+                }
+                None => note("There is no director; `nfg play --director` brings one in.".into()),
+            },
             ("commands", "") => vec![self.game.commands().join(", ")],
             ("help", "") => REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")).collect(),
             ("save", "") => note("Name a file, as in `:save walk.txt`.".into()),
@@ -108,7 +127,7 @@ impl Session<'_> {
             return vec!["[The story has ended. You can :undo, :save or :quit.]".into()];
         }
         let reply = self.game.play_step(&step);
-        let mut lines = narrate(self.story, &reply, self.trace);
+        let mut lines = narrate(self.story, &reply, self.shown.trace);
         match reply.response {
             Response::Unknown => {
                 let meant: Vec<String> =
@@ -118,16 +137,29 @@ impl Session<'_> {
             Response::Accepted if lines.is_empty() => lines.push("Done.".into()),
             _ => {}
         }
+        lines.extend((reply.response == Response::Accepted).then(|| self.direct()).into_iter().flatten());
         lines.extend(ending(&self.game));
         lines
+    }
+
+    fn direct(&mut self) -> Vec<String> {
+        let Some(decision) = self.director.as_mut().map(|director| director.direct(&mut self.game)) else {
+            return Vec::new();
+        };
+        if !decision.reasons.is_empty() {
+            self.reasons = reasons(&decision);
+        }
+        tell(self.story, &decision, self.shown)
     }
 
     fn hint(&mut self) -> String {
         let played = &self.game.path().steps;
         if self.game.outcome() != Outcome::Playing {
             return "The story has ended.".into();
+        } else if self.director.as_mut().is_some_and(|director| director.is_in_debt(&self.game)) {
+            return "The director is holding something back. Do whatever else you can, and it will come.".into();
         } else if !self.plan.starts_with(played) || self.plan.len() == played.len() {
-            let limits = Limits { timeout: Duration::from_secs(10), max_memory: Budget::DEFAULT_MEMORY >> 20 };
+            let limits = Limits { timeout: Duration::from_secs(10), ..Limits::default() };
             match limits
                 .run(|budget| self.story.solve(&Question { from: Some(&self.game), ..Question::default() }, budget))
             {

@@ -42,6 +42,9 @@ pub struct Args {
     /// Never use this command, or any that begins with these words; may be repeated
     #[arg(long, value_name = "COMMAND")]
     without: Vec<String>,
+    /// Let a win use the director's actions; otherwise it is idle
+    #[arg(long)]
+    director: bool,
     /// Switch off passes, which changes the time but not the answer
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable: Vec<Pass>,
@@ -74,6 +77,7 @@ enum EngineName {
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
+    let story = if args.director { story.with_the_director_playing() } else { story };
     let goal = args.goal.as_ref().map(|goal| {
         let source = Source::new("--goal", goal);
         story.goal(&source).map_err(|errors| {

@@ -1,6 +1,7 @@
 //! Standard output and standard error. A reader that has gone away is no error, and a story cannot steer a terminal.
 
 use super::{Exit, refuse};
+use comfy_table::{ContentArrangement, Table, presets};
 use nfg::words::printable;
 use nfg::{Diagnostic, Source};
 use std::io::{self, BufWriter, Write};
@@ -41,4 +42,18 @@ pub fn report(source: &Source, errors: &[Diagnostic]) {
     for error in errors {
         _ = write!(anstream::stderr(), "{}", error.render(source, true));
     }
+}
+
+pub fn table(title: &str, header: &[&str], rows: Vec<Vec<String>>) -> String {
+    const WIDTH_IN_A_FILE: u16 = 110;
+    if rows.is_empty() {
+        return format!("{title}\n(none)");
+    }
+    let width = terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDTH_IN_A_FILE, |(width, _)| width.0);
+    let mut table = Table::new();
+    table
+        .load_style(presets::UTF8_FULL_CONDENSED)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(width);
+    format!("{title}\n{}", table.set_header(header).add_rows(rows))
 }

@@ -138,15 +138,28 @@ pub fn winning_set<'m>(
         let relevance = Relevance::of(&task, if every_path { Keep::EveryPath } else { Keep::Needed }, budget)?;
         let sliced = relevance.slice(&task);
         let mut shrank = keep_only(&mut task, &relevance.moves, Useless::NoBearing);
-        let waits = Waits::of(&sliced, |_| true);
-        if !waits.time_matters || !every_path && waits.uncovered.is_empty() {
-            let helps: Vec<bool> =
-                setbacks::setbacks(&sliced, budget)?.into_iter().map(|is_setback| !is_setback).collect();
-            shrank |= keep_only(&mut task, &helps, Useless::Setback);
-        }
+        shrank |= keep_only(&mut task, &may_help(&sliced, every_path, budget)?, Useless::Setback);
         if !shrank {
             break;
         }
     }
     Ok((task, dropped))
+}
+
+/// For each move of a sliced task, whether it is anything but a setback.
+fn may_help(sliced: &Task, every_path: bool, budget: &Budget) -> Result<Vec<bool>, Stop> {
+    let waits = Waits::of(sliced, |_| true);
+    if waits.time_matters && (every_path || !waits.uncovered.is_empty()) {
+        return Ok(vec![true; sliced.moves.len()]);
+    }
+    Ok(setbacks::setbacks(sliced, budget)?.into_iter().map(|is_setback| !is_setback).collect())
+}
+
+/// The task without the moves that never help to reach its goal or a probe. Unlike the winning set, this holds from any
+/// state within the task's domains, however it came about.
+pub fn purposeful<'m>(task: &Task<'m>, budget: &Budget) -> Result<Task<'m>, Stop> {
+    let (relevance, mut kept) = (Relevance::of(task, Keep::Needed, budget)?, task.clone());
+    retain_by(&mut kept.moves, &relevance.moves);
+    retain_by(&mut kept.moves, &may_help(&relevance.slice(task), false, budget)?);
+    Ok(kept)
 }

@@ -28,7 +28,7 @@ pub fn setbacks(task: &Task, budget: &Budget) -> Result<Vec<bool>, Stop> {
         let others: Vec<&Move> =
             readers[rank.var].iter().filter(|&&other| !found[other]).map(|&other| &task.moves[other]).collect();
         found[index] = rank.holds_for_moves(&others, budget)?
-            && rank.keeps(&task.goal, true, &rank.when_worse())
+            && task.probes.iter().chain([&task.goal]).all(|cond| rank.keeps(cond, true, &rank.when_worse()))
             && (read_after_turn.binary_search(&rank.var).is_err()
                 || rank.is_matched(&task.after_turn, rank.when_worse()));
     }

@@ -27,6 +27,8 @@ impl StoryData {
             let sorted = std::collections::BTreeMap::from_iter(table);
             list(sorted, |(word, means)| Record::new("synonym").with("word", &**word).with("means", &**means))
         };
+        let players = model.directors_actions().start;
+        let commands = model.commands.iter().filter(|(_, actions)| actions.iter().any(|&action| action < players));
         let command = |(key, actions): (&String, &Vec<ActionId>)| {
             Record::new("command").with("key", &**key).with("actions", &actions[..])
         };
@@ -43,13 +45,14 @@ impl StoryData {
                 .with("graphs", list(&model.graphs, graph))
                 .with("verbs", synonyms(&model.vocabulary.verbs))
                 .with("nouns", synonyms(&model.vocabulary.nouns))
-                .with("commands", list(std::collections::BTreeMap::from_iter(&model.commands), command))
-                .with("actions", list(&model.actions, |action| code.action(action)))
+                .with("commands", list(std::collections::BTreeMap::from_iter(commands), command))
+                .with("actions", list(&model.actions[..players], |action| code.action(action)))
                 .with("scripts", list(&model.scripts, |script| code.script(script)))
                 .with("start", code.block(&model.start))
                 .with("after_turn", code.block(&model.after_turn))
                 .with("routines", list(&model.routines, |body| Record::new("routine").with("body", code.block(body))))
-                .with("assertions", list(&model.assertions, |assertion| code.assertion(assertion))),
+                .with("assertions", list(&model.assertions, |assertion| code.assertion(assertion)))
+                .with("direction", (!model.direction.is_empty()).then(|| code.direction())),
         )
     }
 
@@ -160,6 +163,44 @@ impl Code<'_> {
             .with("body", self.block(&action.body))
     }
 
+    fn direction(self) -> Record {
+        let (model, direction) = (self.0, &self.0.direction);
+        let numbers = |points: Points| Field::from(&Vec::from_iter(each_point(points))[..]);
+        let point = |Point { name, condition, place, subplot, thoughts, motives, .. }: &Point| {
+            Record::new("point")
+                .with("name", &**name)
+                .with("place", place.as_deref())
+                .with("subplot", subplot.as_deref())
+                .with("motives", numbers(*motives))
+                .with("thoughts", thoughts.clone())
+                .with("condition", cond(condition))
+        };
+        let intervention = |(action, Intervention { actor, cost, aims }): (ActionId, &Intervention)| {
+            let record = Record::new("intervention").with("actor", *actor).with("cost", *cost);
+            let record =
+                AIMS.into_iter().zip(aims).fold(record, |record, (aim, &points)| record.with(aim, numbers(points)));
+            record.with("action", self.action(&model.actions[action]))
+        };
+        let feature = |Feature { name, weight, measure, scale }: &Feature| {
+            let formula = if let Measure::Formula(formula) = measure { Some(expr(formula)) } else { None };
+            Record::new("feature")
+                .with("name", &**name)
+                .with("weight", *weight)
+                .with("scale", *scale)
+                .with("formula", formula)
+        };
+        let bound = |Bound { condition, text: words, .. }: &Bound| {
+            Record::new("bound").with("condition", cond(condition)).with("text", words.as_ref().map(text))
+        };
+        Record::new("direction")
+            .with("window", direction.window)
+            .with("earliest_win", direction.earliest_win)
+            .with("points", list(&direction.points, point))
+            .with("interventions", list(model.directors_actions().zip(&direction.interventions), intervention))
+            .with("features", list(&direction.features, feature))
+            .with("bounds", list(&direction.bounds, bound))
+    }
+
     fn script(self, script: &Script) -> Record {
         Record::new("script")
             .with("kind", script.kind.keyword())
@@ -178,11 +219,22 @@ impl Code<'_> {
             Claim::Repeatable(commands) => ("repeatable", Some(commands)),
             Claim::Without { commands, winnable: true } => ("winnable_without", Some(commands)),
             Claim::Without { commands, winnable: false } => ("unwinnable_without", Some(commands)),
+            Claim::Limit(Limit { metric: Metric::Complexity, .. }) => ("complexity", None),
+            Claim::Limit(Limit { metric: Metric::Impartiality, .. }) => ("impartiality", None),
+            Claim::Limit(Limit { metric: Metric::Concurrence(_), .. }) => ("concurrence", None),
+            Claim::Limit(Limit { metric: Metric::Narratives, .. }) => ("narratives", None),
         };
+        let limit = if let Claim::Limit(limit) = claim { Some(limit) } else { None };
+        let actors =
+            limit.and_then(|limit| if let Metric::Concurrence(two) = &limit.metric { Some(&two[..]) } else { None });
         let mut conditions = claim.conditions();
         let claimed = conditions.pop();
         Record::new("assertion")
             .with("kind", kind)
+            .with("at_least", limit.filter(|limit| limit.is_least).map(|limit| limit.value))
+            .with("at_most", limit.filter(|limit| !limit.is_least).map(|limit| limit.value))
+            .with("turns", limit.filter(|limit| !matches!(limit.metric, Metric::Complexity)).map(|limit| limit.turns))
+            .with("actors", actors)
             .with("whenever", conditions.pop().map(cond))
             .with("condition", claimed.map(cond))
             .with(

@@ -23,20 +23,23 @@ pub fn lower<'a>(
     decls: &'a [Decl],
     placed: &[Placed<'a>],
     lowerer: &mut Lowerer<'a>,
-) -> (Vec<Action>, HashMap<String, Vec<ActionId>>) {
-    let (written, mut candidates, mut fillings) = (written(decls, placed, lowerer.names), Vec::new(), Vec::new());
+) -> (Vec<Action>, Vec<Intervention>, HashMap<String, Vec<ActionId>>) {
+    let (mut written, mut candidates, mut fillings) = (written(decls, placed, lowerer.names), Vec::new(), Vec::new());
+    written.sort_by_key(|written| !written.action.remarks.is_empty());
     for declared @ &Written { action, home, .. } in &written {
         let parameters = parameters_of(&action.headers[0]);
         lowerer.check((PartKind::Action, action.headers[0].span), &action.body, parameters.iter().copied());
+        let intervention = lowerer.intervention(action);
+        let subject = if action.remarks.is_empty() { "you" } else { &action.headers[0].subject.text };
         let mut instances: IndexMap<Vec<ThingId>, Vec<Spelling>> = IndexMap::new();
         for header in &action.headers {
-            if check_header(header, &action.headers[0], lowerer) {
+            if check_header(header, &action.headers[0], subject, lowerer) {
                 fill(header, lowerer, |things, spelling| instances.entry(things).or_default().push(spelling));
             }
         }
         for (things, spellings) in instances {
             candidates.push(Candidate { home, spellings, is_spelled_out: parameters.is_empty() });
-            fillings.push((declared, things));
+            fillings.push((declared, things, intervention.clone()));
         }
     }
 
@@ -47,22 +50,29 @@ pub fn lower<'a>(
     for (id, (claims, _)) in made.iter().enumerate() {
         claims.spellings.iter().for_each(|spelling| commands.entry_ref(&spelling.key).or_default().push(id));
     }
-    let declarations: Vec<&Written> = made.iter().map(|(_, (declared, _))| *declared).collect();
+    let declarations: Vec<&Written> = made.iter().map(|(_, (declared, ..))| *declared).collect();
     let replacers = rank(&mut commands, &declarations, lowerer);
 
     let (mut rules, mut actions) = (Rules::declare(decls, placed, lowerer), Vec::new());
-    for ((claims, (Written { action, home, stage }, things)), replacers) in made.into_iter().zip(replacers) {
+    let mut interventions = Vec::new();
+    for ((claims, (Written { action, home, stage }, things, intervention)), replacers) in
+        made.into_iter().zip(replacers)
+    {
         let (span, mut body) = (action.headers[0].span, Vec::new());
         if lowerer.report.has_room() {
             let others = replacers.iter().map(|&replacer| declarations[replacer].stage.negated());
             let is_offered =
                 Some(Cond::all([stage.clone()].into_iter().chain(others))).filter(|cond| *cond != Cond::Const(true));
             body.extend(is_offered.map(|cond| lowerer.stmt(span, StmtKind::Guard(cond, Failure::Refusal(None)))));
-            body.extend(rules.before(&claims, home.room(), lowerer));
+            match intervention {
+                Some(_) => lowerer.known_room = home.room(),
+                None => body.extend(rules.before(&claims, home.room(), lowerer)),
+            }
             let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
             lowerer.bindings = names.zip(things.into_iter().map(Some)).collect();
             body.extend(lowerer.block((PartKind::Action, span), &action.body));
         }
+        interventions.extend(intervention);
         actions.push(Action {
             spellings: claims.spellings.iter().map(|spelling| spelling.text.clone()).collect(),
             scope: claims.scope,
@@ -76,7 +86,7 @@ pub fn lower<'a>(
         });
     }
     rules.report_unused(lowerer);
-    (actions, commands)
+    (actions, interventions, commands)
 }
 
 /// Puts the nodes' actions first for each command: an earlier graph's before a later one's, and an inner node's before
@@ -148,7 +158,7 @@ pub fn parameters_of(header: &Header) -> Vec<&Name> {
     parameters
 }
 
-pub fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> bool {
+pub fn check_header(header: &Header, first: &Header, wanted: &str, lowerer: &mut Lowerer) -> bool {
     let names = |header| parameters_of(header).into_iter().map(|parameter| &parameter.text);
     let Name { text: subject, span } = &header.subject;
     for word in &header.words {
@@ -161,10 +171,14 @@ pub fn check_header(header: &Header, first: &Header, lowerer: &mut Lowerer) -> b
         lowerer.report.error(second, || {
             Diagnostic::error("a header can have only one `*`").help("one `*` stands for any number of words")
         });
-    } else if subject != "you" {
+    } else if subject != wanted {
+        let is_an_actor = wanted == "you" && (subject == "director" || lowerer.names.things.contains_key(subject));
         lowerer.report.error(*span, || {
-            Diagnostic::error(format!("an action's header starts with `you`, not `{subject}`"))
-                .help("for example, `(you, take, lamp)`")
+            let error = Diagnostic::error(format!("an action's header starts with `{wanted}`, not `{subject}`"));
+            match is_an_actor {
+                true => error.help("or if the director is to take this action, give it a cost: `costs 1`"),
+                false => error.help(format!("for example, `({wanted}, take, lamp)`")),
+            }
         });
     } else if !names(header).eq(names(first)) {
         lowerer.report.error(header.span, || {
@@ -204,6 +218,8 @@ pub fn fill(header: &Header, lowerer: &mut Lowerer, mut visit: impl FnMut(Vec<Th
         if text.is_empty() {
             return lowerer.fail(header.span, || Diagnostic::error("a command needs at least one word after `you`"));
         }
+        let actor = &header.subject.text;
+        let text = if actor == "you" { text } else { format!("{}: {text}", spelling(actor)) };
         lowerer.report.grow(text.len() / BYTES_IN_A_PART, header.span).then_some(())?;
         chosen.sort_unstable();
         visit(

@@ -46,6 +46,8 @@ pub struct Lowerer<'a> {
     pub first_win: Option<Span>,
     /// True while the text of a `before` rule is checked.
     pub is_in_a_rule: bool,
+    /// True in a formula of the director's, which can ask about plot points.
+    pub is_in_a_feature: bool,
     /// The variables to add to the model's, each with a place that needs it.
     pub implicit: IndexMap<Implicit, Span>,
     open_part: Option<PartId>,
@@ -76,6 +78,7 @@ impl<'a> Lowerer<'a> {
             parts: Parts::default(),
             first_win: None,
             is_in_a_rule: false,
+            is_in_a_feature: false,
             implicit: IndexMap::new(),
             open_part: None,
             depth: 0,

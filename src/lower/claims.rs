@@ -6,7 +6,7 @@ use super::graphs::Placed;
 use super::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::model::*;
-use crate::syntax::ast::{self, Decl, Header, Name};
+use crate::syntax::ast::{self, Decl, Header, Name, Relation, Word};
 use crate::words;
 use hashbrown::HashMap;
 
@@ -54,13 +54,43 @@ fn lower_claim<'a>(claim: &'a ast::Claim, commands: &Commands, lowerer: &mut Low
             ))?;
             Claim::Without { commands: named(command, commands, lowerer)?, winnable: verdict.text == "winnable" }
         }
+        ast::Claim::Limit { metric: name, actors, relation, value, is_percent, turns } => {
+            expect(name, &["complexity", "impartiality", "concurrence", "narratives"], lowerer.report)?;
+            let pair = actors.as_ref().map(|actors| (&actors.subject, &actors.words[..]));
+            let metric = match (name.text.as_str(), pair, is_percent, turns) {
+                ("complexity", None, false, None) => Some(Metric::Complexity),
+                ("impartiality", None, true, Some(_)) if *value <= 100 => Some(Metric::Impartiality),
+                ("narratives", None, false, Some(_)) => Some(Metric::Narratives),
+                ("concurrence", Some((a, [Word::Fixed(b)])), false, Some(_)) => {
+                    let [a, b] = [a, b].map(|actor| lowerer.names.thing(actor, lowerer.report));
+                    Some(Metric::Concurrence([a?, b?]))
+                }
+                _ => None,
+            };
+            let metric = metric.filter(|_| matches!(relation, Relation::AtLeast | Relation::AtMost));
+            let metric = metric.or_else(|| lowerer.fail(name.span, || misworded_limit(&name.text)))?;
+            turns.iter().try_for_each(|(_, word)| expect(word, &["turns", "turn"], lowerer.report))?;
+            let turns = turns.as_ref().map_or(0, |(turns, _)| *turns as usize);
+            Claim::Limit(Limit { metric, is_least: *relation == Relation::AtLeast, value: *value, turns })
+        }
     })
+}
+
+fn misworded_limit(metric: &str) -> Diagnostic {
+    let rest = match metric {
+        "complexity" => " >= 12",
+        "impartiality" => " >= 40% within 20 turns",
+        "concurrence" => "(you, ghost) >= 2 within 20 turns",
+        _ => " >= 1000 within 20 turns",
+    };
+    Diagnostic::error(format!("this limit to `{metric}` is not written as it should be"))
+        .help(format!("write `assert {metric}{rest};`, or the same with `<=`"))
 }
 
 /// The commands that a header stands for, each of which the story must have.
 fn named(header: &Header, commands: &Commands, lowerer: &mut Lowerer) -> Option<Vec<Command>> {
     let mut spellings = Vec::new();
-    actions::check_header(header, header, lowerer).then_some(())?;
+    actions::check_header(header, header, "you", lowerer).then_some(())?;
     actions::fill(header, lowerer, |_, spelling| spellings.push(spelling))?;
     let command = |spelling: super::commands::Spelling| match commands.get(&spelling.key) {
         Some(actions) => Some(Command { text: spelling.text, actions: actions.clone() }),

@@ -151,6 +151,8 @@ impl<'a> Lowerer<'a> {
     pub fn field_of(&mut self, owner: &Name, name: &Name) -> Option<Field> {
         if owner.text == "game" {
             return self.ending_called(name);
+        } else if let Some(field) = self.field_of_a_point(owner, name).filter(|_| self.is_in_a_feature) {
+            return Some(field);
         }
         let (names, thing) = (self.names, self.owner(owner)?);
         let fields = names.fields.get(thing);

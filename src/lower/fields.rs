@@ -14,10 +14,12 @@ impl Names {
                 |what: &str| Diagnostic::error(format!("only a room can have {what}, and `{name}` is an object"));
             let error = match member {
                 _ if self.declare_fields(name, member, &Cond::Const(true), model, report) => continue,
-                Member::Node(_) | Member::Global(..) | Member::With { .. } | Member::Storyboard { .. } => {
-                    Diagnostic::error("this belongs to a graph")
-                        .help(format!("write `graph {name} {{ node NAME {{ … }} }}` outside these braces"))
-                }
+                Member::Node(_)
+                | Member::Global(..)
+                | Member::With { .. }
+                | Member::Bound { .. }
+                | Member::Storyboard { .. } => Diagnostic::error("this belongs to a graph")
+                    .help(format!("write `graph {name} {{ node NAME {{ … }} }}` outside these braces")),
                 _ if thing.is_room => continue,
                 Member::Action(_) => rooms_only("actions").help("move the action out of the object's braces"),
                 Member::Rule(_) => rooms_only("`before` rules"),

@@ -172,7 +172,7 @@ impl<'a> Draft<'a> {
                     Diagnostic::error("only a room can have an `exit`")
                         .help("put what happens in the script that leaves the node")
                 }),
-                (Member::Script(_), _) | (_, Some(_)) => {
+                (Member::Script(_) | Member::Bound { .. }, _) | (_, Some(_)) => {
                     placed.push(Placed { member, decl, graph: number, node, stage })
                 }
                 (_, None) => {

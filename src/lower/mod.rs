@@ -12,6 +12,7 @@ mod choices;
 mod claims;
 mod commands;
 mod conditions;
+mod direction;
 mod endings;
 mod expr;
 mod fields;
@@ -52,6 +53,7 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     model.first_implicit = model.vars.len();
     conditions::declare(decls, &mut names, &mut report);
     endings::declare(decls, &mut names, &mut model, &mut report);
+    direction::declare(decls, &mut names, &mut report);
     let functions = Functions::declare(decls, &mut report);
     let hooks = Hooks::declare(decls, &names, &mut model, &mut report);
     let scripts = scripts::declare(decls, &placed, hooks.routines(), &names, &mut model);
@@ -62,7 +64,7 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     lowerer.watch(&scripts);
     let mut routines = hooks.lower(&mut lowerer);
     routines.extend(lowerer.scripts(&scripts));
-    let (actions, commands) = actions::lower(decls, &placed, &mut lowerer);
+    let (actions, interventions, commands) = actions::lower(decls, &placed, &mut lowerer);
     let (start, start_span) = start(decls, &mut lowerer);
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);
@@ -71,7 +73,7 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     let (conditions, last_id) = (lowerer.watchers.conditions, lowerer.last_id);
 
     model.scripts.iter_mut().zip(conditions).for_each(|(script, condition)| script.condition = condition);
-    model.first_win = first_win;
+    (model.first_win, model.direction.interventions) = (first_win, interventions);
     model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
         Implicit::Stopped => stops::temporary(span),
         Implicit::Once(_, things) => once::state(span, &things, &names, source),
@@ -95,6 +97,8 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
         cascades::settle(&mut model, last_id, &mut report);
         hooks::check_size(&model, &mut report);
     }
+    model.direction =
+        direction::lower(decls, &placed, &mut Lowerer::new(&model, &names, &functions, &hooks, &mut report));
     report.finish((model, names))
 }
 

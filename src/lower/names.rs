@@ -22,6 +22,8 @@ pub struct Names {
     pub(super) conditions: IndexMap<String, (Arc<ast::Condition>, bool)>,
     /// In the order of [`Model::endings`].
     pub(super) endings: IndexSet<String>,
+    /// In the order of [`Direction::points`].
+    pub(super) points: IndexMap<String, Span>,
     /// By the name of a thing or a graph.
     pub(super) fields: hashbrown::HashMap<String, IndexMap<String, VarId>>,
     /// The nodes of each of [`Model::graphs`].
@@ -155,6 +157,11 @@ impl Names {
                         self.graphs.iter().find(|(_, nodes)| nodes.contains(text)).map_or("", |(graph, _)| graph);
                     Diagnostic::error(format!("`{text}` is a node, and a thing is needed here")).help(format!(
                         "`{graph} is {text}` tests it, and its members go by the graph's name: `{graph}.NAME`"
+                    ))
+                }
+                text if self.points.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is a plot point")).help(format!(
+                        "only a feature of the director's can ask about it, as `{text}.happened` or `{text}.order`"
                     ))
                 }
                 text if self.endings.contains(text) => {

@@ -76,7 +76,7 @@ impl<'a> Rules<'a> {
                         false => in_full.entry(spelling.key).or_default().push(filling),
                     }
                 };
-                if check_header(header, first, lowerer) {
+                if check_header(header, first, "you", lowerer) {
                     fill(header, lowerer, add);
                     headers.push(Written { header, rule: index, is_exception });
                 }

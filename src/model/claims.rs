@@ -1,16 +1,16 @@
 //! What a story says about itself, and the parts of its source that `check` reports on.
 
-use super::{ActionId, Cond, Text};
+use super::{ActionId, Cond, Text, ThingId, Value};
 use crate::source::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Assertion {
     pub claim: Claim,
     pub text: Option<Text>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Claim {
     Always(Cond),
     Reachable(Cond),
@@ -31,6 +31,26 @@ pub enum Claim {
         commands: Vec<Command>,
         winnable: bool,
     },
+    Limit(Limit),
+}
+
+/// That a metric is at least, or at most, some value.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub metric: Metric,
+    pub is_least: bool,
+    /// A percentage for impartiality.
+    pub value: Value,
+    /// The length of the plays that count; 0 for complexity.
+    pub turns: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Metric {
+    Complexity,
+    Impartiality,
+    Concurrence([ThingId; 2]),
+    Narratives,
 }
 
 impl Claim {
@@ -39,20 +59,20 @@ impl Claim {
             Claim::Always(cond) | Claim::Reachable(cond) => vec![cond],
             Claim::Whenever { given, reachable } => vec![given, reachable],
             Claim::Eventually { given, cond } => given.iter().chain([cond]).collect(),
-            Claim::NeverStuck | Claim::Repeatable(_) | Claim::Without { .. } => Vec::new(),
+            Claim::NeverStuck | Claim::Repeatable(_) | Claim::Without { .. } | Claim::Limit(_) => Vec::new(),
         }
     }
 }
 
 /// A command, and the actions that it means in some room.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Command {
     pub text: String,
     pub actions: Vec<ActionId>,
 }
 
 /// A dead end that is meant.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Waiver {
     /// The span of the action or of `start`; or those of the actions that a `use` stands for.
     pub declarations: Vec<Span>,
@@ -63,7 +83,7 @@ pub struct Waiver {
 pub type PartId = usize;
 
 /// A body or a branch as it was written, however often it is expanded.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Part {
     pub kind: PartKind,
     pub span: Span,

@@ -80,7 +80,7 @@ pub enum Fault {
 
 pub type Text = Arc<[TextPart]>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum TextPart {
     Plain(String),
     Counter(VarId),

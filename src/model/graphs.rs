@@ -7,7 +7,7 @@ use crate::source::Span;
 pub type NodeId = usize;
 pub type ScriptId = usize;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub name: String,
     /// Holds the current node.
@@ -15,7 +15,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub name: String,
     pub display: String,
@@ -28,7 +28,7 @@ pub struct Node {
     pub storyboard: Option<Storyboard>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Storyboard {
     pub description: String,
     /// Paths from the folder of the story's main file, with `/` between folders.
@@ -53,7 +53,7 @@ impl Graph {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Script {
     pub kind: ScriptKind,
     pub span: Span,

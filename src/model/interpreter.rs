@@ -50,6 +50,11 @@ impl Model {
         self.run(state, [&self.actions[action].body, self.after(action)], Manner { any_words, swap: None }, luck)
     }
 
+    /// Runs code that is no turn of the story's, leaving `state` as it was unless it is kept.
+    pub fn run_aside(&self, state: &mut State, code: &[Stmt], luck: Luck) -> Turn {
+        self.run(state, [code], Manner::default(), luck)
+    }
+
     /// The state after a turn, or with `None` after `start`, if one script gave way to the other whenever both were
     /// waiting. `None` if the turn is undone.
     pub fn with_a_swap(

@@ -6,6 +6,7 @@
 mod claims;
 mod code;
 mod describe;
+mod direction;
 mod expr;
 mod graphs;
 pub mod interpreter;
@@ -15,6 +16,7 @@ mod vocabulary;
 
 pub use claims::*;
 pub use code::*;
+pub use direction::*;
 pub use expr::*;
 pub use graphs::*;
 pub use task::*;
@@ -42,7 +44,7 @@ pub const PLAYING: Value = 0;
 pub const WON: Value = 1;
 pub const LOST: Value = 2;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     pub things: Vec<Thing>,
     pub rooms: usize,
@@ -58,7 +60,7 @@ pub struct Model {
     pub scripts: Vec<Script>,
     pub start: Block,
     pub start_span: Span,
-    /// In the order of the text.
+    /// The player's and then the director's, each in the order of the text.
     pub actions: Vec<Action>,
     /// The actions that each command can mean, by [`Vocabulary::key`]. The first that exists is meant.
     pub commands: HashMap<String, Vec<ActionId>>,
@@ -73,11 +75,12 @@ pub struct Model {
     /// The room of each `enter` and `exit`, and where it is written.
     pub hooks: Vec<(ThingId, Span)>,
     pub waivers: Vec<Waiver>,
+    pub direction: Direction,
     /// Every part of the source, whether or not any code came of it. A parent comes before its children.
     pub parts: Vec<Part>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Thing {
     pub name: String,
     pub display: String,
@@ -85,7 +88,7 @@ pub struct Thing {
 }
 
 /// An ending that has a name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ending {
     pub name: String,
     /// [`WON`] or [`LOST`].
@@ -94,13 +97,13 @@ pub struct Ending {
     pub var: VarId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enumeration {
     pub name: String,
     pub values: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Var {
     /// The thing's name for a location, `owner.field` for the rest.
     pub name: String,
@@ -163,7 +166,7 @@ impl VarKind {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Action {
     /// The commands that mean it, in lower case. Paths use the first.
     pub spellings: Vec<String>,
@@ -248,12 +251,12 @@ impl Model {
 
     /// The actions that some command means in this state.
     pub fn actions_here(&self, state: &[Value]) -> impl Iterator<Item = ActionId> {
-        (0..self.actions.len()).filter(|&action| self.exists(action, state) && self.replacer(action, state).is_none())
+        self.playable().filter(|&action| self.exists(action, state) && self.replacer(action, state).is_none())
     }
 
     /// Every spelling that means something in this state.
     pub fn commands_here<'m>(&'m self, state: &[Value]) -> impl Iterator<Item = &'m str> {
-        let existing = (0..self.actions.len()).filter(|&action| self.exists(action, state));
+        let existing = self.playable().filter(|&action| self.exists(action, state));
         existing.flat_map(|action| &self.actions[action].spellings).map(String::as_str)
     }
 
@@ -281,8 +284,12 @@ impl Model {
 
     /// The actions made from the declaration whose first header is at `span`.
     pub fn actions_declared_at(&self, span: Span) -> impl Iterator<Item = &Action> {
-        let first = self.actions.partition_point(|action| action.span < span);
-        self.actions[first..].iter().take_while(move |action| action.span == span)
+        let halves: [&[Action]; 2] = self.actions.split_at(self.directors_actions().start).into();
+        halves.into_iter().flat_map(move |half| {
+            half[half.partition_point(|action| action.span < span)..]
+                .iter()
+                .take_while(move |action| action.span == span)
+        })
     }
 
     pub fn is_a_once(&self, var: VarId) -> bool {

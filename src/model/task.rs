@@ -47,6 +47,15 @@ impl<'m> Task<'m> {
     }
 
     pub fn watching(model: &'m Model, watch: Watch) -> Task<'m> {
+        Task::of(model, watch, model.playable().end)
+    }
+
+    /// Winning, with the director's actions among the moves.
+    pub fn with_the_director(model: &'m Model) -> Task<'m> {
+        Task::of(model, Watch::Nothing, model.actions.len())
+    }
+
+    fn of(model: &'m Model, watch: Watch, actions: usize) -> Task<'m> {
         let is_kept = |stmt: &Stmt| match stmt.kind {
             StmtKind::Say(_) => false,
             StmtKind::Assert(..) => watch == Watch::Asserts,
@@ -65,7 +74,7 @@ impl<'m> Task<'m> {
             model,
             initial: model.initial_state(),
             start: copy(&model.start),
-            moves: model.actions.iter().enumerate().map(as_move).collect(),
+            moves: model.actions[..actions].iter().enumerate().map(as_move).collect(),
             after_turn: copy(&model.after_turn),
             routines: model.routines.iter().map(copy).collect(),
             goal: model.won(),

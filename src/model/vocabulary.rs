@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 /// The word of a command that stands for any words.
 pub const ANY_WORDS: &str = "*";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     /// How many letters of a word are read, if not all.
     pub letters: Option<usize>,

@@ -1,6 +1,8 @@
 //! One play of a story.
 
+use super::observation::{Observation, room_inside_itself};
 use super::{Path, Step};
+use crate::diagnostic::Diagnostic;
 use crate::model::interpreter::{Luck, Turn, Verdict};
 use crate::model::*;
 use crate::source::Span;
@@ -68,7 +70,14 @@ pub struct Position {
     pub nodes: Vec<String>,
 }
 
+const UNKNOWN: &str = "The story does not know that command.";
+
 impl Reply {
+    fn undone(response: Response, reason: &str) -> Reply {
+        let (luck, broken_asserts, scripts, moves) = Default::default();
+        Reply { response, text: vec![reason.into()], luck, broken_asserts, scripts, moves }
+    }
+
     fn of(Turn { verdict, text, luck, broken_asserts, scripts, .. }: Turn, model: &Model) -> Reply {
         let fired = |(script, after_texts): (ScriptId, usize)| Fired {
             span: model.scripts[script].span,
@@ -98,6 +107,8 @@ pub struct Game<'m> {
     state: State,
     opening: Reply,
     path: Path,
+    /// Which of the path's steps are the player's.
+    turns: Vec<usize>,
     pub(super) dice: fastrand::Rng,
 }
 
@@ -124,8 +135,14 @@ impl<'m> Game<'m> {
     pub(crate) fn with_luck(model: &'m Model, luck: Luck) -> Game<'m> {
         let (state, opening) = model.begin(luck);
         let path = Path { start_luck: opening.luck.clone(), steps: Vec::new() };
-        let mut game =
-            Game { model, state, opening: Reply::of(opening, model), path, dice: fastrand::Rng::with_seed(0) };
+        let mut game = Game {
+            model,
+            state,
+            opening: Reply::of(opening, model),
+            path,
+            turns: Vec::new(),
+            dice: fastrand::Rng::with_seed(0),
+        };
         game.opening.moves = game.positions();
         game
     }
@@ -135,12 +152,23 @@ impl<'m> Game<'m> {
         &self.opening
     }
 
-    /// Plays a command, drawing its luck from the game's seed.
+    /// Plays a command of the player's, drawing its luck from the game's seed.
     pub fn play(&mut self, command: &str) -> Reply {
-        self.play_step(&Step { command: command.into(), luck: Vec::new() })
+        match self.is_for_the_player(command) {
+            true => self.play_step(&Step { command: command.into(), luck: Vec::new() }),
+            false => Reply::undone(Response::Unknown, UNKNOWN),
+        }
     }
 
-    /// Plays a command with the luck given, and draws any more that it needs.
+    /// False for an action of the director's, and for an observation.
+    pub(crate) fn is_for_the_player(&self, command: &str) -> bool {
+        let is_playable = |action: ActionId| self.model.playable().contains(&action);
+        self.model.direction.is_empty()
+            || Observation::on_line(self.model, command).is_none()
+                && self.model.action_for(command, &self.state).is_none_or(is_playable)
+    }
+
+    /// Plays a line of a transcript, which may be the director's, with the luck given, and draws any more that it needs.
     pub fn play_step(&mut self, step: &Step) -> Reply {
         let mut dice = self.dice.clone();
         let reply = self.play_with_luck(&step.command, &mut scripted(&step.luck, &mut dice));
@@ -149,38 +177,54 @@ impl<'m> Game<'m> {
     }
 
     pub(crate) fn play_with_luck(&mut self, command: &str, luck: Luck) -> Reply {
-        let Some((action, any_words)) =
-            self.model.read(command, &self.state).filter(|_| self.outcome() == Outcome::Playing)
-        else {
-            let reason = match (self.outcome(), self.model.meanings(command)) {
-                (Outcome::Playing, []) => "The story does not know that command.",
-                (Outcome::Playing, _) => "You can't do that here.",
-                _ => "The story has ended.",
-            };
-            return Reply {
-                response: Response::Unknown,
-                text: vec![reason.into()],
-                luck: Vec::new(),
-                broken_asserts: Vec::new(),
-                scripts: Vec::new(),
-                moves: Vec::new(),
-            };
+        let (model, before) = (self.model, self.positions());
+        let (turn, command) = match (Observation::on_line(model, command), model.read(command, &self.state)) {
+            _ if self.outcome() != Outcome::Playing => return Reply::undone(Response::Unknown, "The story has ended."),
+            (Some(observation), _) => {
+                match observation.and_then(|seen| Ok((self.take_up(&seen, luck)?, seen.line(model)))) {
+                    Ok(taken_up) => taken_up,
+                    Err(error) => return Reply::undone(Response::Refused, &error.message),
+                }
+            }
+            (_, Some((action, any_words))) => {
+                let turn = model.take_turn_with(&mut self.state, action, &any_words, luck);
+                let counts = turn.verdict == Verdict::Kept && model.playable().contains(&action);
+                self.turns.extend(counts.then_some(self.path.steps.len()));
+                (turn, spelling(command))
+            }
+            _ if model.meanings(command).is_empty() => return Reply::undone(Response::Unknown, UNKNOWN),
+            _ => return Reply::undone(Response::Unknown, "You can't do that here."),
         };
-        let before = self.positions();
-        let mut reply = Reply::of(self.model.take_turn_with(&mut self.state, action, &any_words, luck), self.model);
+        let mut reply = Reply::of(turn, model);
         if reply.response == Response::Accepted {
             reply.moves =
                 self.positions().into_iter().zip(before).filter(|(now, was)| now != was).map(|moved| moved.0).collect();
-            self.path.steps.push(Step { command: spelling(command), luck: reply.luck.clone() });
+            self.path.steps.push(Step { command, luck: reply.luck.clone() });
         }
         reply
     }
 
-    /// Takes back the last turn and returns it; `None` at the start.
+    fn take_up(&mut self, observation: &Observation, luck: Luck) -> Result<Turn, Diagnostic> {
+        let (model, code, mut state) = (self.model, observation.as_code(self.model, &self.state)?, self.state.clone());
+        let turn = model.run_aside(&mut state, &code, luck);
+        if turn.verdict == Verdict::Kept && room_inside_itself(model, &state).is_none() {
+            self.state = state;
+            return Ok(turn);
+        }
+        // The scripts have tripped over what they were to do themselves, so the game has run them already.
+        Ok(Turn { luck: turn.luck, ..model.run_aside(&mut self.state, &code[..observation.0.len()], luck) })
+    }
+
+    /// Takes back the player's last turn, with all that has followed it, and returns it; `None` at the start.
     pub fn undo(&mut self) -> Option<Step> {
-        let undone = self.path.steps.pop()?;
+        let undone = self.path.steps.drain(self.turns.pop()?..).next();
         self.state = Game::after(self.model, &self.path).state;
-        Some(undone)
+        undone
+    }
+
+    /// How many turns the player has taken.
+    pub fn turns(&self) -> usize {
+        self.turns.len()
     }
 
     /// Whether the story has ended, and how.

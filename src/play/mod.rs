@@ -1,8 +1,10 @@
 //! Playing a story on the reference interpreter, and transcripts of play.
 
 mod game;
+mod observation;
 mod save;
 mod transcript;
 
 pub use game::{Fired, Game, Outcome, Position, Reply, Response};
+pub use observation::Observation;
 pub use transcript::{Path, Replay, Step, replay};

@@ -16,6 +16,12 @@ pub struct Step {
     pub luck: Vec<bool>,
 }
 
+impl Step {
+    pub(crate) fn is_an_observation(&self, model: &Model) -> bool {
+        super::Observation::on_line(model, &self.command).is_some()
+    }
+}
+
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let letters: String = self.luck.iter().map(|&lucky| if lucky { 'y' } else { 'n' }).collect();
@@ -97,12 +103,14 @@ fn lines(transcript: &Source) -> impl Iterator<Item = Line> {
     })
 }
 
-/// Plays a transcript, showing `watch` the opening and then each command with its reply.
+/// Plays a transcript, showing `watch` the opening and then each command with its reply. `between` gets the game before
+/// each of the player's lines, and at the end.
 pub fn replay<'m>(
     model: &'m Model,
     transcript: &Source,
     seed: u64,
     mut watch: impl FnMut(Option<&Step>, &Reply),
+    mut between: impl FnMut(&mut Game<'m>),
 ) -> Replay<'m> {
     let mut lines = lines(transcript).peekable();
     let start =
@@ -114,10 +122,14 @@ pub fn replay<'m>(
         return Replay { game, error: Some(error), stopped_by: None };
     }
     for Line { span, step, expects_refusal } in lines {
+        if step.as_ref().is_ok_and(|step| game.is_for_the_player(&step.command)) {
+            between(&mut game);
+        }
         if let Err((error, stopped_by)) = play_line(&mut game, step, expects_refusal, &mut watch) {
             return Replay { game, error: Some(error.at(span)), stopped_by };
         }
     }
+    between(&mut game);
     Replay { game, error: None, stopped_by: None }
 }
 

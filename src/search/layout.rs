@@ -1,5 +1,6 @@
 //! Packs a state into words, with only as many bits for each variable as its domain needs.
 
+use super::Key;
 use crate::model::{Value, Values, VarId};
 
 pub struct Layout {
@@ -92,9 +93,10 @@ impl Layout {
         Pattern { word: field.word as u32, mask: field.mask << field.shift, bits: code << field.shift }
     }
 
-    pub fn pack(&self, state: &[Value]) -> Vec<u64> {
-        let mut words = vec![0; self.width];
-        state.iter().enumerate().for_each(|(var, &value)| self.pattern(var, value).write(&mut words));
+    pub fn pack(&self, read: impl Fn(VarId) -> Value) -> Key {
+        let mut words = Key::from_elem(0, self.width);
+        let varying = (0..self.fields.len()).filter(|&var| self.fields[var].mask != 0);
+        varying.for_each(|var| self.pattern(var, read(var)).write(&mut words));
         words
     }
 }

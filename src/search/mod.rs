@@ -20,12 +20,16 @@ pub use likeliest::likeliest;
 pub use listing::{Listing, list};
 pub use markings::Markings;
 pub use packed::Packed;
+pub use pool::Pool;
 pub use relaxed::Estimator;
 pub use route::Route;
 pub use trim::{Better, trim};
 
 use crate::budget::{Budget, Stop};
 use crate::model::{ActionId, Value, VarId};
+
+/// A packed state of its own.
+pub type Key = smallvec::SmallVec<[u64; 2]>;
 
 /// The states of a task, each a fixed number of words, and the turns between them.
 pub trait Space {
@@ -52,6 +56,10 @@ pub struct Turns {
     has_waited: bool,
     /// Whether each state must come with its likeliest luck, even in a turn with very many chances.
     needs_likeliest: bool,
+    /// Whether luck that leads to the same point is followed separately, as it must be to be counted or added up.
+    needs_every_luck: bool,
+    /// If given, each chance goes only the way that is rolled.
+    dice: Option<fastrand::Rng>,
 }
 
 pub struct Turn<'a> {
@@ -62,7 +70,21 @@ pub struct Turn<'a> {
     pub surprise: f64,
 }
 
+impl Turn<'_> {
+    pub fn chance(&self) -> f64 {
+        (-self.surprise).exp()
+    }
+}
+
 impl Turns {
+    pub fn with_every_luck() -> Turns {
+        Turns { needs_every_luck: true, ..Turns::default() }
+    }
+
+    pub fn rolled(dice: fastrand::Rng) -> Turns {
+        Turns { dice: Some(dice), ..Turns::default() }
+    }
+
     /// For a search that cares only where a turn leads.
     fn distinct() -> Turns {
         Turns { is_one_wait_enough: true, ..Turns::default() }

@@ -1,7 +1,7 @@
 //! The fast successor function: a task compiled to flat code that works on packed states.
 
 use super::layout::{Layout, Pattern};
-use super::{ROUNDING, Space, Turn, Turns};
+use super::{Key, ROUNDING, Space, Turn, Turns};
 use crate::budget::{Budget, Stop};
 use crate::dataflow::Waits;
 use crate::model::*;
@@ -45,7 +45,7 @@ pub struct Packed {
     code: Vec<Op>,
     routines: Vec<Address>,
     start: Address,
-    initial: Vec<u64>,
+    initial: Key,
     commands: Vec<Command>,
     /// Indices into `commands`: those of each room, those of many rooms, and that of each action.
     by_room: Vec<Vec<usize>>,
@@ -85,7 +85,7 @@ impl Packed {
         let by_action = commands.iter().enumerate().map(|(index, command)| (command.action, index)).collect();
         let (playing, goal, code) = (compiler.test(&task.model.playing()), compiler.test(&task.goal), compiler.code);
         Packed {
-            initial: layout.pack(&task.initial),
+            initial: layout.pack(|var| task.initial[var]),
             layout,
             code,
             routines,
@@ -108,6 +108,10 @@ impl Packed {
             .map(|&index| &self.commands[index])
             .find(|wait| wait.scope.contains(room))
             .map(|wait| wait.action)
+    }
+
+    pub fn pack(&self, read: impl Fn(VarId) -> Value) -> Key {
+        self.layout.pack(read)
     }
 
     /// Visits each variable that differs between two states.
@@ -159,11 +163,17 @@ impl Packed {
                         && *machine.state == *state
                         && std::mem::replace(&mut out.has_waited, true))
                 }
+                Op::Fork(other, [lucky, _]) if out.dice.is_some() => {
+                    if out.dice.as_mut().is_some_and(|dice| dice.f64() >= (-lucky).exp()) {
+                        machine.at = *other;
+                    }
+                    true
+                }
                 Op::Fork(other, surprises) => {
                     forks += 1;
                     budget.tick()?;
                     budget.hold(forks * 4 * (size_of::<Machine>() + size_of_val(state)))?;
-                    let is_new = forks <= FEW_FORKS || {
+                    let is_new = forks <= FEW_FORKS || out.needs_every_luck || {
                         let least = forked_at.get_or_insert_default().entry(machine.clone()).or_insert(f64::INFINITY);
                         let is_better = least.is_infinite() || out.needs_likeliest && surprise < *least - ROUNDING;
                         *least = least.min(surprise);

@@ -114,7 +114,16 @@ impl From<Stop> for Halt {
 }
 
 pub fn solve(model: &Model, question: &Question, budget: &Budget) -> Result<Solution, Diagnostic> {
-    let task = pose(model, question)?;
+    answer(pose(model, question)?, question, budget)
+}
+
+/// Whether a game can be won with the moves of a task.
+pub fn can_be_won(task: Task, game: &Game, budget: &Budget) -> Verdict {
+    let question = Question { from: Some(game), ..Question::default() };
+    answer(task.from_state(game.state().clone()), &question, budget).unwrap_or_default().verdict
+}
+
+fn answer(task: Task, question: &Question, budget: &Budget) -> Result<Solution, Diagnostic> {
     let given_turns = question.from.map_or(0, |game| game.path().steps.len());
     let mut solver =
         Solver { question, budget, goal: task.goal.clone(), solution: Solution { given_turns, ..Solution::default() } };

@@ -44,6 +44,8 @@ pub enum Decl {
         name: Name,
         members: Vec<Member>,
     },
+    Point(Point),
+    Director(Vec<Setting>),
     Template(Template),
     /// The declarations that it stands for follow it.
     Use(Use),
@@ -103,6 +105,12 @@ pub enum Member {
         span: Span,
         body: Block,
     },
+    /// `keep to`.
+    Bound {
+        span: Span,
+        condition: Expr,
+        text: Option<Text>,
+    },
     Storyboard {
         span: Span,
         description: Text,
@@ -125,6 +133,7 @@ impl Member {
             | Member::Hook { span, .. }
             | Member::Global(span, _)
             | Member::With { span, .. }
+            | Member::Bound { span, .. }
             | Member::Storyboard { span, .. } => return *span,
         };
         first.map_or(Span::default(), |name| name.span)
@@ -147,6 +156,31 @@ pub struct Script {
     pub span: Span,
     pub condition: Expr,
     pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Point {
+    pub name: Name,
+    pub condition: Expr,
+    /// Such as `thought ghost, key;`.
+    pub notes: Vec<(Name, Vec<Name>)>,
+}
+
+/// A line in `director { … }`.
+#[derive(Debug)]
+pub struct Setting {
+    pub keyword: Name,
+    pub name: Option<Name>,
+    pub scale: Option<i64>,
+    pub number: i64,
+    pub formula: Option<Expr>,
+}
+
+/// What follows the headers of a director's action: `hints found_key`, `costs 2`.
+#[derive(Debug)]
+pub enum Remark {
+    Aim(Name, Name),
+    Cost(Name, i64),
 }
 
 /// `block`.
@@ -213,6 +247,8 @@ pub struct SetItem {
 pub struct Action {
     pub headers: Vec<Header>,
     pub takes_time: bool,
+    /// Empty for the player's.
+    pub remarks: Vec<Remark>,
     pub waiver: Option<Waiver>,
     pub body: Block,
 }
@@ -265,11 +301,33 @@ pub enum Claim {
     Always(Expr),
     Never(Expr),
     Reachable(Expr),
-    Whenever { given: Expr, reachable: Expr },
-    Eventually { given: Option<Expr>, word: Name, condition: Expr },
+    Whenever {
+        given: Expr,
+        reachable: Expr,
+    },
+    Eventually {
+        given: Option<Expr>,
+        word: Name,
+        condition: Expr,
+    },
     NeverStuck(Name),
-    Repeatable { word: Name, command: Header },
-    Without { verdict: Name, word: Name, command: Header },
+    Repeatable {
+        word: Name,
+        command: Header,
+    },
+    Without {
+        verdict: Name,
+        word: Name,
+        command: Header,
+    },
+    Limit {
+        metric: Name,
+        actors: Option<Header>,
+        relation: Relation,
+        value: i64,
+        is_percent: bool,
+        turns: Option<(i64, Name)>,
+    },
 }
 
 pub type Block = Vec<Stmt>;

@@ -4,13 +4,14 @@ use super::token::{Lexeme, Token};
 use crate::source::Source;
 
 /// Each word, and how it is used.
-pub const WORDS: [(&str, &str); 28] = [
+pub const WORDS: [(&str, &str); 31] = [
     ("all", "all (guards $g) ($g.asleep)"),
     ("any", "any (lamps $l) ($l.lit)"),
     ("before", "before (you, take, *) (you, drop, *) except (you, take, lamp) { … }"),
     ("block", "block lever($room, $gate) { … }"),
     ("choice", "choice { hue colours = red }"),
     ("condition", "condition dark = !lamp.lit;"),
+    ("director", "director { weigh motivation 2; }"),
     ("ending", "ending escaped wins;"),
     ("enum", "enum colours { red, green }"),
     ("except", "before except (you, go, north) { … }"),
@@ -19,11 +20,13 @@ pub const WORDS: [(&str, &str); 28] = [
     ("graph", "graph plot { node arrival { … } }"),
     ("include", "include \"chapters/one.nfg\";"),
     ("instant", "(you, help) instant { … }"),
+    ("keep", "keep to (!you contains crown);"),
     ("lower", "lower you.coins by 2;"),
     ("node", "node arrival { … }"),
     ("once", "once { … }"),
     ("pause", "pause plot.dusk;"),
     ("pick", "pick (rooms $r) { … }"),
+    ("point", "point crowned (you contains crown) { subplot rise; }"),
     ("raise", "raise you.coins by 2;"),
     ("resume", "resume plot.dusk;"),
     ("stop", "stop;"),
@@ -78,6 +81,9 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             "not" if before == Some(Is) && word_at(1).is_some() => Not,
             "becomes" if joins_two_words => Becomes,
             "graph" if names_its_braces => Graph,
+            "point" if begins_a_declaration && after == Some(Name) && token_at(2) == Some(OpenParen) => Point,
+            "director" if begins_a_declaration && after == Some(OpenBrace) => Director,
+            "keep" if begins_a_statement && after == Some(To) => Keep,
             "extend" if names_its_braces => Extend,
             "block" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Block,
             "use" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Use,
@@ -130,8 +136,13 @@ fn heads_a_script(rest: &[Lexeme]) -> bool {
 /// Whether headers or a body come next, and not the arguments of a call.
 fn heads_a_rule(source: &Source, rest: &[Lexeme]) -> bool {
     use Token::*;
-    let goes_on =
-        |next: &Lexeme| next.token == OpenBrace || matches!(source.slice(next.span), "except" | "instant" | "strands");
+    let goes_on = |next: &Lexeme| {
+        next.token == OpenBrace
+            || matches!(
+                source.slice(next.span),
+                "except" | "instant" | "strands" | "costs" | "causes" | "hints" | "denies" | "allows"
+            )
+    };
     match rest.split_first() {
         Some((Lexeme { token: OpenParen, .. }, inside)) => {
             let end = inside.iter().position(|lexeme| matches!(lexeme.token, OpenParen | CloseParen));

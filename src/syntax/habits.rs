@@ -24,7 +24,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, Some(Global), _) => {
             ("this cannot be `global`", "`global` goes before a `when`, a `timeline`, an action or a `before` rule")
         }
-        (_, _, Thread | Function | Graph | Extend | Block | Use)
+        (_, _, Thread | Function | Graph | Extend | Block | Use | Point | Director)
             if is_inside_braces && braces_balance && stuck.expects("(") =>
         {
             ("this belongs to the whole story, not to one thing", "move it outside the braces")

@@ -15,6 +15,7 @@ mod text;
 mod token;
 
 pub use parser::{Parsed, includes, parse, parse_condition};
+pub use text::normal_form;
 pub use token::Token;
 
 lalrpop_util::lalrpop_mod!(

@@ -9,7 +9,12 @@ use crate::words::grouped;
 use unicode_normalization::UnicodeNormalization;
 
 pub fn name(text: &str, span: Span) -> Name {
-    Name { text: if text.is_ascii() { text.to_string() } else { text.nfc().collect() }, span }
+    Name { text: normal_form(text), span }
+}
+
+/// The form in which names are compared.
+pub fn normal_form(name: &str) -> String {
+    if name.is_ascii() { name.to_string() } else { name.nfc().collect() }
 }
 
 pub fn number(digits: &str, span: Span, errors: &mut Vec<Diagnostic>) -> i64 {

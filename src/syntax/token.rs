@@ -84,6 +84,7 @@ pub enum Token {
     // These are names, except where `context.rs` says otherwise.
     Stop, Words, Include, Condition, Enum, Choice, Ending, Once, Pick, Raise, Lower, By, Any, All, Before, Except,
     Graph, Node, When, With, Global, Storyboard, Timeline, Becomes, Is, Pause, Resume, Instant, Extend, Block, Use,
+    Point, Director, Keep,
 
     /// The body of a `block` or an argument of a `use`, which is read only once it has been copied into place.
     Passage,

@@ -164,6 +164,7 @@ impl<'a> Truth<'a> {
                 };
                 those(&|state| is_source(state) && escaping[state]).and(those(&|state| escaping[state]))
             }
+            Claim::Limit(_) => unreachable!("`measuring.rs` has the stories with limits"),
             Claim::NeverStuck => those(&|state| self.is_stuck(state)),
             Claim::Repeatable(commands) => commands.iter().find_map(|command| {
                 let in_reach =

@@ -1,4 +1,4 @@
-use super::eventually;
+use super::{eventually, limit};
 use crate::budget::Stop;
 use crate::check::survey::Survey;
 use crate::check::witness::Shown;
@@ -32,11 +32,11 @@ object guide { state { dead } }
 pub struct Probes {
     /// The first of each assertion.
     pub assertions: Vec<usize>,
-    /// The one of each named ending.
+    /// The one of each named ending. Those of the plot points follow.
     pub endings: std::ops::Range<usize>,
 }
 
-/// Adds the conditions that the assertions and endings ask about. The last of an `always` or a `whenever` is its premise.
+/// Adds the conditions that the assertions, endings and plot points ask about. The last of an `always` or a `whenever` is its premise.
 pub fn add_probes(task: &mut Task) -> Probes {
     let model = task.model;
     let add = |assertion: &Assertion| {
@@ -56,7 +56,9 @@ pub fn add_probes(task: &mut Task) -> Probes {
     };
     let (assertions, first) = (model.assertions.iter().map(add).collect(), task.probes.len());
     task.probes.extend(model.endings.iter().map(|ending| Cond::Is(ending.var, Values::one(1))));
-    Probes { assertions, endings: first..task.probes.len() }
+    let endings = first..task.probes.len();
+    task.probes.extend(model.direction.points.iter().map(|point| point.condition.clone()));
+    Probes { assertions, endings }
 }
 
 /// What a claim of the form "not this, or that" is conditional on.
@@ -186,6 +188,7 @@ fn failure<'a>(
             Ok(None)
         }
         Claim::Without { commands, winnable } => without(checker, commands, *winnable),
+        Claim::Limit(claimed) => limit::failure(checker, claimed),
         Claim::Eventually { given, cond } => eventually::failure(checker, given.as_ref(), cond),
     }
 }

@@ -4,6 +4,7 @@ pub mod assertion;
 pub mod dead_end;
 mod eventually;
 pub mod fault;
+mod limit;
 pub mod unwinnable;
 
 pub use assertion::{Probes, add_probes};

@@ -3,6 +3,7 @@
 mod always_refused;
 mod forced_loss;
 mod free_reroll;
+mod idle_point;
 mod idle_script;
 mod idle_thread;
 mod lost_ending;
@@ -50,7 +51,7 @@ enum Find {
 
 type Found = Result<Vec<Finding>, Stop>;
 
-pub static ALL: [Lint; 23] = [
+pub static ALL: [Lint; 24] = [
     unreachable_room::LINT,
     unreachable_thing::LINT,
     unentered_node::LINT,
@@ -62,6 +63,7 @@ pub static ALL: [Lint; 23] = [
     unreachable_ending::LINT,
     idle_thread::LINT,
     idle_script::LINT,
+    idle_point::LINT,
     race::LINT,
     state_never_set::LINT,
     state_never_read::LINT,
@@ -79,19 +81,33 @@ pub static ALL: [Lint; 23] = [
 const SPARE_PARTS: [&str; 5] =
     ["unreachable-branch", "unreachable-text", "idle-script", "state-never-set", "state-never-read"];
 
-pub(super) fn find<'a>(checker: &mut Checker<'a>, mut survey: Option<&mut Survey<'a>>, probes: &Probes) {
+impl Lint {
+    /// Whether it says that something never happens, which the director's actions can prove wrong.
+    pub fn is_about_absence(&self) -> bool {
+        matches!(self.find, Find::InCoverage(_))
+            || ["lost-ending", "vacuous-assertion", "idle-point"].contains(&self.kind.code)
+    }
+}
+
+pub(super) fn find<'a>(
+    checker: &mut Checker<'a>,
+    lints: &[&Lint],
+    mut survey: Option<&mut Survey<'a>>,
+    probes: &Probes,
+) {
     /// Coverage follows every flag that picks a text, so it can be far harder than the errors were. It is given
     /// this many times their work, and this much besides, so that warnings never hold up the verdict for long.
     const TIMES: u64 = 20;
     const BESIDES: u64 = 1 << 26;
     let gave_up = checker.report.stopped.unwrap_or(Stop::Time);
-    let coverage = survey.as_deref_mut().ok_or(gave_up).and_then(|survey| {
+    let needs_coverage = lints.iter().any(|lint| matches!(lint.find, Find::InCoverage(_)));
+    let coverage = survey.as_deref_mut().filter(|_| needs_coverage).ok_or(gave_up).and_then(|survey| {
         let budget = checker.budget.share(TIMES * survey.explorer.budget.spent() + BESIDES, 0.8);
         Coverage::of(checker, survey, budget.beside(survey.explorer.bytes()))
     });
     let (mut open, mut stop) = (Vec::new(), Ok(()));
     let wants_notes = checker.options.notes && checker.report.winnable == Some(true);
-    for lint in ALL.iter().filter(|lint| lint.kind.severity != Severity::Note || wants_notes) {
+    for lint in lints.iter().filter(|lint| lint.kind.severity != Severity::Note || wants_notes) {
         let found = match lint.find {
             Find::InText(find) => find(checker),
             Find::InSurvey(find) => {

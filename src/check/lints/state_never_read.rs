@@ -22,7 +22,9 @@ fn find(checker: &Checker) -> Result<Vec<Finding>, Stop> {
     let model = checker.model;
     let (mut is_read, mut is_written) = (vec![false; model.vars.len()], vec![false; model.vars.len()]);
     let mut note = |read: Read| {
-        if let Read::Var(var) = read {
+        if let Read::Var(var) = read
+            && var < is_read.len()
+        {
             is_read[var] = true;
         }
     };
@@ -38,6 +40,13 @@ fn find(checker: &Checker) -> Result<Vec<Finding>, Stop> {
         .flat_map(|assertion| assertion.claim.conditions())
         .for_each(|cond| cond.each_read(&mut note));
     model.scripts.iter().for_each(|script| script.condition.each_read(&mut note));
+    model.direction.points.iter().for_each(|point| point.condition.each_read(&mut note));
+    model.direction.bounds.iter().for_each(|bound| bound.condition.each_read(&mut note));
+    for feature in &model.direction.features {
+        if let Measure::Formula(formula) = &feature.measure {
+            formula.each_read(&mut note);
+        }
+    }
     let unread =
         model.vars[..model.first_implicit].iter().enumerate().filter(|(var, _)| is_written[*var] && !is_read[*var]);
     Ok(unread.map(|(_, var)| LINT.kind.at(var.span, format!("nothing ever looks at `{}`", var.name))).collect())

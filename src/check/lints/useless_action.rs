@@ -20,7 +20,10 @@ pub const LINT: Lint = Lint {
 fn find(checker: &Checker) -> Result<Vec<Finding>, Stop> {
     let (model, (task, _)) = (checker.model, winning_set(Task::win(checker.model), true, checker.budget)?);
     let needed: BTreeSet<Span> = task.moves.iter().map(|candidate| model.actions[candidate.action].span).collect();
-    let useless: BTreeSet<Span> =
-        model.actions.iter().map(|action| action.span).filter(|span| !needed.contains(span)).collect();
+    let useless: BTreeSet<Span> = model.actions[model.playable()]
+        .iter()
+        .map(|action| action.span)
+        .filter(|span| !needed.contains(span))
+        .collect();
     Ok(useless.into_iter().map(|span| LINT.kind.at(span, format!("no win needs {}", checker.declared(span)))).collect())
 }

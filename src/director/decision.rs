@@ -1,0 +1,106 @@
+//! What the director has done, and why, in the story's own terms.
+
+use super::guarantee::Urgency;
+use super::window::{Outlook, Trouble};
+use crate::model::interpreter::fill_in;
+use crate::model::*;
+use crate::play::Reply;
+use crate::words::{counted, grouped};
+
+/// The director's answer to one turn.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Decision {
+    /// The plot points that have happened since the last decision, in order.
+    pub points: Vec<String>,
+    /// What it has done, in order. Each has been played on the game.
+    pub interventions: Vec<Act>,
+    /// What it expected of each choice, if it was time to plan.
+    pub plan: Option<Plan>,
+    /// Why, in sentences.
+    pub reasons: Vec<String>,
+}
+
+/// One of the director's actions, taken.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Act {
+    /// As a transcript has it: `ghost: steal key`.
+    pub action: String,
+    /// Its cost.
+    pub cost: i64,
+    /// The story's answer to it.
+    #[serde(rename = "text", serialize_with = "only_the_text")]
+    pub reply: Reply,
+}
+
+fn only_the_text<S: serde::Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(&reply.text)
+}
+
+/// The choices at a plot point.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Plan {
+    /// Whether the whole tree was searched. If not, the scores are estimates.
+    pub exact: bool,
+    /// The best first: each action, or `None` for doing nothing, with the final score that is expected after it.
+    pub choices: Vec<(Option<String>, f64)>,
+}
+
+impl Plan {
+    pub(super) fn reason(&self, chosen: usize) -> String {
+        let how = if self.exact { "Worked out exactly" } else { "Estimated from samples" };
+        let idle = self.choices.iter().find(|(action, _)| action.is_none()).map_or(0.0, |(_, score)| *score);
+        let passed_over = match &self.choices[0].0 {
+            Some(best) if chosen > 0 => format!(" `{best}` would score more, but is not proved harmless."),
+            _ => String::new(),
+        };
+        match &self.choices[chosen] {
+            (Some(action), score) => {
+                format!("{how}: `{action}` raises the expected score from {idle:.3} to {score:.3}.{passed_over}")
+            }
+            (None, _) => format!("{how}: nothing is worth its cost, and the expected score is {idle:.3}.{passed_over}"),
+        }
+    }
+}
+
+impl Outlook {
+    pub(super) fn reason(&self, model: &Model, state: &State, horizon_after: usize) -> Option<String> {
+        let (commands, trouble) = self.nearest.as_ref()?;
+        let what = match *trouble {
+            Trouble::Stranded => "the story cannot be won".into(),
+            Trouble::WinsTooSoon => format!("the story is won before turn {}", model.direction.earliest_win),
+            Trouble::Astray(bound) => {
+                let text =
+                    model.direction.bounds[bound].text.as_ref().map(|text| format!(" ({})", fill_in(text, state, "")));
+                format!("play has left its situation's bounds{}", text.unwrap_or_default())
+            }
+        };
+        let commands: Vec<&str> = commands.iter().map(|&action| model.command(action)).collect();
+        let seen = match &commands[..] {
+            [] => format!("As things stand, {what}."),
+            _ => format!(
+                "Trouble lies in {} of the {} ways ahead: after `{}`, {what}.",
+                grouped(self.troubled),
+                grouped(self.narratives),
+                commands.join(", ")
+            ),
+        };
+        Some(match horizon_after {
+            usize::MAX => format!("{seen} This is the cheapest way to clear them all."),
+            turns if turns > commands.len() => {
+                format!("{seen} It can only be put off until {} ahead.", counted(turns, "turn"))
+            }
+            _ => format!("{seen} Nothing harmless was found to help."),
+        })
+    }
+}
+
+impl Urgency {
+    pub(super) fn reason(self, model: &Model) -> String {
+        match self {
+            Urgency::NoWayForward => "The player has no other way forward, so what was denied is allowed again.".into(),
+            Urgency::LastChance(action) => {
+                format!("After `{}` it might be too late, so what was denied is allowed again.", model.command(action))
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The story as the director searches it. It is derived from the story, so the writer keeps no second model.
+
+use super::score::Rubric;
+use crate::budget::{Budget, Stop};
+use crate::dataflow::{self, Keep, Relevance};
+use crate::model::*;
+use crate::search::{Estimator, Key, Packed, Space, Turns};
+
+/// The first three spaces pack states alike.
+pub struct World<'m> {
+    pub model: &'m Model,
+    /// With every command of the player's.
+    pub every: Packed,
+    /// With those that can lead to a plot point or a win.
+    pub purposeful: Packed,
+    director: Packed,
+    /// Only what bears on winning without the director.
+    pub winning: (Task<'m>, Packed, Option<Estimator>),
+    /// For each variable, whether it bears on a win, a plot point, a bound or the score.
+    pub matters: Vec<bool>,
+    /// All of this is exact for the states whose values are among these.
+    covered: Vec<Values>,
+    pub rubric: Rubric<'m>,
+}
+
+impl<'m> World<'m> {
+    /// Covers all that can follow `from`, or else the start.
+    pub fn new(model: &'m Model, from: Option<&State>, budget: &Budget) -> Result<World<'m>, Stop> {
+        let mut whole =
+            from.into_iter().cloned().fold(Task::with_the_director(model), Task::from_state).without_glances();
+        let Direction { points, bounds, features, .. } = &model.direction;
+        let mut reads = vec![Read::Var(YOU)];
+        for feature in features {
+            if let Measure::Formula(formula) = &feature.measure {
+                formula.each_read(&mut |read| reads.push(read));
+            }
+        }
+        let read = whole.vars_of(reads).into_iter().filter(|&var| var < model.vars.len());
+        let read: Vec<Cond> = read.map(|var| Cond::Is(var, Values::one(whole.initial[var]))).collect();
+        whole.probes.extend(points.iter().map(|point| point.condition.clone()));
+        whole.probes.extend(bounds.iter().map(|bound| bound.condition.clone()).chain(read));
+
+        let folded = dataflow::folded(&whole, budget)?;
+        let mut player = Relevance::of(&folded, Keep::AllMoves, budget)?.slice(&folded);
+        let moves = player.moves.extract_if(.., |candidate| model.intervention(candidate.action).is_some()).collect();
+        let director = Packed::new(&Task { moves, ..player.clone() });
+        let matters = Relevance::of(&player, Keep::Needed, budget)?.vars;
+        player.probes.truncate(points.len());
+        let purposeful = dataflow::purposeful(&player, budget)?;
+        player.probes.clear();
+        let winning = dataflow::purposeful(&player, budget)?;
+        let winning = Relevance::of(&winning, Keep::AllMoves, budget)?.slice(&winning);
+        let (space, estimator) = (Packed::new(&winning), Estimator::new(&winning, budget)?);
+        Ok(World {
+            model,
+            every: Packed::new(&player),
+            purposeful: Packed::new(&purposeful),
+            director,
+            winning: (winning, space, estimator),
+            matters,
+            covered: folded.domains,
+            rubric: Rubric::of(model),
+        })
+    }
+
+    pub fn covers(&self, state: &State) -> bool {
+        self.covered.iter().zip(state).all(|(values, &value)| values.contains(value))
+    }
+
+    pub fn pack(&self, state: &State) -> Key {
+        self.every.pack(|var| state[var])
+    }
+
+    pub fn reader<'a>(&'a self, state: &'a [u64]) -> impl Fn(VarId) -> Value + 'a {
+        |var| self.every.value(state, var)
+    }
+
+    pub fn ending(&self, state: &[u64]) -> Value {
+        self.every.value(state, self.model.ending)
+    }
+
+    pub fn room(&self, state: &[u64]) -> Value {
+        self.every.value(state, YOU)
+    }
+
+    /// The director's actions, cheapest first, and then in the order of the text.
+    pub fn interventions(&self) -> Vec<(ActionId, &'m Intervention)> {
+        let mut all: Vec<_> = self.model.directors_actions().zip(&self.model.direction.interventions).collect();
+        all.sort_by_key(|(_, intervention)| intervention.cost);
+        all
+    }
+
+    /// Where one of the director's actions can lead, with the probabilities; empty if it is refused.
+    pub fn outcomes(&self, state: &[u64], action: ActionId, budget: &Budget) -> Result<Vec<(f64, Key)>, Stop> {
+        let mut turns = Turns::with_every_luck();
+        self.director.turns(state, Some(action), &mut turns, budget)?;
+        Ok(turns.iter().map(|turn| (turn.chance(), turn.state.into())).collect())
+    }
+
+    /// The other state that such an action is sure to lead to, if there is one.
+    pub fn surely(&self, state: &[u64], action: ActionId, budget: &Budget) -> Result<Option<Key>, Stop> {
+        let mut outcomes = self.outcomes(state, action, budget)?;
+        let is_never_refused = outcomes.iter().map(|(chance, _)| chance).sum::<f64>() > 1.0 - 1e-12;
+        let last = outcomes.pop().map(|(_, last)| last);
+        Ok(last.filter(|last| is_never_refused && **last != *state && outcomes.iter().all(|(_, other)| other == last)))
+    }
+}
