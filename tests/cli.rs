@@ -409,3 +409,66 @@ fn a_graph_in_several_files_says_where_it_begins() {
     desk.write("story.nfg", r#"include "last.nfg"; graph plot { start node opening; }"#);
     assert_eq!(desk.feed("play", &["--format", "json"], "").json()["nodes"], json!({ "plot": ["opening"] }));
 }
+
+const NOD: &str = r#"room you { state { a, b } } start { "Hello."; }
+    (you, a) { +?you.a; } (you, b) { +?you.b; } (you, end) { require you.a && you.b; +game.win; }
+    point a (you.a); point b (you.b); (director, nod) hints b costs 1 { "A nod."; }
+    director { weigh b_first 1 = b.order < a.order; }"#;
+
+#[test]
+fn direct_answers_every_line_and_goes_on_after_a_bad_one() {
+    let lines = "\u{feff}{\"command\": \"B\"}\r\n\n[\"a\"]\n{\"comand\": \"a\"}\n{\n{\"command\": \"end\"}\n{\"observe\": {\"you.a\": true}}\n{\"command\": \"end\"}";
+    let (desk, mut replies) = (Desk::with(NOD), Vec::<Value>::new());
+    let ran = desk.feed("direct", &[], lines);
+    replies.extend(ran.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    let errors: Vec<bool> = replies.iter().map(|reply| reply["error"].is_string()).collect();
+    assert_eq!((ran.status, errors), (0, vec![false, false, true, true, true, true, false, false]));
+    assert_eq!(
+        (&replies[0]["text"], &replies[0]["interventions"][0]["text"]),
+        (&json!(["Hello."]), &json!(["A nod."]))
+    );
+    assert_eq!((&replies[7]["outcome"], &replies[7]["score"]), (&json!("win"), &json!(1.0)));
+
+    let transcript: Vec<&str> =
+        replies.iter().filter_map(|reply| reply["transcript"].as_array()).flatten().filter_map(Value::as_str).collect();
+    assert_eq!(transcript, ["director: nod", "b", "observe: you.a = true", "end"]);
+    assert_eq!(
+        desk.feed("play", &["--format", "json"], &transcript.join("\n")).json(),
+        json!({ "outcome": "win", "turns": 2 })
+    );
+}
+
+#[test]
+fn play_explains_the_director_and_does_not_repeat_what_a_transcript_has_of_it() {
+    let desk = Desk::with(NOD);
+    let explained = desk.feed("play", &["--director", "--explain"], "b").out;
+    assert!(explained.contains("`director: nod` raises the expected score from 0.500 to 0.750"), "{explained}");
+    assert!(explained.contains("[Plot point: b.]"));
+    assert_eq!(desk.feed("play", &["--director"], "director: nod\nb").out.matches("A nod.").count(), 1);
+    assert!(!desk.feed("play", &[], "b").out.contains("A nod."));
+}
+
+#[test]
+fn a_simulation_reports_its_figures_and_needs_a_director() {
+    let ran = Desk::with(NOD).run("direct", &["--simulate", "50", "--seed", "3", "--format", "json"]);
+    assert_eq!(
+        (ran.status, &ran.json()["stranded"], &ran.json()["directed"]["interventions"]["director: nod"]),
+        (0, &json!(0), &json!(50))
+    );
+    assert_eq!(Desk::with("(you, end) { +game.win; }").run("direct", &["--simulate", "5"]).status, 2);
+}
+
+#[test]
+fn metrics_go_on_from_a_transcript_and_say_what_is_sampled() {
+    let desk = Desk::with(NOD);
+    desk.write("walk.txt", "a");
+    let metrics = desk.run("analyze", &["--metrics", "--turns", "2", "--from", "walk.txt", "--format", "json"]).json();
+    assert_eq!((&metrics["complexity"]["at_most"], &metrics["narratives"]["all"]), (&json!(2), &json!("5")));
+    assert!((metrics["impartiality"]["chance"].as_f64().unwrap() - 1.0 / 6.0).abs() < 1e-12);
+    let rough = desk.run("analyze", &["--metrics", "--turns", "500", "--work", "0"]);
+    assert!(
+        rough.status == 3 && rough.out.contains("sampled: 10,000 plays") && rough.out.contains("only up to"),
+        "{}",
+        rough.out
+    );
+}

@@ -1,9 +1,9 @@
 //! The examples in the manual are true.
 //!
-//! An `nfg` block must compile, and a `transcript` block is a play of the story before it. A `console` block holds
-//! commands after `$ ` and their output, where a line of `…` stands for the rest.
+//! An `nfg` block must compile, and a `transcript` block is a play of the story before it, as is a `directed` one,
+//! with its director. A `console` block holds commands after `$ ` and their output, where a line of `…` stands for the rest.
 
-use nfg::{Budget, CheckOptions, KINDS, Source, Story};
+use nfg::{Budget, CheckOptions, Directing, KINDS, Source, Story};
 use std::fs;
 use std::process::Command;
 
@@ -40,10 +40,18 @@ fn stories_compile_and_play_as_shown() {
             let source = Source::new(page, &body);
             story =
                 Some(Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false))));
-        } else if language == "transcript" {
-            let mut game = story.as_ref().unwrap().play(0);
+        } else if language == "transcript" || language == "directed" {
+            let story = story.as_ref().unwrap();
+            let director = (language == "directed").then(|| story.director(Directing::default(), &Budget::default()));
+            let (mut game, mut director) = (story.play(0), director.map(Result::unwrap));
+            let mut direct = |game: &mut _| {
+                Vec::from_iter(director.iter_mut().flat_map(|director| director.direct(game).interventions))
+            };
+            direct(&mut game);
             for (command, shown) in exchanges(&body, "> ") {
-                assert_eq!(game.play(command).text, shown, "{page}: {command}");
+                let mut text = game.play(command).text;
+                text.extend(direct(&mut game).into_iter().flat_map(|act| act.reply.text));
+                assert_eq!(text, shown, "{page}: {command}");
                 played += 1;
             }
         }

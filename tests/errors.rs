@@ -91,7 +91,7 @@ fn damaged_stories_never_panic() {
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut refused = 0;
-    for (example, copies) in [("kite", 1500), ("cloak", 1500), ("skerry", 400)] {
+    for (example, copies) in [("kite", 1500), ("cloak", 1500), ("skerry", 400), ("dungeon", 300)] {
         let original: Vec<char> = fs::read_to_string(format!("examples/{example}.nfg")).unwrap().chars().collect();
         for _ in 0..copies {
             let mut text = original.clone();

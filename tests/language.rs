@@ -144,7 +144,8 @@ fn stop_ends_its_own_body_and_the_turn_goes_on() {
 #[test]
 fn words_that_are_keywords_only_in_their_place_can_be_names() {
     let words = "all any before by choice condition ending enum except include lower once pick raise becomes block \
-                 extend global graph instant is node not pause resume storyboard timeline use when with";
+                 extend global graph instant is node not pause resume storyboard timeline use when with \
+                 director keep point";
     for word in words.split(' ') {
         let story = compile(&format!(
             "room {word} {{ state {{ {word}_ }} counter {{ {word} 0 3 }} }} few = {{ {word} }}

@@ -39,7 +39,7 @@ pub struct Args {
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "The director")]
 pub struct Effort {
-    /// Let each plan take this many steps
+    /// Let the choice of each action take this many steps
     #[arg(long, value_name = "STEPS", default_value_t = Directing::default().work)]
     work: u64,
     /// Look this many turns ahead for trouble [default: as the story says, or 4]

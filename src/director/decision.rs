@@ -14,8 +14,8 @@ pub struct Decision {
     pub points: Vec<String>,
     /// What it has done, in order. Each has been played on the game.
     pub interventions: Vec<Act>,
-    /// What it expected of each choice, if it was time to plan.
-    pub plan: Option<Plan>,
+    /// After a plot point: what it expected of its choices, each time that it chose.
+    pub plans: Vec<Plan>,
     /// Why, in sentences.
     pub reasons: Vec<String>,
 }

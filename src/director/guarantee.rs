@@ -78,8 +78,7 @@ impl<'m> Insight<'m> {
             Ok((answer == Some(true))
                 .then(|| if made.is_empty() { Standing::Free } else { Standing::Owed(made, paid) }))
         };
-        let allowing = world.interventions().into_iter().filter(|(_, action)| action.that(Aim::Allows) != 0);
-        let mut actions: Vec<ActionId> = allowing.map(|(action, _)| action).collect();
+        let mut actions: Vec<ActionId> = world.allowing().map(|(action, _)| action).collect();
         for few in [&[][..]].into_iter().chain(actions.chunks(1)) {
             if let Some(standing) = after(few)? {
                 return Ok(standing);

@@ -58,10 +58,10 @@ impl<'m> Director<'m> {
         let written = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
         let Observation(mut values) =
             Observation::of(model, message.observe.iter().map(|(name, value)| (name, written(value))))?;
-        let mut play = |next: &mut Game, step: &Step| {
+        let play = |next: &mut Game, step: &Step| {
             let reply = next.play_step(step);
             match reply.response {
-                Response::Accepted if step.luck.len() <= reply.luck.len() => Ok(text.extend(reply.text)),
+                Response::Accepted if step.luck.len() <= reply.luck.len() => Ok(reply.text),
                 Response::Accepted => {
                     Err(Diagnostic::error(format!("`{step}` has more letters than it meets chances")))
                 }
@@ -73,17 +73,16 @@ impl<'m> Director<'m> {
             if !next.is_for_the_player(&step.command) {
                 return Err(Diagnostic::error(format!("`{}` is not a command of the player's", step.command)));
             }
-            play(&mut next, &step)?;
+            text = play(&mut next, &step)?;
         }
         let expected = next.state().clone();
         values.retain(|&(var, value)| expected[var] != value);
         if !values.is_empty() {
-            play(&mut next, &Step { command: Observation(values.clone()).line(model), luck: Vec::new() })?;
+            text.extend(play(&mut next, &Step { command: Observation(values.clone()).line(model), luck: Vec::new() })?);
         }
 
         *game = next;
         self.follow(game);
-        _ = self.cover(game);
         let difference = |&(var, value): &(VarId, Value)| {
             let is_a_number = matches!(model.vars[var].kind, VarKind::Counter | VarKind::Timer);
             let gap = if is_a_number { value.abs_diff(expected[var]) } else { 1 };

@@ -27,10 +27,11 @@ use crate::budget::{Budget, Stop};
 use crate::model::*;
 use crate::play::{Game, Outcome, Response, Step};
 use crate::search::Key;
+use fastrand::Rng;
 use guarantee::{Insight, Standing};
 use record::Record;
 use std::sync::Arc;
-use tree::{Choice, Moment, ROUNDING};
+use tree::{Choice, Moment};
 use ways::Atlas;
 use window::Window;
 use world::World;
@@ -40,7 +41,7 @@ use world::World;
 pub struct Directing {
     /// For its samples. The same seed and work give the same decisions, on any computer.
     pub seed: u64,
-    /// The steps that one plan may take. The window and the guarantee may each take five times as many.
+    /// The steps that the choice of one action may take. The window and the guarantee may each take 20 times as many.
     pub work: u64,
     /// How many turns to look ahead for trouble, if not as many as the story says.
     pub window: Option<usize>,
@@ -50,7 +51,7 @@ pub struct Directing {
 
 impl Default for Directing {
     fn default() -> Directing {
-        Directing { seed: 0, work: 2_000_000, window: None, at_random: false }
+        Directing { seed: 0, work: 500_000, window: None, at_random: false }
     }
 }
 
@@ -137,7 +138,7 @@ impl<'m> Director<'m> {
     }
 
     fn budget_for_proofs(&self) -> Budget<'static> {
-        Budget::of_steps(self.options.work.saturating_mul(5))
+        Budget::of_steps(self.options.work.saturating_mul(20))
     }
 
     fn act(&mut self, game: &mut Game<'m>, action: ActionId, decision: &mut Decision) {
@@ -150,39 +151,52 @@ impl<'m> Director<'m> {
         }
     }
 
+    /// After a plot point, takes the best action again and again, until the best is to do nothing.
     fn plan(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        let model = self.model();
-        if !std::mem::take(&mut self.record.awaits_a_plan) || model.direction.points.is_empty() {
+        if !std::mem::take(&mut self.record.awaits_a_plan) || self.model().direction.points.is_empty() {
             return;
         }
-        let now = Moment { state: self.state(game), trace: self.record.trace.clone() };
-        let budget = Budget::of_steps(self.options.work);
-        let choices = self.insight.choices(&now, &budget).unwrap_or_default();
-        let mut dice = fastrand::Rng::with_seed(self.options.seed).fork();
-        dice.seed(dice.get_seed() ^ self.record.turns as u64);
-        let (exact, ranking) = self.rank(&now, &choices, &mut dice, &budget);
+        let (mut dice, mut taken) = (dice(self.options.seed, self.record.turns), Vec::new());
+        while let Some(action) = self.choose(game, &taken, &mut dice, decision) {
+            self.act(game, action, decision);
+            taken.push(action);
+            if self.options.at_random || game.outcome() != Outcome::Playing {
+                break;
+            }
+        }
+    }
 
-        let proofs = self.budget_for_proofs();
+    fn choose(&mut self, game: &Game, taken: &[ActionId], dice: &mut Rng, decision: &mut Decision) -> Option<ActionId> {
+        self.insight.atlas.begin_a_decision();
+        let now = Moment { state: self.state(game), trace: self.record.trace.clone() };
+        let (budget, proofs, model) = (Budget::of_steps(self.options.work), self.budget_for_proofs(), self.model());
+        let choices = self.insight.choices(&now, taken, &budget).unwrap_or_default();
+        let (exact, ranking) = self.rank(&now, taken, &choices, dice, &budget);
         let is_harmless = |&(choice, _): &(usize, f64)| self.is_harmless(&now, &choices[choice], &proofs) == Ok(true);
         let Some(chosen) = ranking.iter().position(is_harmless) else {
-            return decision.reasons.push("The work allowed is too little to plan with.".into());
+            decision.reasons.push("The work allowed is too little to plan with.".into());
+            return None;
         };
         let named = |&(choice, score): &(usize, f64)| {
             (choices[choice].action.map(|action| model.command(action).into()), score)
         };
+        let plan = Plan { exact, choices: ranking.iter().map(named).collect() };
         if !self.options.at_random {
-            let plan = decision.plan.insert(Plan { exact, choices: ranking.iter().map(named).collect() });
-            decision.reasons.push(plan.reason(chosen));
+            decision
+                .reasons
+                .extend((chosen > 0 || taken.is_empty() || plan.choices[0].0.is_some()).then(|| plan.reason(chosen)));
+            decision.plans.push(plan);
         }
-        choices[ranking[chosen].0].action.inspect(|&action| self.act(game, action, decision));
+        choices[ranking[chosen].0].action
     }
 
     /// Whether the search was exact, and the choices by their places, best first, with their expected scores.
     fn rank(
         &mut self,
         now: &Moment,
+        taken: &[ActionId],
         choices: &[Choice],
-        dice: &mut fastrand::Rng,
+        dice: &mut Rng,
         budget: &Budget,
     ) -> (bool, Vec<(usize, f64)>) {
         if self.options.at_random || choices.is_empty() {
@@ -191,16 +205,11 @@ impl<'m> Director<'m> {
             return (false, all);
         }
         // A tree that is likely to be too large gets only a short try.
-        let left = u64::from((self.model().direction.all() & !now.trace.happened).count_ones());
-        let size = (1..=left).fold(64, |size: u64, open| size.saturating_mul(open * choices.len() as u64));
-        let steps = self.options.work / if size <= self.options.work { 2 } else { 200 };
-        match budget.attempt(steps, |share| expectimax::values(&mut self.insight, now, choices, share)) {
-            Ok(Some(values)) => {
-                let mut safe: Vec<(usize, f64)> =
-                    (0..).zip(values).filter_map(|(choice, value)| Some((choice, value?))).collect();
-                safe.sort_by_key(|(_, value)| (-value / ROUNDING).round() as i64);
-                (true, safe)
-            }
+        let left = (self.model().direction.all() & !now.trace.happened).count_ones();
+        let steps =
+            self.options.work / if expectimax::steps(left, choices.len()) <= self.options.work { 2 } else { 50 };
+        match budget.attempt(steps, |share| expectimax::ranking(&mut self.insight, now, taken, choices, share)) {
+            Ok(Some(ranking)) => (true, ranking),
             _ => (false, sampling::ranking(&mut self.insight, choices, dice, budget)),
         }
     }
@@ -233,13 +242,19 @@ impl<'m> Director<'m> {
             Ok(Some(urgency)) => urgency.reason(self.model()),
             Err(_) => "It is not proved safe to wait, so what was denied is allowed again.".into(),
         });
-        let mut is_enough = |&action: &ActionId| {
-            let after = self.insight.world.surely(&state, action, &budget).ok().flatten();
+        let world = self.insight.world.clone();
+        let is_enough = |&action: &ActionId| {
+            let after = world.surely(&state, action, &budget).ok().flatten();
             after.is_some_and(|after| self.insight.may_leave(&after, happened, &budget) == Ok(true))
         };
-        if let Some(one) = debt.iter().copied().find(|action| is_enough(action)) {
+        if let Some(one) = world.allowing().map(|(action, _)| action).find(is_enough) {
             debt = vec![one];
         }
         debt.into_iter().for_each(|action| self.act(game, action, decision));
     }
+}
+
+/// One of many sources of luck that come of one seed.
+fn dice(seed: u64, number: usize) -> Rng {
+    Rng::with_seed(Rng::with_seed(seed).u64(..) ^ number as u64).fork()
 }

@@ -6,6 +6,7 @@
 use super::guarantee::Insight;
 use super::tree::{Choice, Moment};
 use crate::budget::{Budget, Stop};
+use crate::model::{Aim, Points, each_point};
 
 /// The choices, by their places, each with its estimate: the likeliest to be best first. The first choice is to do
 /// nothing. It is in every round, and the rest are measured against it. Empty if the budget allows no play at all.
@@ -59,5 +60,22 @@ fn play_on(insight: &mut Insight, mut now: Moment, mut waits: Vec<f64>, budget: 
         let Some((way, time)) = times.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(insight.score(&now)) };
         ways.iter().for_each(|way| waits[slot(way.goal)] -= time * way.weight(hinted));
         insight.take(&mut now, way);
+        relent(insight, &mut now, way.points, budget)?;
     }
+}
+
+/// In these plays, all that the director does is to allow a point again once its motives have happened. If it did
+/// nothing, every denial would seem to last until the end.
+fn relent(insight: &Insight, now: &mut Moment, latest: Points, budget: &Budget) -> Result<(), Stop> {
+    let points = &insight.world.model.direction.points;
+    for (action, intervention) in insight.world.allowing() {
+        let mut motives =
+            each_point(intervention.that(Aim::Allows) & !now.trace.happened).map(|point| points[point].motives);
+        if motives.any(|motives| motives & latest != 0 && motives & !now.trace.happened == 0)
+            && let Some(state) = insight.world.surely(&now.state, action, budget)?
+        {
+            *now = insight.after(now, intervention, state);
+        }
+    }
+    Ok(())
 }

@@ -77,8 +77,7 @@ pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulat
     let every_other = |first: usize, budget: &Budget| {
         let (mut atlases, mut pairs) = ([Atlas::default(), Atlas::default()], Vec::new());
         for number in (first..trial.plays).step_by(2).take_while(|_| budget.look().is_ok()) {
-            let mut seeds = fastrand::Rng::with_seed(trial.directing.seed).fork();
-            seeds.seed(seeds.get_seed() ^ number as u64);
+            let mut seeds = super::dice(trial.directing.seed, number);
             let mut play = |is_directed| play(&world, &mut atlases, trial, is_directed, seeds.fork(), budget);
             pairs.push((play(true), play(false)));
         }

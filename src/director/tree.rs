@@ -1,7 +1,8 @@
 //! The game that the director plays against its model of the player, from one plot point to the next.
 //!
-//! The director takes one action or none. The player then takes one of the open ways at random, by their weights. If
-//! there is none, the director first makes the cheapest `allows` action that opens one.
+//! The director takes any of its actions, one at a time and each at most once. The player then takes one of the open
+//! ways at random, by their weights. If there is none, the director first makes the cheapest `allows` action that opens
+//! one.
 
 use super::guarantee::Insight;
 use super::record::Trace;
@@ -29,11 +30,11 @@ pub const ROUNDING: f64 = 1e-9;
 
 impl Insight<'_> {
     /// Doing nothing, and then each action that would make a difference, cheapest first. Some may not be safe.
-    pub fn choices(&self, now: &Moment, budget: &Budget) -> Result<Vec<Choice>, Stop> {
+    pub fn choices(&self, now: &Moment, taken: &[ActionId], budget: &Budget) -> Result<Vec<Choice>, Stop> {
         let mut choices = vec![Choice { action: None, outcomes: vec![(1.0, now.clone())] }];
-        for (action, intervention) in self.world.interventions() {
+        for &(action, intervention) in &self.world.interventions {
             let about = intervention.aims.iter().fold(0, |all, points| all | points);
-            if about != 0 && about & !now.trace.happened == 0 {
+            if about != 0 && about & !now.trace.happened == 0 || taken.contains(&action) {
                 continue;
             }
             let outcomes = self.world.outcomes(&now.state, action, budget)?;
@@ -49,7 +50,7 @@ impl Insight<'_> {
         Ok(choices)
     }
 
-    fn after(&self, now: &Moment, intervention: &Intervention, state: Key) -> Moment {
+    pub fn after(&self, now: &Moment, intervention: &Intervention, state: Key) -> Moment {
         let (world, mut trace) = (&self.world, now.trace.clone());
         let (points, room) =
             (world.model.direction.holding(!trace.happened, &world.reader(&state)), world.room(&state));
@@ -76,9 +77,7 @@ impl Insight<'_> {
         if !ways.is_empty() {
             return Ok(ways);
         }
-        for (action, intervention) in
-            self.world.interventions().into_iter().filter(|(_, one)| one.that(Aim::Allows) != 0)
-        {
+        for (action, intervention) in self.world.allowing() {
             let Some(state) = self.world.surely(&now.state, action, budget)? else { continue };
             let after = self.after(now, intervention, state);
             let ways = self.atlas.ways(&self.world, &after.state, after.trace.happened, budget)?;

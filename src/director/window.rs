@@ -97,7 +97,7 @@ impl Insight<'_> {
         budget: &Budget,
     ) -> Result<(), Stop> {
         const MOST_ACTIONS: usize = 3;
-        let (interventions, mut seen) = (self.world.interventions(), HashSet::new());
+        let (interventions, mut seen) = (self.world.interventions.clone(), HashSet::new());
         let mut queue = BinaryHeap::from([Reverse((0, 0, Vec::new(), from.clone()))]);
         while let Some(Reverse((cost, count, actions, state))) = queue.pop().filter(|_| best.1 != usize::MAX) {
             // Reached in fewer actions, a state may lead further.

@@ -14,6 +14,8 @@ pub struct World<'m> {
     /// With those that can lead to a plot point or a win.
     pub purposeful: Packed,
     director: Packed,
+    /// The director's actions, cheapest first, and then in the order of the text.
+    pub interventions: Vec<(ActionId, &'m Intervention)>,
     /// Only what bears on winning without the director.
     pub winning: (Task<'m>, Packed, Option<Estimator>),
     /// For each variable, whether it bears on a win, a plot point, a bound or the score.
@@ -26,8 +28,8 @@ pub struct World<'m> {
 impl<'m> World<'m> {
     /// Covers all that can follow `from`, or else the start.
     pub fn new(model: &'m Model, from: Option<&State>, budget: &Budget) -> Result<World<'m>, Stop> {
-        let mut whole =
-            from.into_iter().cloned().fold(Task::with_the_director(model), Task::from_state).without_glances();
+        let mut whole = from.into_iter().cloned().fold(Task::with_the_director(model), Task::from_state);
+        whole.moves.retain(|one| model.intervention(one.action).is_some() || !model.is_a_glance(one.action));
         let Direction { points, bounds, features, .. } = &model.direction;
         let mut reads = vec![Read::Var(YOU)];
         for feature in features {
@@ -40,18 +42,22 @@ impl<'m> World<'m> {
         whole.probes.extend(points.iter().map(|point| point.condition.clone()));
         whole.probes.extend(bounds.iter().map(|bound| bound.condition.clone()).chain(read));
 
+        // Not folded, since a variable that the story never changes may be one that a game does.
+        let matters = Relevance::of(&whole, Keep::Needed, budget)?.vars;
         let folded = dataflow::folded(&whole, budget)?;
         let mut player = Relevance::of(&folded, Keep::AllMoves, budget)?.slice(&folded);
         let moves = player.moves.extract_if(.., |candidate| model.intervention(candidate.action).is_some()).collect();
         let director = Packed::new(&Task { moves, ..player.clone() });
-        let matters = Relevance::of(&player, Keep::Needed, budget)?.vars;
         player.probes.truncate(points.len());
         let purposeful = dataflow::purposeful(&player, budget)?;
         player.probes.clear();
         let winning = dataflow::purposeful(&player, budget)?;
         let winning = Relevance::of(&winning, Keep::AllMoves, budget)?.slice(&winning);
         let (space, estimator) = (Packed::new(&winning), Estimator::new(&winning, budget)?);
+        let mut interventions: Vec<_> = model.directors_actions().zip(&model.direction.interventions).collect();
+        interventions.sort_by_key(|(_, intervention)| intervention.cost);
         Ok(World {
+            interventions,
             model,
             every: Packed::new(&player),
             purposeful: Packed::new(&purposeful),
@@ -83,11 +89,9 @@ impl<'m> World<'m> {
         self.every.value(state, YOU)
     }
 
-    /// The director's actions, cheapest first, and then in the order of the text.
-    pub fn interventions(&self) -> Vec<(ActionId, &'m Intervention)> {
-        let mut all: Vec<_> = self.model.directors_actions().zip(&self.model.direction.interventions).collect();
-        all.sort_by_key(|(_, intervention)| intervention.cost);
-        all
+    /// Those of `interventions` that allow something again.
+    pub fn allowing(&self) -> impl Iterator<Item = (ActionId, &'m Intervention)> {
+        self.interventions.iter().copied().filter(|(_, intervention)| intervention.that(Aim::Allows) != 0)
     }
 
     /// Where one of the director's actions can lead, with the probabilities; empty if it is refused.

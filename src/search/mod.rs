@@ -20,7 +20,7 @@ pub use likeliest::likeliest;
 pub use listing::{Listing, list};
 pub use markings::Markings;
 pub use packed::Packed;
-pub use pool::Pool;
+pub(crate) use pool::Pool;
 pub use relaxed::Estimator;
 pub use route::Route;
 pub use trim::{Better, trim};

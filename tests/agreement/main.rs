@@ -5,10 +5,13 @@
 
 mod brute;
 mod checking;
+mod directing;
 #[path = "../generators/mod.rs"]
 mod generators;
+mod measuring;
 mod oracle;
 mod passes;
+mod planning;
 mod relaxing;
 mod solving;
 mod turns;
@@ -20,6 +23,7 @@ use nfg::{Source, Story};
 
 pub struct Case<'a> {
     pub seed: u64,
+    pub text: &'a str,
     pub story: &'a Story,
     pub graph: Graph<'a>,
     /// A condition on the story's states.
@@ -72,7 +76,7 @@ pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Cas
         let source = Source::new("generated.nfg", &text);
         let story = Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)));
         if let Some(graph) = Graph::of(story.model(), most_states) {
-            check(&Case { seed, story: &story, graph, condition: Source::new("condition", &condition) });
+            check(&Case { seed, text: &text, story: &story, graph, condition: Source::new("condition", &condition) });
             checked += 1;
         }
     }

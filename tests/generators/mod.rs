@@ -4,3 +4,4 @@
 pub mod estate;
 pub mod game;
 pub mod medley;
+pub mod quest;

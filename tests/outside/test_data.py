@@ -108,6 +108,17 @@ assert never stuck;
 assert repeatable (you, play);
 assert winnable without (you, take, prizes $x);
 assert unwinnable without (you, bet);
+assert complexity >= 2;
+assert impartiality <= 50% within 9 turns;
+assert concurrence(you, ticket) >= 0 within 9 turns;
+assert narratives >= 2 within 9 turns;
+
+point arrival (here == tent);
+point prize (you contains ticket) { place booth; subplot luck; thought money, fame; motive arrival; }
+(director, beckon) hints arrival costs 1 { "Music."; }
+(organ, wheeze) denies prize costs 2 { move ticket to offscreen; }
+director { weigh motivation 2; weigh haste(3) 1 = prize.order; }
+graph crowd { keep to (you.coins > 0); node thick { keep to (!organ.loud) "Not over the crowd."; } }
 """
 
 AWKWARD = [
@@ -201,7 +212,7 @@ def test_the_schemas_hold_nothing_that_is_never_written(nfg, fair):
 def test_a_record_with_a_field_too_many_too_few_or_of_the_wrong_type_is_invalid(nfg, fair, kind):
     alone = jsonschema.Draft202012Validator({**SCHEMA, "$ref": f"#/$defs/{kind}"})
     written = [r for r in records(json.loads(export(nfg, fair, "json"))) if r["type"] == kind]
-    always = set.intersection(*map(set, written)) - {"letters"}
+    always = set.intersection(*map(set, written)) - {"letters", "start_strands", "direction"}
     for record in {frozenset(r): r for r in written}.values():
         # Without the records in its lists, which have their own turn.
         record = {name: [] if isinstance(value, list) else value for name, value in record.items()}

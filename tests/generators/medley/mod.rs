@@ -1,6 +1,7 @@
 //! Small stories that mix every construct of the language. Some are wild, and some are tame enough for the
 //! reductions to find something to remove.
 
+mod direction;
 mod graphs;
 
 use fastrand::Rng;
