@@ -45,6 +45,45 @@ pub struct ActionReport {
     pub only_passes_time: bool,
 }
 
+impl ActionReport {
+    /// Its pre-condition, in words.
+    pub fn needs(&self) -> String {
+        self.condition(&self.pre, "never accepted")
+    }
+
+    /// Its accurate match, in words.
+    pub fn needs_to_change_anything(&self) -> String {
+        self.condition(&self.accurate_match, "changes nothing")
+    }
+
+    /// Its post-condition, in words.
+    pub fn effects(&self) -> String {
+        phrases(self.post.iter().flatten())
+    }
+
+    /// Why it is in the winning set, or is not.
+    pub fn role(&self) -> &'static str {
+        match self.useless {
+            None if self.only_passes_time => "it passes a turn, and time matters",
+            None => "a win may need it",
+            Some(Useless::Impossible) => "no player can get it accepted",
+            Some(Useless::NeedsUseless) => "it is possible only after a useless action",
+            Some(Useless::NoBearing) => "it changes nothing that helps to win",
+            Some(Useless::Setback) => "it can only leave the player worse off",
+        }
+    }
+
+    /// Leaves out that a room's action needs `you` in the room, which its name says.
+    fn condition(&self, facts: &Option<Vec<Fact>>, otherwise: &str) -> String {
+        let is_news = |fact: &&Fact| self.room.is_none() || fact.variable.name != "you";
+        facts.as_ref().map_or(format!("({otherwise})"), |facts| phrases(facts.iter().filter(is_news)))
+    }
+}
+
+fn phrases<'a>(facts: impl Iterator<Item = &'a Fact>) -> String {
+    facts.map(|fact| fact.text.as_str()).collect::<Vec<_>>().join("; ")
+}
+
 /// A location, state, counter or choice.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Variable {

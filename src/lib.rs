@@ -86,6 +86,10 @@ mod export;
 
 mod import;
 
+mod pictures;
+
+mod report;
+
 mod story;
 
 pub use analyze::{ActionReport, Analysis, Fact, Variable};
@@ -101,7 +105,9 @@ pub use export::{PetriNet, StoryData};
 pub use import::{Imported, Narrative, Scenario, import_game, import_net};
 pub use include::{BadInclude, Files, gather};
 pub use metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
+pub use pictures::Picture;
 pub use play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
+pub use report::Reporting;
 pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};
 pub use source::{Source, Span};

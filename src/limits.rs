@@ -22,6 +22,10 @@ pub const PLOT_POINTS: usize = 128;
 pub const WINDOW: usize = 100;
 /// Places and transitions in a Petri net.
 pub const NET_NODES: usize = 5_000_000;
+/// Shapes and lines in a picture that is laid out.
+pub const PICTURE: usize = 1500;
+/// Bytes of media in a report.
+pub const MEDIA_BYTES: usize = 16 << 20;
 /// Tokens in one place of an imported net, or on one arc.
 pub const TOKENS: u64 = 999_999_999;
 /// Errors reported in one run.

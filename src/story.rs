@@ -10,7 +10,9 @@ use crate::export::{PetriNet, StoryData};
 use crate::lower::{self, Names};
 use crate::metrics::{self, Measuring, Metrics};
 use crate::model::Model;
+use crate::pictures::{self, Picture};
 use crate::play::{self, Game, Replay, Reply, Step};
+use crate::report::{self, Reporting};
 use crate::solve::{self, Goal, Question, Solution};
 use crate::source::Source;
 use crate::{dataflow, limits, syntax};
@@ -135,6 +137,31 @@ impl Story {
     pub fn with_the_director_playing(mut self) -> Story {
         self.model.direction.is_a_player = true;
         self
+    }
+
+    /// Draws the rooms and the ways between them, with the points of no return that a check has found.
+    pub fn map(&self, report: &Report, budget: &Budget) -> Result<Picture, Stop> {
+        pictures::map(&self.model, report, budget)
+    }
+
+    /// Draws the puzzles, and which must come before which. The picture is empty if the story cannot be won.
+    pub fn chart(&self, budget: &Budget) -> Result<Picture, Stop> {
+        let share = budget.share(u64::MAX, 0.7);
+        let wins = solve::wins(&self.model, &share);
+        if wins.is_empty() {
+            share.look()?;
+        }
+        pictures::chart(&self.model, &wins, budget)
+    }
+
+    /// One HTML page with the verdict, the pictures, the analyses and a player. An error is a command that it lacks.
+    pub fn report(&self, options: &Reporting, budget: &Budget) -> Result<String, Diagnostic> {
+        report::report(&self.model, &self.source, options, budget)
+    }
+
+    /// One HTML page that plays the story, and shows nothing else.
+    pub fn game_page(&self) -> String {
+        report::game(&self.model, &self.source)
     }
 
     /// Builds the story's Petri net.

@@ -422,12 +422,12 @@ fn direct_answers_every_line_and_goes_on_after_a_bad_one() {
     let ran = desk.feed("direct", &[], lines);
     replies.extend(ran.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
     let errors: Vec<bool> = replies.iter().map(|reply| reply["error"].is_string()).collect();
-    assert_eq!((ran.status, errors), (0, vec![false, false, true, true, true, true, false, false]));
+    assert_eq!((ran.status, errors), (0, vec![false, false, true, true, true, true, true, false, false]));
     assert_eq!(
         (&replies[0]["text"], &replies[0]["interventions"][0]["text"]),
         (&json!(["Hello."]), &json!(["A nod."]))
     );
-    assert_eq!((&replies[7]["outcome"], &replies[7]["score"]), (&json!("win"), &json!(1.0)));
+    assert_eq!((&replies[8]["outcome"], &replies[8]["score"]), (&json!("win"), &json!(1.0)));
 
     let transcript: Vec<&str> =
         replies.iter().filter_map(|reply| reply["transcript"].as_array()).flatten().filter_map(Value::as_str).collect();

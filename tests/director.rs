@@ -246,3 +246,52 @@ fn a_large_story_is_directed_with_the_solvers_help() {
     assert!(!acts(&mut director, &mut game).contains(&"cat: eat bread".to_string()));
     assert!(!director.is_in_debt(&game));
 }
+
+#[test]
+fn a_sure_win_is_never_traded_for_a_gamble() {
+    for bad_luck in ["+game.lose;", "+you.lame;"] {
+        let story = compile(&format!(
+            "room you {{ state {{ ready, lame, barred }} }} (you, pack) {{ +?you.ready; }}
+             (you, cross) {{ require !you.barred && !you.lame; +game.win; }}
+             (you, swim) {{ require you.ready && !you.lame; chance 1% {{ +game.win; }} else {{ {bad_luck} }} }}
+             point packed (you.ready); point over (game.win) {{ motive packed; }}
+             (director, flood) denies over costs 1 {{ +you.barred; }} (director, dry) allows over costs 1 {{ -you.barred; }}
+             (director, burn) denies over costs 0 {{ +?you.lame; }} director {{ weigh motivation 9; weigh manipulation(9) 1; }}"
+        ));
+        let (mut director, mut game) = (hire(&story), story.play(0));
+        assert_eq!(acts(&mut director, &mut game), ["director: flood"]);
+        game.play("pack");
+        assert_eq!(acts(&mut director, &mut game), ["director: dry"]);
+    }
+}
+
+#[test]
+fn the_next_situation_is_a_way_forward_and_what_is_free_to_allow_is_allowed() {
+    let story = compile(
+        "room you { state { told, shut } } (you, read) { +?you.told; } (you, stay) { require you.told; +game.win; }
+         (you, leave) { require !you.shut; +game.win; }
+         graph plot { node early { keep to (!game.win); when (you.told) { plot becomes late; } } node late; }
+         point out (game.win); (director, jam) denies out costs 1 { +you.shut; } (director, free) allows out costs 0 { -you.shut; }",
+    );
+    let (mut director, mut game) = (hire(&story), story.play(0));
+    assert_eq!(acts(&mut director, &mut game), ["director: jam"]);
+    game.play("read");
+    assert_eq!(acts(&mut director, &mut game), ["director: free"]);
+}
+
+#[test]
+fn things_that_can_be_strewn_about_do_not_keep_it_from_planning() {
+    let rooms = String::from_iter(
+        (1..6).map(|n| format!("room r{n}; object t{n} in r{n}; use two_way(r{}, on, r{n}, back);", n - 1)),
+    );
+    let story = compile(&format!(
+        "room you in r0 {{ state {{ told, built, shut }} }} room r0; {rooms} things = {{ t1, t2, t3, t4, t5 }};
+         use take_and_drop(things); before (you, take, *) {{ require count(things in you) < 3; }}
+         extend r5 {{ (you, ask) {{ +?you.told; }} }} (you, end) {{ require you.built && you.told && you contains t5; +game.win; }}
+         extend r0 {{ (you, build) {{ require !you.shut && you contains t2 && you contains t4; +?you.built; }} }}
+         point advice (you.told); point work (you.built) {{ motive advice; }} point done (game.win);
+         (director, jam) denies work costs 1 {{ +you.shut; }} (director, free) allows work costs 1 {{ -you.shut; }}
+         director {{ weigh motivation 9; weigh manipulation(9) 1; }}"
+    ));
+    assert_eq!(acts(&mut hire(&story), &mut story.play(0)), ["director: jam"]);
+}

@@ -4,7 +4,7 @@ use super::limits::Limits;
 use super::terminal::{self, table};
 use super::{Exit, Format, Status, files, metrics, refuse};
 use nfg::words::{self, counted};
-use nfg::{ActionReport, Analysis, Budget, Fact, StateCount, Useless};
+use nfg::{ActionReport, Analysis, Budget, StateCount};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -69,12 +69,9 @@ fn tables(analysis: &Analysis, count: Option<StateCount>, is_whole_story: bool) 
     let rows = |row: &dyn Fn(&ActionReport) -> [String; 2]| -> Vec<Vec<String>> {
         analysis.actions.iter().map(|action| [name(action)].into_iter().chain(row(action)).collect()).collect()
     };
-    let conditions =
-        rows(&|action| [facts(action, &action.pre, "never accepted"), phrases(action.post.iter().flatten())]);
-    let matches = rows(&|action| {
-        [facts(action, &action.accurate_match, "changes nothing"), followers(analysis, action, is_whole_story)]
-    });
-    let winning = rows(&|action| [if action.useless.is_none() { "yes" } else { "no" }.into(), role(action).into()]);
+    let conditions = rows(&|action| [action.needs(), action.effects()]);
+    let matches = rows(&|action| [action.needs_to_change_anything(), followers(analysis, action, is_whole_story)]);
+    let winning = rows(&|action| [if action.useless.is_none() { "yes" } else { "no" }.into(), action.role().into()]);
     let needed = analysis.actions.iter().filter(|action| action.useless.is_none()).count();
 
     let mut sections = vec![
@@ -103,32 +100,11 @@ fn tables(analysis: &Analysis, count: Option<StateCount>, is_whole_story: bool) 
     vec![sections.join("\n\n")]
 }
 
-fn phrases<'a>(facts: impl Iterator<Item = &'a Fact>) -> String {
-    facts.map(|fact| fact.text.as_str()).collect::<Vec<_>>().join("; ")
-}
-
-/// Leaves out that a room's action needs `you` in the room, which its name says.
-fn facts(action: &ActionReport, facts: &Option<Vec<Fact>>, otherwise: &str) -> String {
-    let is_news = |fact: &&Fact| action.room.is_none() || fact.variable.name != "you";
-    facts.as_ref().map_or(format!("({otherwise})"), |facts| phrases(facts.iter().filter(is_news)))
-}
-
 fn followers(analysis: &Analysis, action: &ActionReport, briefly: bool) -> String {
     let names: Vec<&str> = action.can_follow.iter().map(|&id| analysis.action_names[id].as_str()).collect();
     match names.len() {
         0 if action.accurate_match.is_some() => "(nothing)".into(),
         5.. if briefly => format!("{} of {}", names.len(), counted(analysis.action_names.len(), "action")),
         _ => names.join(", "),
-    }
-}
-
-fn role(action: &ActionReport) -> &'static str {
-    match action.useless {
-        None if action.only_passes_time => "it passes a turn, and time matters",
-        None => "a win may need it",
-        Some(Useless::Impossible) => "no player can get it accepted",
-        Some(Useless::NeedsUseless) => "it is possible only after a useless action",
-        Some(Useless::NoBearing) => "it changes nothing that helps to win",
-        Some(Useless::Setback) => "it can only leave the player worse off",
     }
 }

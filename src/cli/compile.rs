@@ -1,7 +1,8 @@
 //! `nfg compile`.
 
-use super::{Exit, Status, files, refuse};
-use nfg::Budget;
+use super::limits::Limits;
+use super::{Exit, Status, files, refuse, terminal};
+use nfg::{Budget, CheckOptions, Diagnostic, Picture, Story};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -12,9 +13,14 @@ pub struct Args {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
     to: Target,
+    /// With svg or dot, what to draw [default: the map for svg, and the Petri net for dot]
+    #[arg(long)]
+    picture: Option<Subject>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -23,10 +29,22 @@ enum Target {
     Json,
     /// The same data as XML
     Xml,
+    /// A page that plays the story, to publish
+    Html,
     /// The Petri net, for Petri net tools
     Pnml,
-    /// The Petri net, for Graphviz
+    /// The Petri net or a picture, for Graphviz
     Dot,
+    /// A picture
+    Svg,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Subject {
+    /// The rooms and the ways between them
+    Map,
+    /// The puzzles, and which must come before which
+    Chart,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -35,11 +53,44 @@ pub fn run(args: Args) -> Exit {
         files::deliver(args.output.as_deref(), &files::paths_of(&story, &args.story), write)
     };
     let net = || story.petri_net(&Budget::default()).map_err(refuse);
-    match args.to {
-        Target::Json => deliver(&|out| story.data().write_json(out)),
-        Target::Xml => deliver(&|out| story.data().write_xml(out)),
-        Target::Pnml => net().and_then(|net| deliver(&|out| net.write_pnml(out))),
-        Target::Dot => net().and_then(|net| deliver(&|out| net.write_dot(out))),
+    match (args.to, args.picture) {
+        (Target::Json, None) => deliver(&|out| story.data().write_json(out)),
+        (Target::Xml, None) => deliver(&|out| story.data().write_xml(out)),
+        (Target::Html, None) => deliver(&|out| out.write_all(story.game_page().as_bytes())),
+        (Target::Pnml, None) => net().and_then(|net| deliver(&|out| net.write_pnml(out))),
+        (Target::Dot, None) => net().and_then(|net| deliver(&|out| net.write_dot(out))),
+        (Target::Dot, Some(subject)) => {
+            draw(&story, subject, args.limits).and_then(|picture| deliver(&|out| picture.write_dot(out)))
+        }
+        (Target::Svg, subject) => {
+            let svg = draw(&story, subject.unwrap_or(Subject::Map), args.limits)?.svg().map_err(refuse)?;
+            deliver(&|out| out.write_all(svg.as_bytes()))
+        }
+        (_, Some(_)) => Err(refuse(Diagnostic::error("--picture goes with `--to svg` or `--to dot`"))),
     }?;
     Ok(Status::Done)
+}
+
+fn draw(story: &Story, subject: Subject, limits: Limits) -> Exit<Picture> {
+    let drawn = match subject {
+        Subject::Map => {
+            let report = limits.run(|budget| story.check(&CheckOptions::default(), budget));
+            if !report.complete {
+                terminal::remark("The check was not complete, so the map may lack some points of no return.");
+            }
+            limits.run(|budget| story.map(&report, budget))
+        }
+        Subject::Chart => limits.run(|budget| story.chart(budget)),
+    };
+    match drawn {
+        Ok(picture) if picture.size() > 0 => Ok(picture),
+        Ok(_) => {
+            terminal::remark("No win was found, so there are no puzzles to chart. `nfg solve` says more.");
+            Err(Status::Flawed)
+        }
+        Err(stop) => {
+            terminal::remark(&format!("The picture was not finished: {}.", limits.explain(stop).0));
+            Err(Status::Undecided)
+        }
+    }
 }

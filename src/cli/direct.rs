@@ -95,7 +95,6 @@ pub fn run(args: Args) -> Exit {
             _ if line.len() > limits::FILE_BYTES => {
                 json!({ "error": format!("a message is over the limit of {} MB", limits::FILE_BYTES >> 20) })
             }
-            _ if line.trim_ascii().is_empty() => continue,
             object => match object.and_then(|object| serde_json::from_value(object.into())) {
                 Ok(message) => server.answer(&message),
                 Err(error) => json!({ "error": format!("this is not a message: {error}") }),

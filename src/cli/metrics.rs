@@ -3,8 +3,8 @@
 use super::limits::Limits;
 use super::terminal::{self, table};
 use super::{Exit, Format, Status, play, refuse};
-use nfg::words::{counted, grouped, percent};
-use nfg::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives, Story, Verdict};
+use nfg::words::counted;
+use nfg::{Measuring, Metrics, Story, Verdict};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub fn run(story: &Story, Args { turns, from, actors, seed, work, .. }: Args, fo
         Format::Text => terminal::print([table(
             &format!("Within {}", counted(turns, "turn")),
             &["Metric", "Value"],
-            rows(&metrics),
+            metrics.rows().into_iter().map(Vec::from).collect(),
         )])?,
     }
     let Metrics { complexity, impartiality, concurrence, narratives, .. } = metrics;
@@ -57,49 +57,4 @@ pub fn run(story: &Story, Args { turns, from, actors, seed, work, .. }: Args, fo
         terminal::remark("A limit left some figures open. Try fewer --turns, or a larger --work and --timeout.");
     }
     Ok(if is_whole { Status::Done } else { Status::Undecided })
-}
-
-fn rows(metrics: &Metrics) -> Vec<Vec<String>> {
-    let row = |name: &str, value: Option<String>| vec![name.into(), value.unwrap_or("unknown".into())];
-    let only = |turns: usize| {
-        if turns < metrics.turns { format!("only up to {}: ", counted(turns, "turn")) } else { String::new() }
-    };
-    let complexity = match metrics.complexity {
-        Complexity { verdict: Verdict::Unwinnable, .. } => "there is no win".into(),
-        Complexity { at_least, at_most: None, .. } => format!("any win takes at least {}", counted(at_least, "turn")),
-        Complexity { at_least, at_most: Some(most), .. } if at_least == most => {
-            format!("the shortest win takes {}", counted(most, "turn"))
-        }
-        Complexity { at_least, at_most: Some(most), .. } => {
-            format!("the shortest win takes from {at_least} to {most} turns")
-        }
-    };
-    let impartiality = |Impartiality { chance, exact, plays, interval: [low, high] }| match exact {
-        true => format!("a random player wins {} of the time (exact)", percent(chance)),
-        false => format!(
-            "a random player wins {} of the time (sampled: {} plays; 95% sure to be from {} to {})",
-            percent(chance),
-            grouped(plays),
-            percent(low),
-            percent(high)
-        ),
-    };
-    let narratives = |Narratives { turns, all, won, lost, stuck, unfinished }: &Narratives| {
-        let [all, won, lost, stuck, unfinished] = [all, won, lost, stuck, unfinished].map(grouped);
-        format!("{}{all}, of which {won} won, {lost} lost, {stuck} stuck and {unfinished} unfinished", only(*turns))
-    };
-    let concurrence = |Concurrence { actors: [a, b], turns, meetings }: &Concurrence| match *meetings {
-        None => format!("{}there is no win for {a} and {b} to meet in", only(*turns)),
-        Some([fewest, most]) if fewest == most => {
-            format!("{}in every win, {a} and {b} meet {}", only(*turns), counted(most, "time"))
-        }
-        Some([fewest, most]) => {
-            format!("{}in a win, {a} and {b} meet from {fewest} to {}", only(*turns), counted(most, "time"))
-        }
-    };
-    let mut rows =
-        vec![row("Complexity", Some(complexity)), row("Impartiality", metrics.impartiality.map(impartiality))];
-    rows.extend(metrics.concurrence.iter().map(|pair| row("Concurrence", pair.as_ref().map(concurrence))));
-    rows.push(row("Narratives", metrics.narratives.as_ref().map(narratives)));
-    rows
 }

@@ -11,6 +11,7 @@ mod limits;
 mod metrics;
 mod play;
 mod prompt;
+mod report;
 mod sarif;
 mod simulation;
 mod solve;
@@ -50,6 +51,9 @@ enum Command {
     /// Direct a game over JSON lines, or simulate directed plays
     #[command(after_help = "Example:\n  nfg direct story.nfg --simulate 200 --seed 1")]
     Direct(direct::Args),
+    /// Write a page with the verdict, the map, the puzzle chart and a player
+    #[command(after_help = "Example:\n  nfg report story.nfg -o story.html")]
+    Report(report::Args),
     /// Write a story in another format
     #[command(after_help = "Example:\n  nfg compile story.nfg --to pnml -o story.pnml")]
     Compile(compile::Args),
@@ -100,6 +104,7 @@ pub fn main() -> ExitCode {
         Command::Play(args) => play::run(args),
         Command::Analyze(args) => analyze::run(args),
         Command::Direct(args) => direct::run(args),
+        Command::Report(args) => report::run(args),
         Command::Import(args) => import::run(args),
         Command::Compile(args) => compile::run(args),
     };

@@ -22,6 +22,10 @@ pub fn run(story: &Story, trial: &Trial, format: Format, limits: Limits) -> Exit
                 .lines(),
         )?,
     }
+    if simulation.short_of_work > 0 {
+        let plays = counted(simulation.short_of_work, "play");
+        terminal::remark(&format!("In {plays}, the director held back for want of work. Try a larger --work."));
+    }
     let unfinished = simulation.stopped.map(|stop| cut_short(stop, simulation.plays));
     Ok(match simulation {
         Simulation { stranded: 1.., .. } => Status::Flawed,

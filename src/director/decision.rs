@@ -5,7 +5,7 @@ use super::window::{Outlook, Trouble};
 use crate::model::interpreter::fill_in;
 use crate::model::*;
 use crate::play::Reply;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, short_list};
 
 /// The director's answer to one turn.
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -18,6 +18,8 @@ pub struct Decision {
     pub plans: Vec<Plan>,
     /// Why, in sentences.
     pub reasons: Vec<String>,
+    /// Whether it has left something undone for want of work.
+    pub is_short_of_work: bool,
 }
 
 /// One of the director's actions, taken.
@@ -41,26 +43,44 @@ fn only_the_text<S: serde::Serializer>(reply: &Reply, serializer: S) -> Result<S
 pub struct Plan {
     /// Whether the whole tree was searched. If not, the scores are estimates.
     pub exact: bool,
-    /// The best first: each action, or `None` for doing nothing, with the final score that is expected after it.
+    /// How many random players the best choices were tried on; 0 if it is exact.
+    pub samples: usize,
+    /// The actions that were found not to be harmless.
+    pub ruled_out: Vec<String>,
+    /// The chosen one first: each action, or `None` for doing nothing, with the final score that is expected after it.
     pub choices: Vec<(Option<String>, f64)>,
 }
 
+impl Decision {
+    pub(super) fn lacks_work(&mut self, task: &str) {
+        self.is_short_of_work = true;
+        self.reasons.push(format!("The work allowed is too little to {task} with."));
+    }
+}
+
 impl Plan {
-    pub(super) fn reason(&self, chosen: usize) -> String {
-        let how = if self.exact { "Worked out exactly" } else { "Estimated from samples" };
-        let idle = self.choices.iter().find(|(action, _)| action.is_none()).map_or(0.0, |(_, score)| *score);
-        let passed_over = match &self.choices[0].0 {
-            Some(best) if chosen > 0 => format!(" `{best}` would score more, but is not proved harmless."),
-            _ => String::new(),
+    pub(super) fn reason(&self) -> String {
+        let how = if self.exact {
+            "Worked out exactly".into()
+        } else {
+            format!("Estimated from {}", counted(self.samples, "sample"))
         };
-        match &self.choices[chosen] {
-            (Some(action), score) => {
-                format!("{how}: `{action}` raises the expected score from {idle:.3} to {score:.3}.{passed_over}")
+        let idle = self.choices.iter().find(|(action, _)| action.is_none()).map_or(0.0, |(_, score)| *score);
+        let verdict = match &self.choices[0] {
+            (Some(action), score) if *score < idle + 5e-4 => {
+                format!("`{action}` is no worse than doing nothing, at {idle:.3}")
             }
-            (None, _) => format!("{how}: nothing is worth its cost, and the expected score is {idle:.3}.{passed_over}"),
+            (Some(action), score) => format!("`{action}` raises the expected score from {idle:.3} to {score:.3}"),
+            (None, _) => format!("nothing is worth its cost, and the expected score is {idle:.3}"),
+        };
+        match Vec::from_iter(self.ruled_out.iter().map(|action| format!("`{action}`")))[..] {
+            [] => format!("{how}: {verdict}."),
+            ref names => format!("{how}: {verdict}. Ruled out, as {HARM}: {}.", short_list(names, 4, "and")),
         }
     }
 }
+
+const HARM: &str = "it might bring trouble, leave no other way forward, or deny what no `allows` action brings back";
 
 impl Outlook {
     pub(super) fn reason(&self, model: &Model, state: &State, horizon_after: usize) -> Option<String> {
@@ -89,7 +109,7 @@ impl Outlook {
             turns if turns > commands.len() => {
                 format!("{seen} It can only be put off until {} ahead.", counted(turns, "turn"))
             }
-            _ => format!("{seen} Nothing harmless was found to help."),
+            _ => format!("{seen} No action helps, is harmless and leaves a plot point open."),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The exact value of each choice: the whole tree, with each moment worked out once.
 
 use super::guarantee::Insight;
+use super::planning::Ranking;
 use super::tree::{Choice, Moment, ROUNDING};
 use crate::budget::{Budget, Stop};
 use crate::model::ActionId;
@@ -23,7 +24,7 @@ pub fn ranking(
     taken: &[ActionId],
     choices: &[Choice],
     budget: &Budget,
-) -> Result<Vec<(usize, f64)>, Stop> {
+) -> Result<Ranking, Stop> {
     let (mut search, mut ranking) = (Expectimax { insight, budget, known: HashMap::new() }, Vec::new());
     for (place, choice) in choices.iter().enumerate() {
         ranking.extend(search.value_of(now, taken, choice)?.map(|value| (place, value)));

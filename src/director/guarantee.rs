@@ -3,6 +3,7 @@
 //! A state is **safe** if it is proved that the player can win from it, either alone or once the director has made some
 //! `allows` actions that it can make on the spot. Those are its **debt**. The director acts only into safe states, and
 //! pays a debt before any command could make it too late, or as soon as the player has no other way forward.
+//! Where the story can be won without a gamble, only such wins count.
 
 use super::oracle::Oracle;
 use super::ways::Atlas;
@@ -32,70 +33,46 @@ impl Standing {
 pub struct Insight<'m> {
     pub world: Arc<World<'m>>,
     pub atlas: Atlas,
+    /// For wins with any luck, and for wins without a gamble.
+    ledgers: [Ledger; 2],
+    /// Whether the story can be won without a gamble, and so must stay that way.
+    is_careful: bool,
+}
+
+struct Ledger {
     oracle: Oracle,
     standings: HashMap<Key, Standing>,
 }
 
 impl<'m> Insight<'m> {
     pub fn new(world: Arc<World<'m>>, atlas: Atlas) -> Insight<'m> {
-        Insight { oracle: Oracle::new(&world), world, atlas, standings: HashMap::new() }
+        let ledgers = [false, true]
+            .map(|is_careful| Ledger { oracle: Oracle::new(&world, is_careful), standings: HashMap::new() });
+        Insight { world, atlas, ledgers, is_careful: false }
     }
 
     /// Keeps a long game within bounds, and never forgets what it owes.
     pub fn tidy(&mut self, now: &Key) {
         const MOST_KNOWN: usize = 1 << 20;
-        if self.oracle.len() + self.standings.len() > MOST_KNOWN {
-            self.oracle = Oracle::new(&self.world);
-            self.standings.retain(|state, _| state == now);
+        for ledger in self.ledgers.iter_mut().filter(|ledger| ledger.oracle.len() + ledger.standings.len() > MOST_KNOWN)
+        {
+            ledger.oracle.forget();
+            ledger.standings.retain(|state, _| state == now);
         }
+    }
+
+    pub fn set_the_standard(&mut self, now: &Key, budget: &Budget) {
+        self.is_careful =
+            self.world.has_luck && self.ledgers[1].standing(&self.world, now, budget).is_ok_and(|now| now.is_safe());
     }
 
     pub fn standing(&mut self, state: &[u64], budget: &Budget) -> Result<Standing, Stop> {
-        if let Some(known) = self.standings.get(state) {
-            return Ok(known.clone());
-        }
-        let standing = match self.world.ending(state) {
-            WON => Standing::Free,
-            LOST => Standing::Lost,
-            _ => self.work_out(state, budget)?,
-        };
-        self.standings.insert(state.into(), standing.clone());
-        Ok(standing)
+        self.ledgers[usize::from(self.is_careful)].standing(&self.world, state, budget)
     }
 
-    fn work_out(&mut self, state: &[u64], budget: &Budget) -> Result<Standing, Stop> {
-        let (world, mut is_certain) = (&*self.world, true);
-        let mut after = |actions: &[ActionId]| -> Result<Option<Standing>, Stop> {
-            let (mut paid, mut made) = (Key::from(state), Vec::new());
-            for &action in actions {
-                if let Some(next) = world.surely(&paid, action, budget)? {
-                    paid = next;
-                    made.push(action);
-                }
-            }
-            let answer = self.oracle.can_win(world, &paid, budget)?;
-            is_certain &= answer.is_some();
-            Ok((answer == Some(true))
-                .then(|| if made.is_empty() { Standing::Free } else { Standing::Owed(made, paid) }))
-        };
-        let mut actions: Vec<ActionId> = world.allowing().map(|(action, _)| action).collect();
-        for few in [&[][..]].into_iter().chain(actions.chunks(1)) {
-            if let Some(standing) = after(few)? {
-                return Ok(standing);
-            }
-        }
-        // No one action is enough. If they all are, those that can be spared are left out, dearest first.
-        let Some(mut standing) = after(&actions)? else {
-            return Ok(if is_certain { Standing::Lost } else { Standing::Unknown });
-        };
-        for place in (0..actions.len()).rev() {
-            let spared = actions.remove(place);
-            match after(&actions)? {
-                Some(less) => standing = less,
-                None => actions.insert(place, spared),
-            }
-        }
-        Ok(standing)
+    /// Whether it is found that no luck and no `allows` actions lead to a win.
+    pub fn is_hopeless(&mut self, state: &[u64], budget: &Budget) -> Result<bool, Stop> {
+        Ok(self.ledgers[0].standing(&self.world, state, budget)? == Standing::Lost)
     }
 
     /// Why a debt must be paid now, if it must.
@@ -131,6 +108,56 @@ impl<'m> Insight<'m> {
     pub fn may_leave(&mut self, state: &Key, happened: Points, budget: &Budget) -> Result<bool, Stop> {
         let happened = happened | self.world.model.direction.holding(!happened, &self.world.reader(state));
         Ok(self.standing(state, budget)?.is_safe() && self.urgency(state, happened, budget)?.is_none())
+    }
+}
+
+impl Ledger {
+    fn standing(&mut self, world: &World, state: &[u64], budget: &Budget) -> Result<Standing, Stop> {
+        if let Some(known) = self.standings.get(state) {
+            return Ok(known.clone());
+        }
+        let standing = match world.ending(state) {
+            WON => Standing::Free,
+            LOST => Standing::Lost,
+            _ => self.work_out(world, state, budget)?,
+        };
+        self.standings.insert(state.into(), standing.clone());
+        Ok(standing)
+    }
+
+    fn work_out(&mut self, world: &World, state: &[u64], budget: &Budget) -> Result<Standing, Stop> {
+        let mut is_certain = true;
+        let mut after = |actions: &[ActionId]| -> Result<Option<Standing>, Stop> {
+            let (mut paid, mut made) = (Key::from(state), Vec::new());
+            for &action in actions {
+                if let Some(next) = world.surely(&paid, action, budget)? {
+                    paid = next;
+                    made.push(action);
+                }
+            }
+            let answer = self.oracle.can_win(world, &paid, budget)?;
+            is_certain &= answer.is_some();
+            Ok((answer == Some(true))
+                .then(|| if made.is_empty() { Standing::Free } else { Standing::Owed(made, paid) }))
+        };
+        let mut actions: Vec<ActionId> = world.allowing().map(|(action, _)| action).collect();
+        for few in [&[][..]].into_iter().chain(actions.chunks(1)) {
+            if let Some(standing) = after(few)? {
+                return Ok(standing);
+            }
+        }
+        // No one action is enough. If they all are, those that can be spared are left out, dearest first.
+        let Some(mut standing) = after(&actions)? else {
+            return Ok(if is_certain { Standing::Lost } else { Standing::Unknown });
+        };
+        for place in (0..actions.len()).rev() {
+            let spared = actions.remove(place);
+            match after(&actions)? {
+                Some(less) => standing = less,
+                None => actions.insert(place, spared),
+            }
+        }
+        Ok(standing)
     }
 }
 

@@ -9,6 +9,7 @@ mod expectimax;
 mod guarantee;
 mod messages;
 mod oracle;
+mod planning;
 mod record;
 mod sampling;
 mod score;
@@ -31,7 +32,6 @@ use fastrand::Rng;
 use guarantee::{Insight, Standing};
 use record::Record;
 use std::sync::Arc;
-use tree::{Choice, Moment};
 use ways::Atlas;
 use window::Window;
 use world::World;
@@ -41,7 +41,8 @@ use world::World;
 pub struct Directing {
     /// For its samples. The same seed and work give the same decisions, on any computer.
     pub seed: u64,
-    /// The steps that the choice of one action may take. The window and the guarantee may each take 20 times as many.
+    /// The steps that the choice of one action should take. Where that is too few for a handful of samples, it may take 20
+    /// times as many, as may the window and the guarantee.
     pub work: u64,
     /// How many turns to look ahead for trouble, if not as many as the story says.
     pub window: Option<usize>,
@@ -85,10 +86,10 @@ impl<'m> Director<'m> {
                     self.insight.tidy(&self.state(game));
                     self.insight.atlas.begin_a_decision();
                     self.plan(game, &mut decision);
-                    self.look_ahead(game, &mut decision);
                     self.pay_what_is_due(game, &mut decision);
+                    self.look_ahead(game, &mut decision);
                 }
-                Err(_) => decision.reasons.push("The story is too large to take in from here.".into()),
+                Err(_) => decision.lacks_work("take in the story"),
             }
         }
         let (points, events) = (&self.model().direction.points, &self.record.trace.events);
@@ -107,7 +108,7 @@ impl<'m> Director<'m> {
     pub fn is_in_debt(&mut self, game: &Game<'m>) -> bool {
         self.follow(game);
         self.cover(game).is_ok()
-            && matches!(self.insight.standing(&self.state(game), &self.budget_for_proofs()), Ok(Standing::Owed(..)))
+            && matches!(self.insight.standing(&self.state(game), &self.utmost()), Ok(Standing::Owed(..)))
     }
 
     fn model(&self) -> &'m Model {
@@ -119,12 +120,13 @@ impl<'m> Director<'m> {
         self.record.follow(self.model(), game);
     }
 
-    /// An observed state may be one that no play was thought to reach.
+    /// Gets ready to think about a state. An observed one may be one that no play was thought to reach.
     fn cover(&mut self, game: &Game<'m>) -> Result<(), Stop> {
         if !self.insight.world.covers(game.state()) {
             let world = World::new(self.model(), Some(game.state()), &Budget::default())?;
             self.insight = Insight::new(Arc::new(world), Atlas::default());
         }
+        self.insight.set_the_standard(&self.state(game), &self.utmost());
         Ok(())
     }
 
@@ -137,7 +139,7 @@ impl<'m> Director<'m> {
         Window { size, turns: self.record.turns, happened: self.record.trace.happened }
     }
 
-    fn budget_for_proofs(&self) -> Budget<'static> {
+    fn utmost(&self) -> Budget<'static> {
         Budget::of_steps(self.options.work.saturating_mul(20))
     }
 
@@ -151,83 +153,10 @@ impl<'m> Director<'m> {
         }
     }
 
-    /// After a plot point, takes the best action again and again, until the best is to do nothing.
-    fn plan(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        if !std::mem::take(&mut self.record.awaits_a_plan) || self.model().direction.points.is_empty() {
-            return;
-        }
-        let (mut dice, mut taken) = (dice(self.options.seed, self.record.turns), Vec::new());
-        while let Some(action) = self.choose(game, &taken, &mut dice, decision) {
-            self.act(game, action, decision);
-            taken.push(action);
-            if self.options.at_random || game.outcome() != Outcome::Playing {
-                break;
-            }
-        }
-    }
-
-    fn choose(&mut self, game: &Game, taken: &[ActionId], dice: &mut Rng, decision: &mut Decision) -> Option<ActionId> {
-        self.insight.atlas.begin_a_decision();
-        let now = Moment { state: self.state(game), trace: self.record.trace.clone() };
-        let (budget, proofs, model) = (Budget::of_steps(self.options.work), self.budget_for_proofs(), self.model());
-        let choices = self.insight.choices(&now, taken, &budget).unwrap_or_default();
-        let (exact, ranking) = self.rank(&now, taken, &choices, dice, &budget);
-        let is_harmless = |&(choice, _): &(usize, f64)| self.is_harmless(&now, &choices[choice], &proofs) == Ok(true);
-        let Some(chosen) = ranking.iter().position(is_harmless) else {
-            decision.reasons.push("The work allowed is too little to plan with.".into());
-            return None;
-        };
-        let named = |&(choice, score): &(usize, f64)| {
-            (choices[choice].action.map(|action| model.command(action).into()), score)
-        };
-        let plan = Plan { exact, choices: ranking.iter().map(named).collect() };
-        if !self.options.at_random {
-            decision
-                .reasons
-                .extend((chosen > 0 || taken.is_empty() || plan.choices[0].0.is_some()).then(|| plan.reason(chosen)));
-            decision.plans.push(plan);
-        }
-        choices[ranking[chosen].0].action
-    }
-
-    /// Whether the search was exact, and the choices by their places, best first, with their expected scores.
-    fn rank(
-        &mut self,
-        now: &Moment,
-        taken: &[ActionId],
-        choices: &[Choice],
-        dice: &mut Rng,
-        budget: &Budget,
-    ) -> (bool, Vec<(usize, f64)>) {
-        if self.options.at_random || choices.is_empty() {
-            let mut all: Vec<(usize, f64)> = (0..choices.len()).map(|choice| (choice, 0.0)).collect();
-            dice.shuffle(&mut all);
-            return (false, all);
-        }
-        // A tree that is likely to be too large gets only a short try.
-        let left = (self.model().direction.all() & !now.trace.happened).count_ones();
-        let steps =
-            self.options.work / if expectimax::steps(left, choices.len()) <= self.options.work { 2 } else { 50 };
-        match budget.attempt(steps, |share| expectimax::ranking(&mut self.insight, now, taken, choices, share)) {
-            Ok(Some(ranking)) => (true, ranking),
-            _ => (false, sampling::ranking(&mut self.insight, choices, dice, budget)),
-        }
-    }
-
-    /// Whether a choice is safe, and brings no trouble nearer.
-    fn is_harmless(&mut self, now: &Moment, choice: &Choice, budget: &Budget) -> Result<bool, Stop> {
-        let (window, mut is_harmless) = (self.window(), self.insight.is_safe(now, choice, budget)?);
-        for (_, after) in choice.outcomes.iter().filter(|(_, after)| after.state != now.state) {
-            let mut horizon = |state| Ok(self.insight.outlook(state, window, false, budget)?.horizon());
-            is_harmless = is_harmless && horizon(&after.state)? >= horizon(&now.state)?;
-        }
-        Ok(is_harmless)
-    }
-
     fn look_ahead(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        let (state, window, budget) = (self.state(game), self.window(), self.budget_for_proofs());
+        let (state, window, budget) = (self.state(game), self.window(), self.utmost());
         let Ok(outlook) = self.insight.outlook(&state, window, true, &budget) else {
-            return decision.reasons.push("The work allowed is too little to look ahead with.".into());
+            return decision.lacks_work("look ahead");
         };
         let (actions, horizon) = self.insight.remedy(&state, window, outlook.horizon(), &budget);
         decision.reasons.extend(outlook.reason(self.model(), game.state(), horizon));
@@ -235,7 +164,7 @@ impl<'m> Director<'m> {
     }
 
     fn pay_what_is_due(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        let (state, happened, budget) = (self.state(game), self.record.trace.happened, self.budget_for_proofs());
+        let (state, happened, budget) = (self.state(game), self.record.trace.happened, self.utmost());
         let Ok(Standing::Owed(mut debt, _)) = self.insight.standing(&state, &budget) else { return };
         decision.reasons.push(match self.insight.urgency(&state, happened, &budget) {
             Ok(None) => return,

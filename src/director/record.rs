@@ -26,9 +26,9 @@ pub struct Trace {
 
 impl Trace {
     /// Walks so many rooms, and comes to some points in the last.
-    pub fn go(&mut self, walk: u32, points: Points, room: Value) {
+    pub fn go(&mut self, model: &Model, walk: u32, points: Points, room: Value) {
         self.walk += walk;
-        for point in each_point(points) {
+        for point in each_point(points).take_while(|&goal| goal < model.direction.points.len()) {
             self.events.push(Event { point: point as u8, room: room as u32, walk: std::mem::take(&mut self.walk) });
         }
         self.happened |= points;
@@ -66,7 +66,7 @@ impl Record {
                 let mut again = Game::new(model, &path.start_luck, 0);
                 let (start_luck, state) = (path.start_luck.clone(), again.state().clone());
                 *self = Record { awaits_a_plan: true, start_luck, state, ..Record::default() };
-                self.trace.go(0, model.direction.holding(Points::MAX, &|var| self.state[var]), self.state[YOU]);
+                self.trace.go(model, 0, model.direction.holding(Points::MAX, &|var| self.state[var]), self.state[YOU]);
                 for step in &path.steps {
                     again.play_step(step);
                     self.note(model, step, again.state());
@@ -89,7 +89,7 @@ impl Record {
             }
             _ => self.awaits_a_plan |= points != 0,
         }
-        self.trace.go(u32::from(after[YOU] != self.state[YOU]), points, after[YOU]);
+        self.trace.go(model, u32::from(after[YOU] != self.state[YOU]), points, after[YOU]);
         self.steps.push(step.clone());
         self.state.clone_from(after);
     }

@@ -4,29 +4,33 @@
 //! rounds, and after each, the worse half of the choices drops out.
 
 use super::guarantee::Insight;
-use super::tree::{Choice, Moment};
+use super::planning::Ranking;
+use super::tree::{Choice, Moment, ROUNDING};
 use crate::budget::{Budget, Stop};
 use crate::model::{Aim, Points, each_point};
 
-/// The choices, by their places, each with its estimate: the likeliest to be best first. The first choice is to do
-/// nothing. It is in every round, and the rest are measured against it. Empty if the budget allows no play at all.
+/// How many players were drawn, and the ranking, which is empty if the budget allows no play at all. The first choice is
+/// to do nothing. It is in every round, and the rest are measured against it. It aims to take `work` steps.
 pub fn ranking(
     insight: &mut Insight,
     choices: &[Choice],
     dice: &mut fastrand::Rng,
+    work: u64,
     budget: &Budget,
-) -> Vec<(usize, f64)> {
+) -> (usize, Ranking) {
     /// Plays are quick where the ways are known already. Past this many, more would add little.
     const STEPS_FOR_A_PLAY: u64 = 1000;
+    const FEWEST_PLAYERS_IN_A_ROUND: u64 = 8;
     let rounds = u64::from(choices.len().next_power_of_two().ilog2().max(1));
-    let plays_in_a_round = budget.steps_left() / STEPS_FOR_A_PLAY / rounds;
-    let (mut running, mut dropped): (Vec<usize>, Vec<(usize, f64)>) = ((1..choices.len()).collect(), Vec::new());
+    let (mut running, mut dropped): (Vec<usize>, Ranking) = ((1..choices.len()).collect(), Vec::new());
     let (mut idle, mut gains, mut players) = (0.0, vec![0.0; choices.len()], 0.0);
     for left in (0..rounds).rev() {
-        let until = budget.steps_left() / (left + 1) * left;
-        for _ in 0..(plays_in_a_round / (1 + running.len() as u64)).max(1) {
-            let waits: Vec<f64> =
-                (0..=insight.world.model.direction.points.len()).map(|_| -(1.0 - dice.f64()).ln()).collect();
+        let (began, most) = (budget.spent(), work / rounds / STEPS_FOR_A_PLAY / (1 + running.len() as u64));
+        let has_more =
+            |&drawn: &u64| drawn < FEWEST_PLAYERS_IN_A_ROUND || drawn < most && budget.spent() - began < work / rounds;
+        for _ in (0..).take_while(has_more) {
+            let goals = 1 + insight.world.model.direction.all().count_ones();
+            let waits: Vec<f64> = (0..goals).map(|_| -(1.0 - dice.f64()).ln()).collect();
             let score = |&choice: &usize| {
                 let outcomes = choices[choice].outcomes.iter();
                 outcomes.map(|(chance, now)| Ok(chance * play_on(insight, now.clone(), waits.clone(), budget)?)).sum()
@@ -34,20 +38,17 @@ pub fn ranking(
             let Ok(scores) = [0].iter().chain(&running).map(score).collect::<Result<Vec<f64>, Stop>>() else { break };
             running.iter().zip(&scores[1..]).for_each(|(&choice, score)| gains[choice] += score - scores[0]);
             (idle, players) = (idle + scores[0], players + 1.0);
-            if budget.steps_left() < until {
-                break;
-            }
         }
         if players == 0.0 {
-            return Vec::new();
+            return Default::default();
         }
         running.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
         let out = running.split_off(if left == 0 { 0 } else { running.len().div_ceil(2) });
         dropped.splice(0..0, out.into_iter().map(|choice| (choice, gains[choice] / players)));
     }
-    let place = dropped.iter().position(|(_, gain)| *gain <= super::tree::ROUNDING).unwrap_or(dropped.len());
+    let place = dropped.iter().position(|(_, gain)| *gain <= ROUNDING).unwrap_or(dropped.len());
     dropped.insert(place, (0, 0.0));
-    dropped.into_iter().map(|(choice, gain)| (choice, idle / players + gain)).collect()
+    (players as usize, dropped.into_iter().map(|(choice, gain)| (choice, idle / players + gain)).collect())
 }
 
 /// A random player is a wait for each point, drawn from an exponential distribution. It runs down by the point's weight

@@ -36,6 +36,8 @@ pub struct Simulation {
     pub stranded: usize,
     /// The plays of which the solver could not tell.
     pub undecided: usize,
+    /// The plays in which the director left something undone for want of work.
+    pub short_of_work: usize,
     /// With the director.
     pub directed: Plays,
     /// Without.
@@ -70,6 +72,7 @@ struct Played {
     outcome: Outcome,
     actions: Vec<String>,
     is_stranded: Option<bool>,
+    is_short_of_work: bool,
 }
 
 pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulation, Stop> {
@@ -100,6 +103,7 @@ pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulat
         percentile: 100.0 * ranks.sum::<f64>() / (others.len().max(1) as f64).powi(2),
         stranded: count(Some(true)),
         undecided: count(None),
+        short_of_work: directed.iter().filter(|played| played.is_short_of_work).count(),
         directed: Plays::of(&directed),
         undirected: Plays::of(&undirected),
         stopped,
@@ -117,12 +121,14 @@ fn play(
     let (model, [directors, players]) = (world.model, atlases);
     let options = Directing { seed: dice.u64(..), ..trial.directing };
     let mut director = Director::of(world.clone(), std::mem::take(directors), options);
-    let (mut game, mut actions) = (Game::new(model, &[], dice.u64(..)), Vec::new());
+    let (mut game, mut actions, mut is_short_of_work) = (Game::new(model, &[], dice.u64(..)), Vec::new(), false);
     let mut player = Player { dice, goal: None, has_set_out: false };
     players.begin_a_decision();
     for _ in (0..MOST_TURNS).take_while(|_| budget.look().is_ok()) {
         if is_directed {
-            actions.extend(director.direct(&mut game).interventions.into_iter().map(|act| act.action));
+            let decision = director.direct(&mut game);
+            is_short_of_work |= decision.is_short_of_work;
+            actions.extend(decision.interventions.into_iter().map(|act| act.action));
         }
         director.follow(&game);
         let (trace, room) = (&director.record.trace, game.state()[YOU]);
@@ -137,7 +143,8 @@ fn play(
     } else {
         is_stranded(model, game.path(), budget)
     };
-    let played = Played { score: director.score(&game), outcome: game.outcome(), actions, is_stranded };
+    let played =
+        Played { score: director.score(&game), outcome: game.outcome(), actions, is_stranded, is_short_of_work };
     *directors = director.insight.atlas;
     played
 }

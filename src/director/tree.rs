@@ -55,7 +55,7 @@ impl Insight<'_> {
         let (points, room) =
             (world.model.direction.holding(!trace.happened, &world.reader(&state)), world.room(&state));
         trace.pay_for(intervention);
-        trace.go(u32::from(room != world.room(&now.state)), points, room);
+        trace.go(world.model, u32::from(room != world.room(&now.state)), points, room);
         Moment { state, trace }
     }
 
@@ -90,7 +90,7 @@ impl Insight<'_> {
     }
 
     pub fn take(&self, now: &mut Moment, way: &Way) {
-        now.trace.go(way.walk, way.points, self.world.room(&way.end));
+        now.trace.go(self.world.model, way.walk, way.points, self.world.room(&way.end));
         now.state.clone_from(&way.end);
     }
 

@@ -4,7 +4,7 @@ use super::world::World;
 use crate::budget::{Budget, Stop};
 use crate::model::*;
 use crate::search::{Key, Pool, Space, Turn, Turns};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// A shortest way to an open plot point: one that can be reached without coming to another first.
@@ -69,10 +69,13 @@ impl Atlas {
     }
 }
 
-/// Breadth first, with luck as a choice. Of two ways as short, it takes the one whose commands are written first.
+/// Breadth first, with luck as a choice. Of two ways as short, it takes the one whose commands are written first. Past
+/// its first few hundred states, it goes on only from those with something new about them.
 fn search(world: &World, from: &Key, happened: Points, ways: &mut Vec<Way>, budget: &Budget) -> Result<(), Stop> {
+    const ALL_TRIED: usize = 300;
     let (space, direction) = (&world.purposeful, &world.model.direction);
     let (mut pool, mut turns, mut found) = (Pool::new(space.width()), Turns::default(), happened);
+    let mut sights = HashSet::new();
     pool.add(from, None);
     let mut queue = std::collections::VecDeque::from([(0, None, 0)]);
     while let Some((id, first, walked)) = queue.pop_front() {
@@ -83,11 +86,12 @@ fn search(world: &World, from: &Key, happened: Points, ways: &mut Vec<Way>, budg
         budget.spend(1 + in_order.len())?;
         for Turn { action, state, .. } in in_order {
             let (next, true) = pool.add(state, None) else { continue };
+            let is_worth_going_on = pool.len() < ALL_TRIED || is_new(world, from, state, &mut sights);
             let (first, walk) = (first.unwrap_or(action), walked + u32::from(world.room(state) != room));
             let points = direction.holding(!happened, &world.reader(state));
             let way = |goal| Way { goal, first, walk, end: state.into(), points };
             match (points, world.ending(state)) {
-                (0, PLAYING) => queue.push_back((next, Some(first), walk)),
+                (0, PLAYING) => queue.extend(is_worth_going_on.then_some((next, Some(first), walk))),
                 (0, WON) if ways.iter().all(|way| way.goal.is_some()) => ways.push(way(None)),
                 _ => ways.extend(each_point(points & !found).map(Some).map(way)),
             }
@@ -95,4 +99,17 @@ fn search(world: &World, from: &Key, happened: Points, ways: &mut Vec<Way>, budg
         }
     }
     Ok(())
+}
+
+/// Whether some change since `from` has not yet been seen in this room, among so many others. Where a thing has been put
+/// down makes no difference, since the ways of strewing things about are endless.
+fn is_new(world: &World, from: &[u64], state: &[u64], sights: &mut HashSet<(Value, usize, VarId, Value)>) -> bool {
+    let mut changes = smallvec::SmallVec::<[(VarId, Value); 16]>::new();
+    world.every.differences(from, state, |var| {
+        let value = world.every.value(state, var);
+        changes.push((var, if var < world.model.things.len() && value > YOU as Value { -1 } else { value }));
+    });
+    let seen = sights.len();
+    sights.extend(changes.iter().map(|&(var, value)| (world.room(state), changes.len(), var, value)));
+    sights.len() > seen
 }

@@ -1,6 +1,6 @@
 //! Looks a few turns ahead for trouble, and finds the cheapest actions that head it off.
 
-use super::guarantee::{Insight, Standing};
+use super::guarantee::Insight;
 use crate::budget::{Budget, Stop};
 use crate::model::*;
 use crate::search::{Key, Space, Turns};
@@ -47,7 +47,7 @@ impl Insight<'_> {
         let broken = direction.bounds.iter().position(|bound| !bound.condition.holds(&self.world.reader(state)));
         Ok(match self.world.ending(state) {
             WON if turns < direction.earliest_win => Some(Trouble::WinsTooSoon),
-            PLAYING if self.standing(state, budget)? == Standing::Lost => Some(Trouble::Stranded),
+            PLAYING if self.is_hopeless(state, budget)? => Some(Trouble::Stranded),
             _ => broken.map(Trouble::Astray),
         })
     }

@@ -18,6 +18,8 @@ pub struct World<'m> {
     pub interventions: Vec<(ActionId, &'m Intervention)>,
     /// Only what bears on winning without the director.
     pub winning: (Task<'m>, Packed, Option<Estimator>),
+    /// Whether luck has any bearing on that.
+    pub has_luck: bool,
     /// For each variable, whether it bears on a win, a plot point, a bound or the score.
     pub matters: Vec<bool>,
     /// All of this is exact for the states whose values are among these.
@@ -30,7 +32,7 @@ impl<'m> World<'m> {
     pub fn new(model: &'m Model, from: Option<&State>, budget: &Budget) -> Result<World<'m>, Stop> {
         let mut whole = from.into_iter().cloned().fold(Task::with_the_director(model), Task::from_state);
         whole.moves.retain(|one| model.intervention(one.action).is_some() || !model.is_a_glance(one.action));
-        let Direction { points, bounds, features, .. } = &model.direction;
+        let Direction { bounds, features, .. } = &model.direction;
         let mut reads = vec![Read::Var(YOU)];
         for feature in features {
             if let Measure::Formula(formula) = &feature.measure {
@@ -39,7 +41,7 @@ impl<'m> World<'m> {
         }
         let read = whole.vars_of(reads).into_iter().filter(|&var| var < model.vars.len());
         let read: Vec<Cond> = read.map(|var| Cond::Is(var, Values::one(whole.initial[var]))).collect();
-        whole.probes.extend(points.iter().map(|point| point.condition.clone()));
+        whole.probes.extend(model.direction.goals().cloned());
         whole.probes.extend(bounds.iter().map(|bound| bound.condition.clone()).chain(read));
 
         // Not folded, since a variable that the story never changes may be one that a game does.
@@ -48,7 +50,7 @@ impl<'m> World<'m> {
         let mut player = Relevance::of(&folded, Keep::AllMoves, budget)?.slice(&folded);
         let moves = player.moves.extract_if(.., |candidate| model.intervention(candidate.action).is_some()).collect();
         let director = Packed::new(&Task { moves, ..player.clone() });
-        player.probes.truncate(points.len());
+        player.probes.truncate(model.direction.goals().count());
         let purposeful = dataflow::purposeful(&player, budget)?;
         player.probes.clear();
         let winning = dataflow::purposeful(&player, budget)?;
@@ -62,6 +64,7 @@ impl<'m> World<'m> {
             every: Packed::new(&player),
             purposeful: Packed::new(&purposeful),
             director,
+            has_luck: !winning.chances().is_empty(),
             winning: (winning, space, estimator),
             matters,
             covered: folded.domains,

@@ -56,6 +56,20 @@ impl StoryData {
         )
     }
 
+    /// Without what play does not need, and would give the story away.
+    pub(crate) fn for_players(model: &Model) -> StoryData {
+        let actions = model.actions[..model.directors_actions().start].to_vec();
+        let mut model = Model {
+            actions,
+            assertions: Vec::new(),
+            waivers: Vec::new(),
+            direction: Direction::default(),
+            ..model.clone()
+        };
+        model.graphs.iter_mut().flat_map(|graph| &mut graph.nodes).for_each(|node| node.storyboard = None);
+        StoryData::of(&model)
+    }
+
     /// Writes it as JSON.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, &self.0)?;

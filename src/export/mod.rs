@@ -26,7 +26,7 @@ impl PetriNet {
         let net = petri::build(&dataflow::folded(&task, budget).unwrap_or(task))?;
         let arcs = |places: &[PlaceId]| places.iter().map(|&place| (place as usize, 1)).collect();
         let plain = |transition: &Transition| PlainTransition {
-            name: name_of(transition, model, source),
+            name: transition_name(transition, model, source),
             is_choice: matches!(transition.label, Label::Command(_)),
             inputs: arcs(&transition.inputs),
             outputs: arcs(&transition.outputs),
@@ -58,7 +58,7 @@ impl PetriNet {
     }
 }
 
-fn name_of(transition: &Transition, model: &Model, source: &Source) -> String {
+pub fn transition_name(transition: &Transition, model: &Model, source: &Source) -> String {
     let line = source.line_name(transition.span);
     match transition.label {
         Label::Command(action) => format!("> {}", model.command(action)),

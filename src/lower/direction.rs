@@ -102,6 +102,12 @@ pub fn lower<'a>(decls: &'a [Decl], placed: &[Placed<'a>], lowerer: &mut Lowerer
     let interventions = lowerer.model.direction.interventions.clone();
     let mut direction = Direction { points, bounds, interventions, window: WINDOW, ..Direction::default() };
 
+    let is_bounded =
+        |graph: usize| placed.iter().any(|one| one.graph == graph && matches!(one.member, Member::Bound { .. }));
+    let graphs = lowerer.model.graphs.iter().enumerate().filter(|(number, _)| is_bounded(*number));
+    let situations = graphs.flat_map(|(_, graph)| (1..graph.nodes.len()).map(|node| graph.is_active(node)));
+    direction.situations = situations.take(limits::PLOT_POINTS.saturating_sub(direction.points.len())).collect();
+
     let settings = decls.iter().filter_map(|decl| if let Decl::Director(all) = decl { Some(all) } else { None });
     let mut seen: HashMap<String, Span> = HashMap::new();
     for setting @ Setting { keyword, name, number, .. } in settings.flatten() {
@@ -111,12 +117,13 @@ pub fn lower<'a>(decls: &'a [Decl], placed: &[Placed<'a>], lowerer: &mut Lowerer
         match (keyword.text.as_str(), name) {
             ("weigh", Some(name)) => direction.features.extend(feature(name, setting, lowerer)),
             ("window", None) if is_plain && *number as usize <= limits::WINDOW => direction.window = *number as usize,
+            ("window", None) if is_plain => lowerer
+                .report
+                .error(keyword.span, || Diagnostic::error(format!("a window is at most {} turns", limits::WINDOW))),
             ("earliest", Some(name)) if is_plain && name.text == "win" => direction.earliest_win = *number as usize,
             _ => lowerer.report.error(keyword.span, || {
-                Diagnostic::error("the director has no such setting").help(format!(
-                    "write `weigh FEATURE 2;`, `earliest win 12;` or `window 4;`, which can be at most {}",
-                    limits::WINDOW
-                ))
+                Diagnostic::error("the director has no such setting")
+                    .help("write `weigh FEATURE 2;`, `earliest win 12;` or `window 4;`")
             }),
         }
         seen.insert(words.clone(), last.span)
@@ -151,6 +158,9 @@ fn point<'a>(written: &'a ast::Point, lowerer: &mut Lowerer<'a>) -> Point {
             let earlier = match word.text.as_str() {
                 "place" => point.place.replace(label.text.clone()),
                 "subplot" => point.subplot.replace(label.text.clone()),
+                "motive" if label.text == point.name => {
+                    lowerer.fail(label.span, || Diagnostic::error("a plot point cannot be its own motive"))
+                }
                 "motive" => {
                     point.motives |= lowerer.point(label).unwrap_or(0);
                     None

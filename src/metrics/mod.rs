@@ -5,6 +5,7 @@ mod concurrence;
 mod impartiality;
 mod narratives;
 mod spread;
+mod wording;
 
 pub use concurrence::{Concurrence, concurrence};
 pub use impartiality::{Impartiality, impartiality};

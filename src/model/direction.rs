@@ -14,6 +14,8 @@ pub struct Direction {
     pub interventions: Vec<Intervention>,
     pub features: Vec<Feature>,
     pub bounds: Vec<Bound>,
+    /// That each node of a graph with bounds is active. To enter one is a way forward, like a point, but is not scored.
+    pub situations: Vec<Cond>,
     /// How many turns the director looks ahead for trouble.
     pub window: usize,
     /// A win in fewer turns is trouble.
@@ -115,14 +117,19 @@ impl Direction {
         self.points.is_empty() && self.interventions.is_empty() && self.bounds.is_empty()
     }
 
-    /// The points whose conditions hold, out of those `wanted`.
+    /// The conditions of the points and then of the situations, which are numbered on from them.
+    pub fn goals(&self) -> impl Iterator<Item = &Cond> {
+        self.points.iter().map(|point| &point.condition).chain(&self.situations)
+    }
+
+    /// The goals that hold, out of those `wanted`.
     pub fn holding(&self, wanted: Points, read: &impl Fn(VarId) -> Value) -> Points {
-        let holds = each_point(wanted & self.all()).filter(|&point| self.points[point].condition.holds(read));
-        holds.fold(0, |points, point| points | 1 << point)
+        let holding = self.goals().enumerate().filter(|(goal, cond)| wanted >> goal & 1 == 1 && cond.holds(read));
+        holding.fold(0, |points, (goal, _)| points | 1 << goal)
     }
 
     pub fn all(&self) -> Points {
-        Points::MAX.checked_shr(Points::BITS - self.points.len() as u32).unwrap_or(0)
+        Points::MAX.checked_shr(Points::BITS - (self.points.len() + self.situations.len()) as u32).unwrap_or(0)
     }
 }
 

@@ -117,6 +117,22 @@ pub fn solve(model: &Model, question: &Question, budget: &Budget) -> Result<Solu
     answer(pose(model, question)?, question, budget)
 }
 
+/// A win for each named ending that wins, as far as they are found; or else any one.
+pub fn wins(model: &Model, budget: &Budget) -> Vec<Path> {
+    let winning = model.endings.iter().filter(|ending| ending.verdict == WON);
+    let mut goals: Vec<Option<Goal>> = winning.map(|ending| Some(Goal(Cond::Is(ending.var, Values::one(1))))).collect();
+    goals.insert(0, None);
+    let mut wins: Vec<Path> = Vec::new();
+    for goal in goals {
+        let is_had = |Goal(cond): &Goal| wins.iter().any(|win| cond.holds_in(Game::after(model, win).state()));
+        if !goal.as_ref().is_some_and(is_had) {
+            let share = budget.share(u64::MAX, if goal.is_some() { 0.5 } else { 1.0 });
+            wins.extend(solve(model, &Question { goal, ..Question::default() }, &share).unwrap_or_default().paths);
+        }
+    }
+    wins
+}
+
 /// Whether a game can be won with the moves of a task.
 pub fn can_be_won(task: Task, game: &Game, budget: &Budget) -> Verdict {
     let question = Question { from: Some(game), ..Question::default() };

@@ -40,6 +40,12 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, Some(Counter | Timer), Name) if stuck.expects("{") && !stuck.expects("NUMBER") => {
             ("counters are listed in braces", "write `counter { coins 0 9 }`")
         }
+        (_, Some(Number), Dot) if lexemes.get(stuck.at + 1).is_some_and(|next| next.token == Number) => {
+            ("numbers are whole", "use a larger scale, such as 5 and 10 for a half and one")
+        }
+        (_, _, CloseBrace | Semicolon | Assign) if stuck.expects("NUMBER") && lexemes[0].token == Director => {
+            ("this needs a number", "write `weigh motivation 2;`, `weigh rich 1 = you.coins > 5;` or `window 4;`")
+        }
         (_, Some(Name | Number), CloseBrace | Comma | Semicolon | Dot | Assign | To)
             if stuck.expects("NUMBER") && !stuck.expects("NAME") =>
         {

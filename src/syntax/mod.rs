@@ -6,6 +6,7 @@ mod braces;
 mod context;
 mod extensions;
 mod habits;
+mod highlights;
 mod lexer;
 mod nesting;
 mod parser;
@@ -14,6 +15,7 @@ mod repair;
 mod text;
 mod token;
 
+pub use highlights::highlights;
 pub use parser::{Parsed, includes, parse, parse_condition};
 pub use text::normal_form;
 pub use token::Token;

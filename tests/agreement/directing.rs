@@ -125,9 +125,13 @@ fn what_is_denied_is_allowed_again_before_it_is_too_late() {
 #[test]
 fn the_window_is_cleared_at_the_least_cost() {
     let mut cleared = 0;
-    for seed in seeds(1200) {
+    for seed in seeds(2400) {
         let mut medley = Medley::new(seed);
         let mut text = medley.story();
+        // With luck, the guarantee asks more than that the story can be won.
+        if text.contains("chance") || text.contains("pick") {
+            continue;
+        }
         // With no plot points and nothing to allow, the window is all that acts.
         for line in medley.direction().lines().filter(|line| !line.starts_with("point")) {
             let aim = ["causes", "hints", "denies", "allows"]

@@ -21,7 +21,7 @@ impl Quest {
         }
         let mut needed = vec!["true".to_string()];
         for deed in 0..deeds {
-            let (room, other) = (rng.usize(..rooms), rng.usize(..deeds));
+            let (room, other) = (rng.usize(..rooms), (deed + rng.usize(1..deeds)) % deeds);
             let can_wait = self.is_treacherous && rng.bool();
             let after = if other < deed && !can_wait && rng.bool() { format!("d{other}.done") } else { "true".into() };
             let action = format!("(you, do, d{deed}) {{ require !d{deed}.barred && {after}; +?d{deed}.done; }}");

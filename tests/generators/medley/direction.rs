@@ -11,7 +11,7 @@ impl Medley {
                 "point p{point} ({}) {{ thought t{}; motive p{}; }}\n",
                 self.condition(),
                 self.rng.u32(..2),
-                self.rng.u32(..3)
+                (point + self.rng.u32(1..3)) % 3
             );
         }
         for action in 0..self.rng.u32(2..6) {

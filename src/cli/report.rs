@@ -1,0 +1,32 @@
+//! `nfg report`.
+
+use super::limits::Limits;
+use super::{Exit, Status, files, refuse};
+use nfg::Reporting;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The story file
+    story: PathBuf,
+    /// Write the page to this file, or with `-` to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Be sure to draw the net of this command, or of those that begin with these words; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    net: Vec<String>,
+    /// For a story with a director, compare this many directed plays with as many undirected ones
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    simulate: usize,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: Args) -> Exit {
+    let story = files::load_story(&args.story)?;
+    let options =
+        Reporting { media: &|path| files::read_beside(&args.story, path), nets: args.net, plays: args.simulate };
+    let page = args.limits.run(|budget| story.report(&options, budget)).map_err(refuse)?;
+    files::deliver(Some(&args.output), &files::paths_of(&story, &args.story), |out| out.write_all(page.as_bytes()))?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,124 @@
+//! Diagrams that are derived from a story. Each of `map`, `chart`, `graphs` and `net` makes a [`Picture`], which
+//! `layout` arranges, and `svg` or `dot` writes.
+
+mod chart;
+mod dot;
+mod graphs;
+mod layout;
+mod map;
+mod net;
+mod svg;
+mod ways;
+
+pub use chart::chart;
+pub use graphs::graph;
+pub use map::map;
+pub use net::net;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use std::io;
+
+/// A diagram of a story, ready to be written out.
+#[derive(Default)]
+pub struct Picture {
+    title: String,
+    /// The first is where a reader begins.
+    shapes: Vec<Shape>,
+    /// Each is laid out from top to bottom, if it can be.
+    links: Vec<Link>,
+    /// The frames that shapes can be in, each with the frame around it.
+    frames: Vec<Option<usize>>,
+}
+
+#[derive(Default)]
+struct Shape {
+    form: Form,
+    name: String,
+    notes: Vec<Note>,
+    /// What it stands for in the exported data, if anything.
+    key: Option<usize>,
+    span: Option<Span>,
+    frame: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Form {
+    #[default]
+    Plain,
+    /// Where things begin or end.
+    Terminus,
+    /// What no player reaches, or what is no part of the story.
+    Faint,
+    Place,
+    Transition,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Note {
+    text: String,
+    is_danger: bool,
+}
+
+#[derive(Default)]
+struct Link {
+    from: usize,
+    to: usize,
+    /// Whether it has an arrowhead at `from`, and at `to`.
+    heads: [bool; 2],
+    is_dashed: bool,
+    notes: Vec<Note>,
+    span: Option<Span>,
+}
+
+impl Note {
+    fn of(text: impl Into<String>) -> Note {
+        Note { text: text.into(), is_danger: false }
+    }
+
+    fn danger(text: &str) -> Note {
+        Note { text: format!("⚠ {text}"), is_danger: true }
+    }
+}
+
+impl Link {
+    fn arrow(from: usize, to: usize) -> Link {
+        Link { from, to, heads: [false, true], ..Link::default() }
+    }
+
+    fn is_danger(&self) -> bool {
+        self.notes.iter().any(|note| note.is_danger)
+    }
+}
+
+impl Picture {
+    fn called(title: impl Into<String>) -> Picture {
+        Picture { title: title.into(), ..Picture::default() }
+    }
+
+    fn add(&mut self, shape: Shape) -> usize {
+        self.shapes.push(shape);
+        self.shapes.len() - 1
+    }
+
+    /// How many shapes and lines it has.
+    pub fn size(&self) -> usize {
+        self.shapes.len() + self.links.len()
+    }
+
+    /// It as an SVG document; an error if it is too large to lay out.
+    pub fn svg(&self) -> Result<String, Diagnostic> {
+        Ok(svg::draw(self, &layout::arrange(self)?, None))
+    }
+
+    /// It as SVG for a page, which has the styles, and an anchor for each span.
+    pub(crate) fn inline_svg(&self, anchor: &dyn Fn(Span) -> String) -> Result<String, Diagnostic> {
+        Ok(svg::draw(self, &layout::arrange(self)?, Some(anchor)))
+    }
+
+    /// Writes it as a Graphviz graph.
+    pub fn write_dot(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        dot::write(self, out)
+    }
+}

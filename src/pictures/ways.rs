@@ -1,0 +1,86 @@
+//! The ways from room to room, read off the code. It misses none, but may show one that no play can take.
+
+use crate::budget::{Budget, Stop};
+use crate::dataflow::{Evaluator, Facts, Needs, Post};
+use crate::model::*;
+use crate::source::Span;
+use indexmap::IndexMap;
+
+pub struct Way {
+    /// `None` for almost anywhere.
+    pub from: Option<ThingId>,
+    /// `None` for wherever something else is.
+    pub to: Option<ThingId>,
+    /// `None` for a thread or a script.
+    pub action: Option<ActionId>,
+    /// `None` if it is always open. The list is what it is known to need, and may be empty.
+    pub condition: Option<Vec<String>>,
+    pub span: Span,
+}
+
+/// The task must be folded.
+pub fn ways(task: &Task, budget: &Budget) -> Result<Vec<Way>, Stop> {
+    /// A line for each room would hide the map.
+    const MANY: usize = 5;
+    let commands =
+        task.moves.iter().map(|one| (Some(one.action), &one.body[..], &one.scope, task.model.actions[one.action].span));
+    let stages = task.after_turn.chunks(1).map(|stage| (None, stage, &task.domains[YOU], stage[0].span));
+    let mut all = Vec::new();
+    for (action, body, scope, span) in commands.chain(stages).filter(|(_, body, ..)| task.writes(body).contains(&YOU)) {
+        let mut by_target: IndexMap<Option<ThingId>, Vec<Way>> = IndexMap::new();
+        for from in scope.iter() {
+            budget.spend(64)?;
+            let targets = arrivals(task, body, from).without(&Values::one(from));
+            let targets = if targets.len() > MANY as u64 { vec![None] } else { targets.iter().map(Some).collect() };
+            for to in targets {
+                let Some(condition) = condition(task, body, from, to) else { continue };
+                let to = to.map(|room| room as ThingId);
+                by_target.entry(to).or_default().push(Way { from: Some(from as ThingId), to, action, condition, span });
+            }
+        }
+        for mut ways in by_target.into_values() {
+            if ways.len() > MANY && 2 * ways.len() as u64 > task.domains[YOU].len() {
+                let shared = ways.iter().filter_map(|way| way.condition.clone()).reduce(|mut shared, own| {
+                    shared.retain(|need| own.contains(need));
+                    shared
+                });
+                ways = vec![Way { from: None, condition: shared, ..ways.remove(0) }];
+            }
+            all.extend(ways);
+        }
+    }
+    Ok(all)
+}
+
+fn standing_in(task: &Task, room: Value) -> Facts {
+    Facts::default().with(YOU, Values::one(room)).with(task.model.ending, Values::one(PLAYING))
+}
+
+fn arrivals(task: &Task, body: &[Stmt], from: Value) -> Values {
+    let eval = Evaluator::new(&task.domains);
+    Post::new(eval)
+        .of(task, body, standing_in(task, from))
+        .map(|after| eval.get(&after, YOU).clone())
+        .unwrap_or_default()
+}
+
+/// As [`Way::condition`]; `None` if it turns out never to be open.
+fn condition(task: &Task, body: &[Stmt], from: Value, to: Option<Value>) -> Option<Option<Vec<String>>> {
+    let (eval, model) = (Evaluator::new(&task.domains), task.model);
+    let arrives = Cond::Is(YOU, to.map_or(Values::one(from).complement(), Values::one));
+    let last = Stmt { id: 0, span: Span::default(), kind: StmtKind::Guard(arrives, Failure::Refusal(None)) };
+    let body = [body, &[last]].concat();
+    let attempt = Move { action: 0, scope: Values::one(from), takes_time: false, body, needs: Vec::new() };
+    let needs = eval.informative(&Needs::of(task, &attempt).to_be_accepted?).into_iter();
+    let needs = needs.filter(|(var, _)| *var != YOU && *var != model.ending && !model.vars[*var].kind.is_temporary());
+    let needs: Vec<String> = needs.map(|(var, values)| model.describe_fact(var, &values, &task.domains[var])).collect();
+
+    let mut post = Post::new(eval);
+    post.of(task, &attempt.body, standing_in(task, from))?;
+    let mut can_fail = false;
+    walk(&attempt.body, &task.routines, &mut |stmt| {
+        let is_a_refusal = matches!(stmt.kind, StmtKind::Guard(_, Failure::Refusal(_)));
+        can_fail |= is_a_refusal && post.tests.iter().any(|((id, _), test)| *id == stmt.id && test.can_fail);
+    });
+    Some((can_fail || !needs.is_empty()).then_some(needs))
+}

@@ -1,0 +1,74 @@
+// The parts of the exported story data that the page reads. docs/story-data.md defines them.
+
+type Ranges = [number, number][];
+
+type Expression =
+  | { type: "constant"; value: number }
+  | { type: "read"; variable: number }
+  | { type: "location"; thing: Expression }
+  | { type: "truth"; condition: Condition }
+  | { type: "sum"; constant: number; plus: Expression[]; minus: Expression[] };
+
+type Condition =
+  | { type: "is"; variable: number; ranges: Ranges }
+  | { type: "among"; value: Expression; ranges: Ranges }
+  | { type: "same" | "within"; left: Expression; right: Expression; holds: boolean }
+  | { type: "all" | "any"; parts: Condition[] };
+
+type TextPart =
+  | { type: "plain"; value: string }
+  | { type: "number"; variable: number }
+  | { type: "label"; variable: number; labels: string[] }
+  | { type: "typed" };
+
+type Statement =
+  | { type: "say"; text: TextPart[] }
+  | { type: "set"; variable: number; value: Expression }
+  | { type: "require" | "assert"; condition: Condition; text?: TextPart[] }
+  | { type: "ensure"; condition: Condition; fault: string }
+  | { type: "if"; arms: { condition: Condition; body: Statement[] }[]; otherwise: Statement[] }
+  | { type: "chance"; times: number; out_of: number; then: Statement[]; otherwise: Statement[] }
+  | { type: "call"; routine: number }
+  | { type: "wake"; script: number }
+  | { type: "settle" };
+
+interface Action {
+  rooms: Ranges;
+  exists: Condition;
+  room?: number;
+  node?: number;
+  replacers: number[];
+  takes_time: boolean;
+  spellings: string[];
+  body: Statement[];
+}
+
+interface StoryData {
+  outcome: number;
+  letters?: number;
+  things: { name: string; display: string }[];
+  variables: { name: string; kind: string; initial: number; labels?: string[] }[];
+  endings: { name: string; variable: number }[];
+  graphs: { variable: number; nodes: { name: string }[] }[];
+  verbs: { word: string; means: string }[];
+  nouns: { word: string; means: string }[];
+  commands: { key: string; actions: number[] }[];
+  actions: Action[];
+  scripts: { routine: number }[];
+  start: Statement[];
+  after_turn: Statement[];
+  routines: { body: Statement[] }[];
+}
+
+/** A command, and how its chances went or are to go: true for the first branch. */
+interface Step {
+  command: string;
+  luck: boolean[];
+}
+
+interface Reply {
+  response: "accepted" | "refused" | "fault" | "unknown";
+  text: string[];
+  luck: boolean[];
+  brokenAsserts: number;
+}
