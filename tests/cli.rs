@@ -467,7 +467,7 @@ fn metrics_go_on_from_a_transcript_and_say_what_is_sampled() {
     assert!((metrics["impartiality"]["chance"].as_f64().unwrap() - 1.0 / 6.0).abs() < 1e-12);
     let rough = desk.run("analyze", &["--metrics", "--turns", "500", "--work", "0"]);
     assert!(
-        rough.status == 3 && rough.out.contains("sampled: 10,000 plays") && rough.out.contains("only up to"),
+        rough.status == 3 && rough.out.contains("sampled: 1,000 plays") && rough.out.contains("only up to"),
         "{}",
         rough.out
     );

@@ -10,6 +10,7 @@ use std::process::Command;
 /// Each fenced block, with its page and its language.
 fn blocks() -> Vec<(String, String, String)> {
     let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let pages = pages.filter(|page| page.extension().is_some_and(|ending| ending == "md"));
     let mut blocks = Vec::new();
     for page in pages {
         for block in fs::read_to_string(&page).unwrap().replace('\r', "").split("```").skip(1).step_by(2) {

@@ -1,6 +1,6 @@
 // The published game: the player alone, which keeps its place in the browser.
 "use strict";
-/* global Player, embeddedStory, find */
+/* global Player, embeddedStory, locate */
 
 {
   const key = `nfg ${location.pathname}`;
@@ -17,7 +17,7 @@
   // Only play saves, so that opening a changed story does not write over what no longer replays.
   let hasLoaded = false;
   /** @type {Player} */
-  const player = new Player(find(document, ".player", HTMLElement), embeddedStory(), {
+  const player = new Player(locate(document, ".player", HTMLElement), embeddedStory(), {
     isForWriters: false,
     onChange: () => hasLoaded && withStorage(() => localStorage.setItem(key, player.transcript)),
   });

@@ -71,7 +71,7 @@ class Turn {
         if (!this.queue.includes(statement.script)) this.queue.push(statement.script);
         return true;
       case "settle":
-        for (let script; (script = this.queue.shift()) !== undefined; ) {
+        for (let script; (script = this.queue.shift()) !== undefined;) {
           if (!this.run(this.story.routines[this.story.scripts[script].routine].body)) return false;
         }
         return true;
@@ -141,7 +141,11 @@ class Game {
     this.synonyms = [story.verbs, story.nouns].map((table) => new Map(table.map(({ word, means }) => [word, means])));
     this.commands = new Map(story.commands.map(({ key, actions }) => [key, actions]));
     this.patterns = story.commands.map(({ key }) => key.split(" ")).filter((stems) => stems.includes("*"));
-    const start = new Turn(story, story.variables.map((variable) => variable.initial), luck);
+    const start = new Turn(
+      story,
+      story.variables.map((variable) => variable.initial),
+      luck,
+    );
     start.run(story.start);
     this.state = start.state;
     this.opening = start.reply;
@@ -162,7 +166,12 @@ class Game {
     if (!meant) {
       const isKnown = this.commands.has(this.stems(command).join(" "));
       const reason = isKnown ? "You can't do that here." : "The story does not know that command.";
-      return { response: "unknown", text: [this.outcome ? "The story has ended." : reason], luck: [], brokenAsserts: 0 };
+      return {
+        response: "unknown",
+        text: [this.outcome ? "The story has ended." : reason],
+        luck: [],
+        brokenAsserts: 0,
+      };
     }
     const turn = this.attempt(meant.action, luck, meant.typed);
     if (turn.reply.response === "accepted") this.state = turn.state;
@@ -202,7 +211,7 @@ class Game {
   meaning(stems) {
     const now = new Turn(this.story, this.state);
     let [meant, rivals] = [-1, this.commands.get(stems.join(" ")) ?? []];
-    for (let next; (next = rivals.find((id) => this.exists(id, now))) !== undefined; ) {
+    for (let next; (next = rivals.find((id) => this.exists(id, now))) !== undefined;) {
       [meant, rivals] = [next, this.story.actions[next].replacers];
     }
     return meant;
@@ -214,12 +223,21 @@ class Game {
     if (this.meaning(stems) >= 0) return { action: this.meaning(stems), typed: "" };
     const fitting = this.patterns.flatMap((pattern) => {
       const [first, length] = [pattern.indexOf("*"), stems.length - pattern.length + 1];
-      const fits = length > 0 && [...stems.slice(0, first), "*", ...stems.slice(first + length)].join(" ") === pattern.join(" ");
+      const fits =
+        length > 0 && [...stems.slice(0, first), "*", ...stems.slice(first + length)].join(" ") === pattern.join(" ");
       const action = fits ? this.meaning(pattern) : -1;
       if (action < 0) return [];
       const { node, room } = this.story.actions[action];
       const rank = 4 * length + 2 * Number(node === undefined) + Number(room === undefined);
-      return [{ action, rank, typed: wordsOf(command).slice(first, first + length).join(" ") }];
+      return [
+        {
+          action,
+          rank,
+          typed: wordsOf(command)
+            .slice(first, first + length)
+            .join(" "),
+        },
+      ];
     });
     return fitting.sort((a, b) => a.rank - b.rank || a.action - b.action).at(0);
   }

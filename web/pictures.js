@@ -1,13 +1,13 @@
 // Pans and zooms a picture, by mouse, touch and keyboard.
 "use strict";
-/* global find, make */
+/* global locate, make */
 /* exported Viewer */
 
 class Viewer {
   /** @param {HTMLElement} figure */
   constructor(figure) {
-    this.canvas = find(figure, ".canvas", HTMLElement);
-    this.svg = find(figure, ".canvas svg", SVGSVGElement);
+    this.canvas = locate(figure, ".canvas", HTMLElement);
+    this.svg = locate(figure, ".canvas svg", SVGSVGElement);
     const { width, height } = this.svg.viewBox.baseVal;
     this.whole = { width, height };
     /** The point in the middle of the view, and the pixels to a unit. */
@@ -23,7 +23,7 @@ class Viewer {
 
   /** @param {SVGGraphicsElement} shape */
   static centre(shape) {
-    const { x, y, width, height } = find(shape, ".body", SVGRectElement);
+    const { x, y, width, height } = locate(shape, ".body", SVGRectElement);
     return { x: x.baseVal.value + width.baseVal.value / 2, y: y.baseVal.value + height.baseVal.value / 2 };
   }
 
@@ -33,7 +33,7 @@ class Viewer {
 
   /** Shows it all if that can be read, and otherwise where it begins. */
   begin() {
-    const readable = 0.72;
+    const readable = 0.62;
     const scale = Math.min(1.1, Math.max(readable, this.canvas.clientWidth / this.whole.width));
     this.canvas.style.height = `${Math.max(120, this.whole.height * scale)}px`;
     this.view = { ...Viewer.centre(this.shapes[0]), scale: Math.max(readable, this.fittingScale) };
@@ -62,7 +62,9 @@ class Viewer {
   }
 
   draw() {
-    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((pixels) => pixels / this.view.scale);
+    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map(
+      (pixels) => pixels / this.view.scale,
+    );
     const held = (/** @type {number} */ middle, /** @type {number} */ seen, /** @type {number} */ all) =>
       seen >= all ? all / 2 : Math.min(all - seen / 2, Math.max(seen / 2, middle));
     if (!(width > 0 && height > 0)) return;
@@ -74,16 +76,19 @@ class Viewer {
 
   /** @param {HTMLElement} figure */
   listenToButtons(figure) {
-    find(figure, ".in", HTMLElement).addEventListener("click", () => this.zoom(1.4));
-    find(figure, ".out", HTMLElement).addEventListener("click", () => this.zoom(1 / 1.4));
-    find(figure, ".fit", HTMLElement).addEventListener("click", () => this.look({ scale: this.fittingScale }));
-    const finder = find(figure, "select", HTMLSelectElement);
+    locate(figure, ".in", HTMLElement).addEventListener("click", () => this.zoom(1.4));
+    locate(figure, ".out", HTMLElement).addEventListener("click", () => this.zoom(1 / 1.4));
+    locate(figure, ".fit", HTMLElement).addEventListener("click", () => this.look({ scale: this.fittingScale }));
+    const finder = locate(figure, "select", HTMLSelectElement);
     const names = this.shapes.map((shape) => shape.querySelector("title")?.textContent?.split("\n")[0] ?? "");
-    const options = names.map((text, place) => make("option", { text, value: String(place) })).filter(({ text }) => text);
+    const options = names
+      .map((text, place) => make("option", { text, value: String(place) }))
+      .filter(({ text }) => text);
     finder.append(...options.sort((a, b) => a.text.localeCompare(b.text, undefined, { numeric: true })));
     finder.addEventListener("change", () => {
       this.shapes.forEach((shape, place) => shape.classList.toggle("found", String(place) === finder.value));
-      if (finder.value) this.look({ ...Viewer.centre(this.shapes[Number(finder.value)]), scale: Math.max(1, this.view.scale) });
+      if (finder.value)
+        this.look({ ...Viewer.centre(this.shapes[Number(finder.value)]), scale: Math.max(1, this.view.scale) });
     });
   }
 
@@ -96,9 +101,13 @@ class Viewer {
       travelled = 0;
     });
     this.canvas.addEventListener("pointermove", (event) => {
-      const [last, other] = [pointers.get(event.pointerId), [...pointers.values()].find((one) => one.pointerId !== event.pointerId)];
+      const [last, other] = [
+        pointers.get(event.pointerId),
+        [...pointers.values()].find((one) => one.pointerId !== event.pointerId),
+      ];
       if (!last) return;
-      const gap = (/** @type {PointerEvent} */ a, /** @type {PointerEvent} */ b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+      const gap = (/** @type {PointerEvent} */ a, /** @type {PointerEvent} */ b) =>
+        Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
       pointers.set(event.pointerId, event);
       travelled += gap(event, last);
       if (travelled > 4) this.canvas.setPointerCapture(event.pointerId);

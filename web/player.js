@@ -1,14 +1,14 @@
 // A game with a log, a prompt and its buttons. A story's text goes into the page only as `textContent`.
 "use strict";
 /* global Game */
-/* exported Player, find, make, embeddedStory */
+/* exported Player, locate, make, embeddedStory */
 
 /**
  * @template {Element} T
  * @param {ParentNode} root @param {string} selector @param {new () => T} type
  * @returns {T}
  */
-function find(root, selector, type) {
+function locate(root, selector, type) {
   const element = root.querySelector(selector);
   if (element instanceof type) return element;
   throw new Error(`the page has no ${selector}`);
@@ -19,12 +19,14 @@ function find(root, selector, type) {
  * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  */
 function make(tag, properties = {}) {
-  return Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  return element;
 }
 
 /** @returns {StoryData} */
 function embeddedStory() {
-  const bytes = Uint8Array.from(atob(find(document, "#story", HTMLElement).innerHTML), (byte) => byte.charCodeAt(0));
+  const bytes = Uint8Array.from(atob(locate(document, "#story", HTMLElement).innerHTML), (byte) => byte.charCodeAt(0));
   return JSON.parse(new TextDecoder().decode(bytes));
 }
 
@@ -33,17 +35,17 @@ class Player {
   constructor(root, story, options) {
     this.story = story;
     this.options = options;
-    this.log = find(root, ".log", HTMLElement);
-    this.input = find(root, ".prompt input", HTMLInputElement);
-    this.status = find(root, ".status", HTMLElement);
-    this.undoButton = find(root, ".undo", HTMLButtonElement);
+    this.log = locate(root, ".log", HTMLElement);
+    this.input = locate(root, ".prompt input", HTMLInputElement);
+    this.status = locate(root, ".status", HTMLElement);
+    this.undoButton = locate(root, ".undo", HTMLButtonElement);
     this.game = new Game(story);
     /** The start, which has no command, and then each turn that was kept. @type {Step[]} */
     this.steps = [];
     /** The play that a restart or a replay has taken the place of, until the next turn. @type {Step[] | undefined} */
     this.replaced = undefined;
 
-    find(root, ".prompt", HTMLFormElement).addEventListener("submit", (event) => {
+    locate(root, ".prompt", HTMLFormElement).addEventListener("submit", (event) => {
       event.preventDefault();
       if (this.input.value.trim()) this.type(this.input.value);
       this.input.value = "";
@@ -52,14 +54,17 @@ class Player {
       if (key === "ArrowUp" && !this.input.value) this.input.value = this.steps.at(-1)?.command ?? "";
     });
     this.undoButton.addEventListener("click", () => this.undo());
-    find(root, ".restart", HTMLElement).addEventListener("click", () => this.replace([]));
-    find(root, ".copy", HTMLElement).addEventListener("click", () => void this.copy());
+    locate(root, ".restart", HTMLElement).addEventListener("click", () => this.replace([]));
+    locate(root, ".copy", HTMLElement).addEventListener("click", () => void this.copy());
   }
 
   /** @param {string} line @returns {Step} */
   static step(line) {
     const [command, letters = ""] = line.split("@");
-    return { command: command.trim(), luck: [...letters.toLowerCase().replace(/[^yn]/g, "")].map((letter) => letter === "y") };
+    return {
+      command: command.trim(),
+      luck: [...letters.toLowerCase().replace(/[^yn]/g, "")].map((letter) => letter === "y"),
+    };
   }
 
   /** @param {string} transcript one that `nfg` or this page has written */
@@ -68,10 +73,24 @@ class Player {
     return steps[0]?.command === "" ? steps : [{ command: "", luck: [] }, ...steps];
   }
 
+  /** A long sentence is often written as several texts, to fit a terminal. Here it can flow. @param {string[]} texts */
+  static paragraphs(texts) {
+    const runsOn = (/** @type {string} */ text) => text.length > 60 && /[\p{Ll},;]$/u.test(text);
+    return texts.reduce((/** @type {string[]} */ all, text, place) => {
+      all.push(place > 0 && runsOn(texts[place - 1]) ? `${all.pop()} ${text}` : text);
+      return all;
+    }, []);
+  }
+
   get transcript() {
     const letters = (/** @type {boolean[]} */ luck) => luck.map((isLucky) => (isLucky ? "y" : "n")).join("");
-    const lines = this.steps.map(({ command, luck }) => (luck.length ? `${command} @ ${letters(luck)}`.trim() : command));
-    return lines.filter(Boolean).map((line) => `${line}\n`).join("");
+    const lines = this.steps.map(({ command, luck }) =>
+      luck.length ? `${command} @ ${letters(luck)}`.trim() : command,
+    );
+    return lines
+      .filter(Boolean)
+      .map((line) => `${line}\n`)
+      .join("");
   }
 
   /** Plays from the start. @param {Step[]} steps @param {string} remark what to say at the end */
@@ -117,7 +136,9 @@ class Player {
 
   /** @param {Reply} reply */
   show({ response, text, brokenAsserts }) {
-    text.forEach((line) => this.say(response === "fault" ? `Fault: ${line}. The turn is undone.` : line, response));
+    Player.paragraphs(text).forEach((one) =>
+      this.say(response === "fault" ? `Fault: ${one}. The turn is undone.` : one, response),
+    );
     if (brokenAsserts && this.options.isForWriters) this.say("An assert is false here.", "remark");
     if (response === "accepted" && this.game.outcome) {
       const [turns, name] = [this.steps.length - 1, this.game.ending?.replaceAll("_", " ")];

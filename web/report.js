@@ -1,25 +1,25 @@
 // Ties the report's findings, paths and pictures to its player.
 "use strict";
-/* global Player, Viewer, YOU, embeddedStory, find, make */
+/* global Player, Viewer, YOU, embeddedStory, locate, make */
 
 {
   const story = embeddedStory();
-  const dock = find(document, "#player", HTMLElement);
-  const toggle = find(document, "#play", HTMLElement);
+  const dock = locate(document, "#player", HTMLElement);
+  const toggle = locate(document, "#play", HTMLElement);
   const isWide = matchMedia("(width >= 62rem)");
   const each = (/** @type {string} */ selector) =>
     [...document.querySelectorAll(selector)].filter((element) => element instanceof HTMLElement);
 
   /** A copy of the map, which follows the player. */
   const inset = document.querySelector("#rooms svg")?.cloneNode(true);
-  if (inset instanceof SVGSVGElement) find(dock, ".inset", HTMLElement).append(inset);
-  find(dock, ".inset", HTMLElement).inert = true;
+  if (inset instanceof SVGSVGElement) locate(dock, ".inset", HTMLElement).append(inset);
+  locate(dock, ".inset", HTMLElement).inert = true;
   each(".viewer").forEach((figure) => new Viewer(figure));
 
   /** @param {number} variable @param {number} value */
   const describe = (variable, value) => {
     const { kind, labels } = story.variables[variable];
-    if (kind === "location") return `in ${story.things[value].name}`;
+    if (kind === "location") return `${value ? "in " : ""}${story.things[value].name}`;
     if (kind === "graph") return story.graphs.find((graph) => graph.variable === variable)?.nodes[value].name ?? "";
     return kind === "state" ? String(value === 1) : (labels?.[value] ?? String(value));
   };
@@ -30,20 +30,29 @@
     const isHeld = (/** @type {number} */ thing) => thing < story.things.length && state[thing] === YOU;
     const rows = [
       ["Room", story.things[state[YOU]].display],
-      ["Carrying", story.things.filter((_, thing) => isHeld(thing)).map((thing) => thing.display).join(", ") || "nothing"],
+      [
+        "Carrying",
+        story.things
+          .filter((_, thing) => isHeld(thing))
+          .map((thing) => thing.display)
+          .join(", ") || "nothing",
+      ],
     ];
     story.variables.forEach(({ name, kind, initial }, variable) => {
       const isNews = kind === "graph" || (state[variable] !== initial && !name.startsWith("once("));
       if (isNews && variable !== YOU && !isHeld(variable)) rows.push([name, describe(variable, state[variable])]);
     });
-    const cells = rows.flatMap(([name, value]) => [make("dt", { textContent: name }), make("dd", { textContent: value })]);
-    find(dock, ".state dl", HTMLElement).replaceChildren(...cells);
+    const cells = rows.flatMap(([name, value]) => [
+      make("dt", { textContent: name }),
+      make("dd", { textContent: value }),
+    ]);
+    locate(dock, ".state dl", HTMLElement).replaceChildren(...cells);
   };
 
   const showChoices = () => {
     const button = (/** @type {string} */ textContent) =>
       make("button", { type: "button", textContent, onclick: () => player.type(textContent) });
-    const list = find(dock, ".choices div", HTMLElement);
+    const list = locate(dock, ".choices div", HTMLElement);
     const hadFocus = list.contains(document.activeElement);
     list.replaceChildren(...player.game.choices().map(button));
     if (hadFocus) list.querySelector("button")?.focus();
@@ -59,7 +68,7 @@
     if (!(here instanceof SVGGraphicsElement)) return;
     const { x, y } = Viewer.centre(here);
     here.classList.add("here");
-    inset.setAttribute("viewBox", `${x - 220} ${y - 115} 440 230`);
+    inset.setAttribute("viewBox", `${x - 270} ${y - 150} 540 300`);
   };
 
   /** @type {Player} */
@@ -90,7 +99,7 @@
   };
   toggle.addEventListener("click", () => (toggle.ariaExpanded === "true" ? setPlaying(false) : enterPlayer()));
   dock.addEventListener("keydown", ({ key }) => key === "Escape" && leavePlayer());
-  find(document, ".sections", HTMLElement).addEventListener("click", () => isWide.matches || setPlaying(false));
+  locate(document, ".sections", HTMLElement).addEventListener("click", () => isWide.matches || setPlaying(false));
 
   for (const path of each(".path")) {
     const steps = Player.steps(path.dataset.transcript ?? "");
@@ -99,7 +108,7 @@
       player.replace(steps.slice(0, last + 1), last + 1 === steps.length ? path.dataset.moral : "");
       path.querySelectorAll("li button")[last - 1]?.setAttribute("aria-current", "step");
     };
-    const [details, list] = [find(path, "details", HTMLDetailsElement), find(path, "ol", HTMLElement)];
+    const [details, list] = [locate(path, "details", HTMLDetailsElement), locate(path, "ol", HTMLElement)];
     const fillIn = () => {
       if (!details.open || list.hasChildNodes()) return;
       steps.slice(1).forEach(({ command }, turn) => {
@@ -109,14 +118,17 @@
     };
     details.addEventListener("toggle", fillIn);
     fillIn();
-    find(path, ".replay", HTMLElement).addEventListener("click", () => playTo(steps.length - 1));
-    path.closest(".finding")?.querySelector("h3")?.addEventListener("click", () => playTo(steps.length - 1));
+    locate(path, ".replay", HTMLElement).addEventListener("click", () => playTo(steps.length - 1));
+    path
+      .closest(".finding")
+      ?.querySelector("h3")
+      ?.addEventListener("click", () => playTo(steps.length - 1));
   }
 
   const netChoice = document.querySelector("#net-choice");
   if (netChoice instanceof HTMLSelectElement) {
     const showNet = () => {
-      const [template, holder] = [each("template.net")[netChoice.selectedIndex], find(document, "#net", HTMLElement)];
+      const [template, holder] = [each("template.net")[netChoice.selectedIndex], locate(document, "#net", HTMLElement)];
       if (template instanceof HTMLTemplateElement) holder.replaceChildren(template.content.cloneNode(true));
       each("#net .viewer").forEach((figure) => new Viewer(figure));
     };
@@ -132,9 +144,11 @@
     });
   }
 
-  find(document, "#theme", HTMLElement).addEventListener("click", () => {
+  locate(document, "#theme", HTMLElement).addEventListener("click", () => {
     const { style } = document.documentElement;
-    const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     style.colorScheme = isDark ? "light" : "dark";
   });
 

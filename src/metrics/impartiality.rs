@@ -29,7 +29,7 @@ impl Bundle for f64 {
     }
 }
 
-/// The exact answer is given `steps` of the budget.
+/// The exact answer is given `steps` of the budget, and so are the samples after the first thousand.
 pub fn impartiality(task: &Task, turns: usize, seed: u64, steps: u64, budget: &Budget) -> Result<Impartiality, Stop> {
     let task = dataflow::sliced(task, budget)?;
     let (space, share) = (Packed::new(&task), budget.share(steps, 0.7));
@@ -37,23 +37,31 @@ pub fn impartiality(task: &Task, turns: usize, seed: u64, steps: u64, budget: &B
         .and_then(|mut spread| spread.advance_to(turns, &share).map(|()| spread.won.unwrap_or(0.0).min(1.0)));
     match exactly {
         Ok(chance) => Ok(Impartiality { chance, exact: true, plays: 0, interval: [chance; 2] }),
-        Err(_) => sampled(&space, &task, turns, seed, budget),
+        Err(_) => sampled(&space, &task, turns, seed, steps, budget),
     }
 }
 
-fn sampled(space: &Packed, task: &Task, turns: usize, seed: u64, budget: &Budget) -> Result<Impartiality, Stop> {
-    const PLAYS: usize = 10_000;
+fn sampled(
+    space: &Packed,
+    task: &Task,
+    turns: usize,
+    seed: u64,
+    steps: u64,
+    budget: &Budget,
+) -> Result<Impartiality, Stop> {
+    const PLAYS: std::ops::Range<usize> = 1000..10_000;
     const Z: f64 = 1.96;
     let mut dice = fastrand::Rng::with_seed(seed);
     let mut player = Player { space, task, rolled: Turns::rolled(dice.fork()), dice };
-    let mut wins = 0.0;
-    for _ in 0..PLAYS {
+    let (mut wins, mut played) = (0.0, 0);
+    while played < PLAYS.start || played < PLAYS.end && budget.spent() < steps {
+        played += 1;
         wins += f64::from(player.wins(turns, budget)?);
     }
-    let plays = PLAYS as f64;
+    let plays = played as f64;
     let reach = Z * (wins * (plays - wins) / plays + Z * Z / 4.0).sqrt();
     let interval = [-reach, reach].map(|reach| ((wins + Z * Z / 2.0 + reach) / (plays + Z * Z)).clamp(0.0, 1.0));
-    Ok(Impartiality { chance: wins / plays, exact: false, plays: PLAYS, interval })
+    Ok(Impartiality { chance: wins / plays, exact: false, plays: played, interval })
 }
 
 struct Player<'a> {

@@ -16,7 +16,7 @@ struct Puzzle {
     action: ActionId,
     /// The values that it is the first to give. With none, it only changes a number.
     facts: Vec<(VarId, Value)>,
-    /// Whether they came of a thread, and not of the command.
+    /// Whether they came of a thread, after a command that did no more than walk or wait.
     is_an_event: bool,
     /// The last puzzle of the win that it was found in.
     leads_to: usize,
@@ -82,7 +82,7 @@ fn add_puzzles(task: &Task, matters: &[bool], win: &Path, puzzles: &mut Vec<Puzz
         let counts = acted[YOU] == here && !changed(acted).is_empty() && changed(acted).into_iter().all(is_a_number);
         let is_known = |puzzle: &Puzzle| puzzle.facts == facts && (!facts.is_empty() || puzzle.action == action);
         if (counts || !facts.is_empty()) && !puzzles.iter().any(is_known) {
-            let is_an_event = !counts && facts.iter().all(|&(var, value)| acted[var] != value);
+            let is_an_event = changed(acted).is_empty();
             puzzles.push(Puzzle { action, facts, is_an_event, leads_to: 0 });
         }
         state.clone_from(after);
@@ -125,9 +125,8 @@ impl Puzzle {
         let shown = self.facts.iter().filter(|(var, value)| {
             !model.is_a_once(*var) && (*var >= model.things.len() || *value != OFFSCREEN as Value)
         });
-        let mut notes: Vec<Note> = shown
-            .map(|&(var, value)| Note::of(model.describe_fact(var, &Values::one(value), &task.domains[var])))
-            .collect();
+        let mut notes: Vec<Note> =
+            shown.map(|&(var, value)| Note::of(super::phrase(task, var, &Values::one(value)))).collect();
         let (name, span) = match self.is_an_event && !notes.is_empty() {
             true => (notes.remove(0).text, model.vars[self.facts[0].0].span),
             false => (model.command(self.action).into(), action.span),

@@ -6,7 +6,7 @@ use crate::source::{Source, Span};
 use indexmap::IndexMap;
 
 pub fn graph(model: &Model, source: &Source, number: usize) -> Picture {
-    let Graph { name, var, nodes } = &model.graphs[number];
+    let Graph { name, nodes, .. } = &model.graphs[number];
     let mut picture = Picture::called(format!("The graph {name}"));
     for (id, node) in nodes.iter().enumerate() {
         // A node that has others inside it shares a frame with them.
@@ -41,13 +41,10 @@ pub fn graph(model: &Model, source: &Source, number: usize) -> Picture {
     let mut moves: IndexMap<(Option<NodeId>, NodeId), (Vec<Note>, Span)> = IndexMap::new();
     for (body, home, cause, span) in scripts.chain(actions).chain(threads).chain(start) {
         let from = home.filter(|(graph, _)| *graph == number).map(|(_, node)| node);
-        walk_own(body, &model.routines, &mut |stmt| match stmt.kind {
-            StmtKind::Set(set, Expr::Const(to)) if set == *var && from != Some(to as NodeId) => {
-                let (notes, _) = moves.entry((from, to as NodeId)).or_insert((Vec::new(), span));
-                let note = Note::of(String::clone(&cause));
-                notes.extend((!notes.contains(&note)).then_some(note));
-            }
-            _ => {}
+        each_move(model, number, body, from, &mut |from, to| {
+            let (notes, _) = moves.entry((from, to)).or_insert((Vec::new(), span));
+            let note = Note::of(String::clone(&cause));
+            notes.extend((!notes.contains(&note)).then_some(note));
         });
     }
     let has_outside_moves = moves.keys().any(|(from, _)| from.is_none());
@@ -58,4 +55,35 @@ pub fn graph(model: &Model, source: &Source, number: usize) -> Picture {
         picture.links.push(Link { notes, span: Some(span), is_dashed: from.is_none(), ..link });
     }
     picture
+}
+
+/// Visits each `becomes` in a block, with the node that the graph is known to be in, if any.
+fn each_move(
+    model: &Model,
+    number: usize,
+    block: &[Stmt],
+    from: Option<NodeId>,
+    visit: &mut impl FnMut(Option<NodeId>, NodeId),
+) {
+    let graph = &model.graphs[number];
+    let tested = |cond: &Cond| match cond {
+        Cond::Is(var, nodes) if *var == graph.var => {
+            let first = usize::try_from(nodes.bounds()?.0).ok().filter(|&first| first < graph.nodes.len())?;
+            nodes.is_subset(&graph.inside(first)).then_some(first)
+        }
+        _ => None,
+    };
+    for stmt in block {
+        match &stmt.kind {
+            &StmtKind::Set(var, Expr::Const(to)) if var == graph.var && from != Some(to as NodeId) => {
+                visit(from, to as NodeId)
+            }
+            StmtKind::Call(routine) => each_move(model, number, &model.routines[*routine], from, visit),
+            StmtKind::If(arms, otherwise) => {
+                let arms = arms.iter().map(|(cond, body)| (body, cond.conjuncts().iter().find_map(tested).or(from)));
+                arms.chain([(otherwise, from)]).for_each(|(body, from)| each_move(model, number, body, from, visit));
+            }
+            _ => stmt.blocks().for_each(|inner| each_move(model, number, inner, from, visit)),
+        }
+    }
 }

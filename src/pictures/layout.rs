@@ -64,7 +64,7 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
     let options = LayoutOptions {
         nodesep: 22.0,
         edgesep: 14.0,
-        ranksep: 36.0,
+        ranksep: 54.0,
         marginx: MARGIN,
         marginy: MARGIN,
         ranker,
@@ -89,6 +89,7 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
                 (edge.points.iter().map(|point| [point.x, point.y]).collect(), place(edge.x, edge.y));
         }
     }
+    attach(picture, &shapes, &mut links);
     let frames: Vec<Area> = (0..picture.frames.len()).map(|frame| node(frame_id(frame)).unwrap_or_default()).collect();
     let extent = |axis: usize| {
         let areas = shapes.iter().chain(&frames).chain(links.iter().map(|link| &link.1));
@@ -96,6 +97,39 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
         areas.map(|area| area.centre[axis] + area.size[axis] / 2.0).chain(bends).fold(0.0, f64::max) + MARGIN
     };
     Ok(Layout { size: [extent(0), extent(1)], frames, shapes, links })
+}
+
+/// Moves the ends of each route to the top or the bottom of their shapes, spread out in the order that they come from.
+/// A line that left by the side would run behind the shape's neighbours.
+fn attach(picture: &Picture, shapes: &[Area], links: &mut [(Vec<Point>, Area)]) {
+    /// A straight piece for an arrowhead to sit on.
+    const STUB: f64 = 8.0;
+    let mut ends = Vec::new();
+    for (id, (link, (route, _))) in
+        picture.links.iter().zip(&*links).enumerate().filter(|(_, (_, (route, _)))| route.len() > 2)
+    {
+        for (shape, is_last, [x, y]) in [(link.from, false, route[1]), (link.to, true, route[route.len() - 2])] {
+            ends.push(((shape, y > shapes[shape].centre[1]), x, id, is_last));
+        }
+    }
+    ends.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for side in ends.chunk_by(|a, b| a.0 == b.0) {
+        for (place, &((shape, is_below), _, id, is_last)) in side.iter().enumerate() {
+            let (Area { centre, size, .. }, sign) = (&shapes[shape], if is_below { 1.0 } else { -1.0 });
+            let gap = (0.8 * size[0] / side.len() as f64).min(18.0);
+            let (x, y) =
+                (centre[0] + gap * (place as f64 - (side.len() - 1) as f64 / 2.0), centre[1] + sign * size[1] / 2.0);
+            let (route, stub) = (&mut links[id].0, [[x, y], [x, y + sign * STUB]]);
+            match is_last {
+                true => drop(route.splice(route.len() - 1.., stub.into_iter().rev())),
+                false => drop(route.splice(..1, stub)),
+            }
+        }
+    }
+    // With no caption to pass through, a line does better to make one sweep from layer to layer.
+    for (route, _) in links.iter_mut().filter(|(route, caption)| caption.lines.is_empty() && route.len() == 5) {
+        route.remove(2);
+    }
 }
 
 fn area_of(shape: &Shape) -> Area {

@@ -3,7 +3,7 @@
 use super::ways::{Way, ways};
 use super::{Form, Link, Note, Picture, Shape};
 use crate::budget::{Budget, Stop};
-use crate::check::Report;
+use crate::check::{Finding, Report};
 use crate::dataflow;
 use crate::model::*;
 use crate::play::Game;
@@ -22,7 +22,11 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
         .filter_map(|finding| model.things.iter().position(|thing| thing.span == finding.span()))
         .collect();
     let mut fatal: Vec<(ThingId, ActionId)> = Vec::new();
-    for path in found("dead-end").filter_map(|finding| finding.path.as_ref()) {
+    // One deadline can make every way fatal, which would hide those that are so in themselves.
+    let sharing =
+        |finding: &Finding| found("dead-end").filter(|other| other.shared_cause == finding.shared_cause).count();
+    let stands_out = |finding: &&Finding| finding.shared_cause.is_none() || sharing(finding) <= 3;
+    for path in found("dead-end").filter(stands_out).filter_map(|finding| finding.path.as_ref()) {
         let mut game = Game::after(model, path);
         fatal.extend(
             game.undo()
@@ -67,7 +71,7 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
     for ([from, to], sides) in between {
         let (is_two_way, mut notes) = (sides.iter().all(|side| !side.is_empty()), IndexSet::new());
         let is_conditional = |side: &Vec<&Way>| !side.is_empty() && side.iter().all(|way| way.condition.is_some());
-        for (side, sign) in sides.iter().zip(["↓ ", "↑ "]) {
+        for (side, sign) in sides.iter().zip(["", "back: "]) {
             let is_marked = |way: &&&Way| fatal.iter().any(|deed| is_fatal(way, deed)) || is_meant(model, way);
             let marked = side.iter().find(is_marked);
             let Some(way) = marked.or(side.iter().min_by_key(|way| way.condition.is_some())) else { continue };

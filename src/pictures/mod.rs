@@ -16,6 +16,7 @@ pub use map::map;
 pub use net::net;
 
 use crate::diagnostic::Diagnostic;
+use crate::model::{Task, Value, Values, Var, VarId, VarKind, YOU};
 use crate::source::Span;
 use std::io;
 
@@ -70,6 +71,16 @@ struct Link {
     is_dashed: bool,
     notes: Vec<Note>,
     span: Option<Span>,
+}
+
+/// That a variable has one of some values, as a designer would say it.
+fn phrase(task: &Task, var: VarId, values: &Values) -> String {
+    let Var { name, kind, .. } = &task.model.vars[var];
+    match (kind, values.only()) {
+        (VarKind::Location, Some(room)) if room == YOU as Value => format!("you have {name}"),
+        (VarKind::State, Some(0)) => format!("not {name}"),
+        _ => task.model.describe_fact(var, values, &task.domains[var]),
+    }
 }
 
 impl Note {

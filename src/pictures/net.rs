@@ -3,7 +3,7 @@
 use super::{Form, Link, Picture, Shape};
 use crate::export::transition_name;
 use crate::model::*;
-use crate::petri::{self, PlaceId};
+use crate::petri::{self, Label, PlaceId, Transition};
 use crate::source::{Source, Span};
 use hashbrown::HashMap;
 
@@ -39,7 +39,10 @@ pub fn net(whole: &Task, source: &Source, action: ActionId) -> Option<Picture> {
     for next in 0.. {
         let Some(&control) = controls.get(next).filter(|_| picture.size() <= crate::limits::PICTURE) else { break };
         shape_of(&mut picture, control);
-        for transition in net.transitions.iter().filter(|transition| transition.inputs[0] == control) {
+        let is_its_own =
+            |transition: &&Transition| transition.label != Label::Step || transition.span != Span::default();
+        for transition in net.transitions.iter().filter(|transition| transition.inputs[0] == control).filter(is_its_own)
+        {
             let (name, span) = (
                 transition_name(transition, model, source),
                 Some(transition.span).filter(|&span| span != Span::default()),

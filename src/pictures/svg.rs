@@ -78,32 +78,22 @@ fn words(Area { centre: [x, y], lines, .. }: &Area) -> String {
     lines.iter().enumerate().map(text).collect()
 }
 
-/// A curve that rounds each bend of the route.
+/// A curve that is upright at each point of the route, so that it goes sideways only between the layers.
 fn line(link: &Link, route: &[Point]) -> String {
     let [first, second, ..] = *route else { return String::new() };
-    let (at, between) =
-        (|[x, y]: Point| format!("{x:.0} {y:.0}"), |a: Point, b: Point| [0, 1].map(|axis| a[axis].midpoint(b[axis])));
-    let bends: String =
-        route[1..].windows(2).map(|two| format!("Q{} {}", at(two[0]), at(between(two[0], two[1])))).collect();
-    let (last, second_last) = (route[route.len() - 1], route[route.len() - 2]);
-    let head = |(tip, from): (Point, Point)| {
-        let angle = (from[1] - tip[1]).atan2(from[0] - tip[0]);
-        let [left, right] =
-            [angle - 0.4, angle + 0.4].map(|angle| at([tip[0] + 10.0 * angle.cos(), tip[1] + 10.0 * angle.sin()]));
-        format!(r#"<path class="head" d="M{}L{left}L{right}Z"/>"#, at(tip))
+    let at = |[x, y]: Point| format!("{x:.0} {y:.0}");
+    let curve = |two: &[Point]| {
+        let middle = two[0][1].midpoint(two[1][1]);
+        format!("C{} {} {}", at([two[0][0], middle]), at([two[1][0], middle]), at(two[1]))
     };
-    let heads: String = [(first, second), (last, second_last)]
-        .into_iter()
-        .zip(link.heads)
-        .filter(|end| end.1)
-        .map(|end| head(end.0))
-        .collect();
+    let head = |([x, y], from): (Point, Point)| {
+        let back = y + 8f64.copysign(from[1] - y);
+        format!(r#"<path class="head" d="M{}L{}L{}Z"/>"#, at([x, y]), at([x - 4.0, back]), at([x + 4.0, back]))
+    };
+    let ends = [(first, second), (route[route.len() - 1], route[route.len() - 2])];
+    let heads: String = ends.into_iter().zip(link.heads).filter(|end| end.1).map(|end| head(end.0)).collect();
     let class =
         format!("link{}{}", if link.is_dashed { " dashed" } else { "" }, if link.is_danger() { " danger" } else { "" });
-    format!(
-        r#"<g class="{class}"><path class="route" d="M{}L{}{bends}L{}"/>{heads}</g>"#,
-        at(first),
-        at(between(first, second)),
-        at(last)
-    )
+    let curves: String = route.windows(2).map(curve).collect();
+    format!(r#"<g class="{class}"><path class="route" d="M{}{curves}"/>{heads}</g>"#, at(first))
 }

@@ -73,7 +73,7 @@ fn condition(task: &Task, body: &[Stmt], from: Value, to: Option<Value>) -> Opti
     let attempt = Move { action: 0, scope: Values::one(from), takes_time: false, body, needs: Vec::new() };
     let needs = eval.informative(&Needs::of(task, &attempt).to_be_accepted?).into_iter();
     let needs = needs.filter(|(var, _)| *var != YOU && *var != model.ending && !model.vars[*var].kind.is_temporary());
-    let needs: Vec<String> = needs.map(|(var, values)| model.describe_fact(var, &values, &task.domains[var])).collect();
+    let needs: Vec<String> = needs.map(|(var, values)| super::phrase(task, var, &values)).collect();
 
     let mut post = Post::new(eval);
     post.of(task, &attempt.body, standing_in(task, from))?;

@@ -24,7 +24,9 @@ pub fn figure(picture: Result<Picture, Stop>, source: &Source) -> Json {
 
 pub fn graphs(model: &Model, source: &Source, options: &Reporting, budget: &Budget) -> Vec<Json> {
     let (mut room, mut graphs) = (limits::MEDIA_BYTES, Vec::new());
-    for (number, graph) in model.graphs.iter().enumerate() {
+    let mut own_first = Vec::from_iter(model.graphs.iter().enumerate());
+    own_first.sort_by_key(|(_, graph)| source.origin(model.vars[graph.var].span).1.is_some());
+    for (number, graph) in own_first {
         let card = |node: &Node| {
             let Storyboard { description, media } = node.storyboard.as_ref()?;
             let media: Vec<Json> = media.iter().map(|path| medium(path, options, &mut room)).collect();

@@ -18,6 +18,8 @@ pub struct Line {
     anchor: String,
     number: usize,
     html: String,
+    #[serde(skip)]
+    indent: usize,
     /// The number and the code of each finding that begins on it.
     flags: Vec<(usize, &'static str, Severity)>,
 }
@@ -51,7 +53,13 @@ pub fn listing(source: &Source, findings: &[Finding]) -> Vec<File> {
         let line = |(index, text): (usize, &str)| {
             let html = html(text, &classes[at..at + text.len()]);
             at += text.len() + 1;
-            Line { anchor: format!("line-{number}-{}", index + 1), number: index + 1, html, flags: Vec::new() }
+            Line {
+                anchor: format!("line-{number}-{}", index + 1),
+                number: index + 1,
+                html,
+                indent: text.len() - text.trim_start().len(),
+                flags: Vec::new(),
+            }
         };
         let name = std::path::Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
         File { name, lines: source.slice(file.span).split('\n').enumerate().map(line).collect() }
@@ -64,11 +72,12 @@ pub fn listing(source: &Source, findings: &[Finding]) -> Vec<File> {
     files
 }
 
-/// A few lines from where a span begins, with their file's name.
+/// The line where a span begins and a few that are indented under it, with their file's name.
 pub fn excerpt(files: &[File], source: &Source, span: Span) -> File {
     const LINES: usize = 4;
     let File { name, lines } = &files[source.locate(span).0];
-    let shown = lines[source.line(span) - 1..].iter().take(LINES).take_while(|line| !line.html.trim().is_empty());
+    let (first, later) = (&lines[source.line(span) - 1], lines[source.line(span)..].iter().take(LINES - 1));
+    let shown = [first].into_iter().chain(later.take_while(|line| line.indent > first.indent));
     File { name: name.clone(), lines: shown.cloned().collect() }
 }
 

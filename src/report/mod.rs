@@ -68,10 +68,16 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
         "nets": gallery::nets(model, source, &asked.concat(), &notable, &share(0.3)),
         "simulation": is_directed.then(|| director::simulate(model, &trial, &share(0.6)).ok()),
         "turns": turns,
-        "metrics": metrics::measure(model, &Measuring { turns, work: 1 << 23, ..Measuring::default() }, &share(0.5))?.rows(),
+        "metrics": metrics(model, turns, &wins, &share(0.5))?,
         "files": files,
     });
     Ok(page::render("report.html", source, &StoryData::of(model), contents))
+}
+
+fn metrics(model: &Model, turns: usize, wins: &[Path], budget: &Budget) -> Result<Vec<[String; 2]>, Diagnostic> {
+    let mut metrics = metrics::measure(model, &Measuring { turns, work: 1 << 22, ..Measuring::default() }, budget)?;
+    metrics.complexity.at_most = wins.iter().map(|win| win.steps.len()).chain(metrics.complexity.at_most).min();
+    Ok(metrics.rows())
 }
 
 fn steps(path: &Path) -> Json {

@@ -1,0 +1,206 @@
+"""The report and the published game, in headless Chromium."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from lxml import etree
+from playwright.sync_api import expect, sync_playwright
+
+MARKUP = "</script></style></title><img src=x onerror=alert(1)><b>&amp; '\" ]]> <!-- `<i>`"
+PIXEL = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>alert(1)</script></svg>'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        assert path, "these tests need Chromium"
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, nfg, tmp_path):
+    """Opens what a command writes. Nothing may then go wrong in the page, and it may ask for nothing else."""
+    troubles, contexts = [], []
+
+    def visit(verb, story, *flags, **settings):
+        target = tmp_path / f"page{len(contexts)}.html"
+        subprocess.run([nfg, verb, story, *flags, "-o", target], check=True)
+        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **settings))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("pageerror", troubles.append)
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        own = (target.as_uri(), "data:")
+        page.on("request", lambda request: request.url.startswith(own) or troubles.append(request.url))
+        page.goto(target.as_uri())
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert troubles == []
+
+
+def say(page, *commands):
+    for command in commands:
+        page.get_by_label("Command", exact=True).fill(command)
+        page.keyboard.press("Enter")
+
+
+def outcome(nfg, story, transcript):
+    done = subprocess.run(
+        [nfg, "play", story, "--format", "json"], input=transcript.encode(), capture_output=True, check=True
+    )
+    return json.loads(done.stdout)["outcome"]
+
+
+def copied(page):
+    page.get_by_role("button", name="Copy transcript").click()
+    expect(page.get_by_role("status")).to_have_text("Copied.")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_finding_replays_to_its_dead_end_and_the_reader_plays_on_to_a_win(visit, nfg, examples):
+    page = visit("report", examples / "ferry.nfg")
+    expect(page.locator(".verdict")).to_contain_text("1 error found")
+    page.get_by_role("heading", name="can leave the story impossible to win").click()
+    expect(page.locator(".state")).to_contain_text("island")
+    expect(page.locator("#rooms .here")).to_contain_text("island")
+    expect(page.locator(".inset .here")).to_contain_text("island")
+    say(page, "heal hermit")
+    expect(page.locator(".log .refused")).to_have_count(1)
+
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#rooms .here")).to_contain_text("village")
+    say(page, "go north", "TAKE  salve", "go south", "board ferry", "heal hermit")
+    expect(page.locator(".log .ending")).to_contain_text("You have won, in 5 turns")
+    assert outcome(nfg, examples / "ferry.nfg", copied(page)) == "win"
+
+
+@pytest.mark.parametrize("name", ["orrery", "skerry", "dungeon", "nine_rooms"])
+def test_each_win_replays_with_its_luck_and_each_step_can_be_gone_back_to(visit, nfg, examples, name):
+    page = visit("report", examples / f"{name}.nfg", "--simulate", "6")
+    for win in page.locator("#wins .path").all():
+        win.locator(".replay").click()
+        expect(page.locator(".log .ending")).to_contain_text("You have won")
+        assert outcome(nfg, examples / f"{name}.nfg", copied(page)) == "win"
+    page.locator("#wins details").first.evaluate("details => details.open = true")
+    page.locator("#wins li button").nth(2).click()
+    expect(page.locator(".log .typed")).to_have_count(3)
+    expect(page.locator(".histogram")).to_have_count(2 if name in ("dungeon", "nine_rooms") else 0)
+    expect(page.locator(".storyboard img")).to_have_count(2 if name == "skerry" else 0)
+
+
+def test_pictures_pan_zoom_and_link_to_the_source(visit, examples):
+    page = visit("report", examples / "orrery.nfg", "--net", "take rope")
+    canvas, svg = page.locator("#rooms .canvas"), page.locator("#rooms svg")
+
+    def view():
+        return [float(number) for number in svg.get_attribute("viewBox").split()]
+
+    canvas.focus()
+    whole = view()
+    page.keyboard.type("++")
+    near = view()
+    page.keyboard.press("ArrowRight")
+    assert near[2] < whole[2] and view()[0] > near[0]
+    box, before = canvas.bounding_box(), view()
+    page.mouse.move(box["x"] + 300, box["y"] + 300)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 360, box["y"] + 300, steps=3)
+    page.mouse.up()
+    assert view()[0] < before[0] and "#" not in page.url
+
+    page.locator("#rooms select").select_option(label="dome")
+    page.locator("#rooms .found").click()
+    expect(page.locator(".line:target")).to_contain_text("room dome")
+    expect(page.locator("#net svg")).to_contain_text("> take rope")
+    page.get_by_label("The net of").first.select_option(label="read letter")
+    expect(page.locator("#net svg")).to_contain_text("you.knows_the_book")
+    page.get_by_label("Filter the actions").fill("berries")
+    expect(page.locator("#conditions tbody tr:visible")).to_have_count(2)
+
+
+def test_it_works_by_keyboard_in_the_dark_and_on_a_phone(visit, examples):
+    page = visit("report", examples / "ferry.nfg", viewport={"width": 360, "height": 700}, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.get_by_label("Switch between light and dark").press("Enter")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != dark
+
+    expect(page.locator("#player")).to_be_hidden()
+    replay = page.get_by_role("button", name="Replay it")
+    replay.press("Enter")
+    expect(page.locator(".log .remark")).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    expect(replay).to_be_focused()
+
+
+@pytest.fixture
+def marked_up(tmp_path):
+    """A story with markup wherever it can have text, and with media inside its folder and outside."""
+    folder, text = tmp_path / "<b>folder", json.dumps(MARKUP)
+    folder.mkdir()
+    (folder / "in.svg").write_text(PIXEL)
+    (tmp_path / "secret.svg").write_text(PIXEL)
+    (folder / "link.svg").symlink_to(tmp_path / "secret.svg")
+    (folder / ".env").write_text("secret")
+    (folder / "env.svg").symlink_to(folder / ".env")
+    story = folder / "<i>story&.nfg"
+    story.write_text(f"""// {MARKUP}
+        room you in hall; room hall {text}; room pit {text}; object gem {text} in you {{ state {{ cut }} }}
+        start {{ {text}; }}
+        extend hall {{ (you, "<u>jump") {{ {text}; move you to pit; }} (you, win) {{ require gem.cut else {text}; +game.win; }} }}
+        (you, "<s>cut") {{ require here == hall; +?gem.cut; }}
+        graph plot {{ node one {text} {{
+            storyboard {text} "in.svg" "../secret.svg" "link.svg" "env.svg" "<b>.png";
+            when (gem.cut /* {MARKUP} */) {{ plot becomes two; }}
+        }} node two; }}
+        assert never (here == pit) {text};""")
+    return story
+
+
+def test_a_storys_text_stays_text(visit, marked_up):
+    page = visit("report", marked_up)
+    page.get_by_role("button", name="Replay it").first.click()
+    for place in [".log", ".state", ".storyboard h4", ".storyboard article > p:last-child", "#source", "#rooms svg"]:
+        expect(page.locator(place)).to_contain_text(MARKUP)
+    say(page, "<img src=x onerror=alert(2)>")
+    expect(page.locator("u, s, .log :not(p), h1 *, h3 b, svg b")).to_have_count(0)
+    expect(page.locator("img")).to_have_count(1)
+    assert page.locator("img").evaluate("image => image.naturalWidth") == 9
+    expect(page.locator(".storyboard .aside")).to_have_count(4)
+
+    game = visit("compile", marked_up, "--to", "html")
+    say(game, "win", "<S>cut", "win")
+    expect(game.locator(".log p")).to_contain_text([MARKUP, "win", MARKUP, "<S>cut", "You have won"])
+
+
+@pytest.mark.parametrize("picture", ["map", "chart"])
+def test_a_picture_of_its_own_keeps_text_as_text(nfg, marked_up, picture):
+    def run(to):
+        return subprocess.run(
+            [nfg, "compile", marked_up, "--to", to, "--picture", picture], capture_output=True, check=True
+        ).stdout
+
+    by_graphviz = subprocess.run(["dot", "-Tsvg"], input=run("dot"), capture_output=True, check=True).stdout
+    for svg in (etree.fromstring(run("svg")), etree.fromstring(by_graphviz)):
+        assert {"map": MARKUP, "chart": "<s>cut"}[picture] in "".join(svg.itertext())
+        assert not svg.findall(".//{*}img") and not svg.findall(".//{*}script")
+
+
+def test_the_published_game_gives_nothing_away_and_keeps_its_place(visit, examples):
+    page = visit("compile", examples / "skerry.nfg", "--to", "html")
+    assert not any(word in page.content() for word in ["Thirty shillings", "thirty_shillings", "dead-end"])
+    assert "Too late for the lamp" not in page.evaluate("JSON.stringify(embeddedStory())")
+    say(page, "west", "talk to maud")
+    page.reload()
+    expect(page.locator(".log .typed")).to_have_text(["west", "talk to maud"])
+    page.get_by_role("button", name="Restart").click()
+    expect(page.locator(".log .typed")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".log .typed")).to_have_count(2)
