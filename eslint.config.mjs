@@ -5,5 +5,6 @@ export default [
   { ignores: ["target"] },
   js.configs.recommended,
   { files: ["web/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["editors/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -82,6 +82,11 @@ impl<'a> Budget<'a> {
         Budget { interrupt: Some(flag), ..self }
     }
 
+    /// Whether that flag is set.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
     /// Calls `report` now and then with the number of states explored so far.
     pub fn reporting_to(self, report: &'a dyn Fn(u64)) -> Budget<'a> {
         Budget { progress: Some(report), ..self }
@@ -153,7 +158,7 @@ impl<'a> Budget<'a> {
         if let Some(report) = self.progress {
             report(self.states.get());
         }
-        if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        if self.is_interrupted() {
             Err(Stop::Interrupted)
         } else if self.ticks.get() > self.most_ticks || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {

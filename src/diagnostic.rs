@@ -86,6 +86,12 @@ impl Diagnostic {
         }
     }
 
+    /// The word in its "did you mean", if that is offered in place of the text that it points at.
+    pub fn correction(&self, source: &Source) -> Option<&str> {
+        let meant = self.notes.iter().find_map(|note| note.strip_prefix("did you mean `")?.split('`').next())?;
+        words::near_misses(source.slice(self.span()?).trim(), [meant]).pop()
+    }
+
     /// The main place concerned.
     pub fn span(&self) -> Option<Span> {
         self.labels.first().map(|&(span, _)| span)

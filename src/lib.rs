@@ -82,6 +82,8 @@ mod count;
 
 mod director;
 
+mod testing;
+
 mod export;
 
 mod import;
@@ -91,6 +93,9 @@ mod pictures;
 mod report;
 
 mod story;
+
+#[doc(hidden)]
+pub mod editor;
 
 pub use analyze::{ActionReport, Analysis, Fact, Variable};
 pub use budget::{Budget, Stop};
@@ -112,3 +117,5 @@ pub use search::Stats;
 pub use solve::{Engine, Goal, Question, Solution, Verdict};
 pub use source::{Source, Span};
 pub use story::Story;
+pub use syntax::format;
+pub use testing::{Covered, Gap, Suite, Test};

@@ -27,6 +27,10 @@ impl Span {
         Span { start: self.end, end: self.end }
     }
 
+    pub(crate) fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -60,6 +64,18 @@ pub(crate) struct Expansion {
     pub used_at: Span,
     /// How far into it each argument was pasted, and from where.
     pub pasted: Vec<(usize, Span)>,
+    /// The same for the block's own words.
+    pub copied: Vec<(usize, Span)>,
+}
+
+impl Expansion {
+    /// Where a span in it came from, if all of it came from one of `runs`.
+    fn trace(&self, runs: &[(usize, Span)], span: Span) -> Option<Span> {
+        let offset = (span.start - self.span.start) as usize;
+        let &(at, from) = runs[..runs.partition_point(|&(at, _)| at <= offset)].last()?;
+        let start = from.start as usize + offset - at;
+        Some(Span::new(start, start + span.range().len())).filter(|inner| inner.end <= from.end)
+    }
 }
 
 impl Source {
@@ -110,21 +126,32 @@ impl Source {
     /// the innermost block whose own words it is.
     pub(crate) fn origin(&self, mut span: Span) -> (Span, Option<&Expansion>) {
         let mut block = None;
-        while let Some(expansion) =
-            self.expansions[..self.expansions.partition_point(|e| e.span.start <= span.start)].last()
-        {
-            let offset = (span.start - expansion.span.start) as usize;
-            let earlier = &expansion.pasted[..expansion.pasted.partition_point(|&(at, _)| at <= offset)];
-            let within = |&(at, from): &(usize, Span)| {
-                let start = from.start as usize + offset - at;
-                Some(Span::new(start, start + span.range().len())).filter(|inner| inner.end <= from.end)
-            };
-            span = earlier.last().and_then(within).unwrap_or_else(|| {
+        while let Some(expansion) = self.expansion_at(span) {
+            span = expansion.trace(&expansion.pasted, span).unwrap_or_else(|| {
                 block.get_or_insert(expansion);
                 expansion.used_at
             });
         }
         (span, block)
+    }
+
+    /// Where the writer typed a word, in a `use` or in a block. `None` for a standard block's own.
+    pub(crate) fn typed_at(&self, mut word: Span) -> Option<Span> {
+        while let Some(expansion) = self.expansion_at(word) {
+            let in_the_block = || expansion.trace(&expansion.copied, word).filter(|_| !expansion.is_standard);
+            word = expansion.trace(&expansion.pasted, word).or_else(in_the_block)?;
+        }
+        Some(word)
+    }
+
+    /// Whether a span is a standard block's own words. Such a block provides for more than most stories need, and the
+    /// writer cannot trim it.
+    pub(crate) fn is_standard(&self, span: Span) -> bool {
+        self.origin(span).1.is_some_and(|block| block.is_standard)
+    }
+
+    fn expansion_at(&self, span: Span) -> Option<&Expansion> {
+        self.expansions[..self.expansions.partition_point(|expansion| expansion.span.start <= span.start)].last()
     }
 
     /// Takes the bytes of a file, which must be UTF-8 and within the size limit.
@@ -197,7 +224,7 @@ impl Source {
         }
     }
 
-    fn lines_before(&self, span: Span) -> usize {
+    pub(crate) fn lines_before(&self, span: Span) -> usize {
         self.line_starts.partition_point(|&start| start <= span.start) - 1
     }
 
@@ -209,6 +236,15 @@ impl Source {
 
     pub(crate) fn line_start(&self, span: Span) -> usize {
         self.line_starts[self.lines_before(span)] as usize
+    }
+
+    /// A line of a file, counted from 0, without its end; or past the last line, the end of the file.
+    pub(crate) fn line_span(&self, file: Span, line: usize) -> Span {
+        let start = self
+            .line_starts
+            .get(self.lines_before(file).saturating_add(line))
+            .map_or(file.end, |&start| start.min(file.end));
+        Span { start, end: file.end.min(start + self.line_at(Span { start, end: start }).len() as u32) }
     }
 
     pub(crate) fn line_at(&self, span: Span) -> &str {

@@ -15,6 +15,7 @@ use crate::play::{self, Game, Replay, Reply, Step};
 use crate::report::{self, Reporting};
 use crate::solve::{self, Goal, Question, Solution};
 use crate::source::Source;
+use crate::testing::{self, Covered, Suite, Test};
 use crate::{dataflow, limits, syntax};
 
 /// A compiled story.
@@ -28,7 +29,7 @@ pub struct Story {
 impl Story {
     /// Compiles a story, or returns its errors in the order of the text.
     pub fn compile(source: &Source) -> Result<Story, Vec<Diagnostic>> {
-        let syntax::Parsed { source, decls, mut errors, is_whole } = syntax::parse(source);
+        let syntax::Parsed { source, decls, mut errors, is_whole, .. } = syntax::parse(source);
         match is_whole.then(|| lower::lower(&decls, &source)) {
             Some(Ok((model, names))) if errors.is_empty() => {
                 dataflow::check_start(&model).map_err(|error| vec![error.traced(&source)])?;
@@ -78,6 +79,21 @@ impl Story {
         between: impl FnMut(&mut Game<'s>),
     ) -> Replay<'s> {
         play::replay(&self.model, transcript, seed, watch, between)
+    }
+
+    /// What there is for tests to cover, before any has run.
+    pub fn nothing_covered(&self) -> Covered {
+        Covered::nothing(&self.model, &self.source)
+    }
+
+    /// Plays a transcript, compares what is printed with its `|` lines, and notes what it covers.
+    pub fn test(&self, transcript: &Source, covered: &mut Covered) -> Test {
+        testing::run(&self.model, &self.source, transcript, covered)
+    }
+
+    /// Writes a few transcripts that cover every action and text that a player can get to.
+    pub fn generate_tests(&self, budget: &Budget) -> Suite {
+        testing::generate(&self.model, &self.source, budget)
     }
 
     /// Compiles a condition in the story's language, as a goal for [`Story::solve`] on this story.

@@ -1,25 +1,18 @@
-//! The examples in the manual are true.
+//! The examples in the manual are true. Each page is followed from the top, in a folder of its own that has `examples`.
 //!
-//! An `nfg` block must compile, and a `transcript` block is a play of the story before it, as is a `directed` one,
-//! with its director. A `console` block holds commands after `$ ` and their output, where a line of `…` stands for the rest.
+//! | Block | Test |
+//! |---|---|
+//! | with a `title` | is saved as that file, or if it is a `diff`, applied to it |
+//! | `nfg` | compiles, and is the story from there on, as a story is after a `diff` |
+//! | `transcript`, `directed` | is a play of the story, alone or with its director |
+//! | `json`, `xml` | is part of the story's export, or a save of it |
+//! | `console` | holds commands after `$ ` and their output, where a line of `…` stands for the rest |
+//! | `lua`, `toml` | is given to its editor in `tests/outside` |
+//! | `sh` | needs more than the repository: installing, or a benchmark |
 
 use nfg::{Budget, CheckOptions, Directing, KINDS, Source, Story};
 use std::fs;
-use std::process::Command;
-
-/// Each fenced block, with its page and its language.
-fn blocks() -> Vec<(String, String, String)> {
-    let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
-    let pages = pages.filter(|page| page.extension().is_some_and(|ending| ending == "md"));
-    let mut blocks = Vec::new();
-    for page in pages {
-        for block in fs::read_to_string(&page).unwrap().replace('\r', "").split("```").skip(1).step_by(2) {
-            let (language, body) = block.split_once('\n').unwrap();
-            blocks.push((page.display().to_string(), language.into(), body.into()));
-        }
-    }
-    blocks
-}
+use std::path::{Path, PathBuf};
 
 /// Each line that starts with `prompt`, and the lines after it.
 fn exchanges<'a>(body: &'a str, prompt: &str) -> Vec<(&'a str, Vec<&'a str>)> {
@@ -33,54 +26,115 @@ fn exchanges<'a>(body: &'a str, prompt: &str) -> Vec<(&'a str, Vec<&'a str>)> {
     exchanges
 }
 
-#[test]
-fn stories_compile_and_play_as_shown() {
-    let (mut story, mut played) = (None, 0);
-    for (page, language, body) in blocks() {
-        if language == "nfg" {
-            let source = Source::new(page, &body);
-            story =
-                Some(Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false))));
-        } else if language == "transcript" || language == "directed" {
-            let story = story.as_ref().unwrap();
-            let director = (language == "directed").then(|| story.director(Directing::default(), &Budget::default()));
-            let (mut game, mut director) = (story.play(0), director.map(Result::unwrap));
-            let mut direct = |game: &mut _| {
-                Vec::from_iter(director.iter_mut().flat_map(|director| director.direct(game).interventions))
-            };
-            direct(&mut game);
-            for (command, shown) in exchanges(&body, "> ") {
-                let mut text = game.play(command).text;
-                text.extend(direct(&mut game).into_iter().flat_map(|act| act.reply.text));
-                assert_eq!(text, shown, "{page}: {command}");
-                played += 1;
-            }
-        }
+struct Reader {
+    folder: PathBuf,
+    story: String,
+}
+
+impl Reader {
+    fn story(&self) -> Story {
+        let source = Source::new("story.nfg", &self.story);
+        Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)))
     }
-    assert!(played > 0);
+
+    /// Returns the block as it should be.
+    fn follow(&mut self, info: &str, body: &str) -> String {
+        let (language, title) = info.split_once(" title=").unwrap_or((info, ""));
+        let (file, mut text) = (self.folder.join(title.trim_matches('"')), body.to_string());
+        match language {
+            "nfg" => {
+                self.story = text.clone();
+                self.story();
+            }
+            "diff" => {
+                let side = |other| {
+                    String::from_iter(
+                        body.lines()
+                            .filter(|line| !line.starts_with(other))
+                            .map(|line| format!("{}\n", line.get(1..).unwrap_or(""))),
+                    )
+                };
+                text = fs::read_to_string(&file).unwrap();
+                assert_eq!(text.matches(&side('+')).count(), 1, "{body}");
+                text = text.replace(&side('+'), &side('-'));
+                self.story = text.clone();
+            }
+            "transcript" | "directed" => return self.play(body, language == "directed"),
+            "json" if body.contains("nfg-save") => drop(self.story().restore(body).unwrap()),
+            "json" | "xml" => {
+                let (data, mut export) = (self.story().data(), Vec::new());
+                if language == "json" { data.write_json(&mut export) } else { data.write_xml(&mut export) }.unwrap();
+                let bare = |text: &str| text.replace(char::is_whitespace, "");
+                let export = bare(&String::from_utf8(export).unwrap());
+                assert!(export.contains(&bare(body)), "{body}{export}");
+            }
+            "console" if cfg!(unix) => return self.run(body),
+            "console" | "lua" | "toml" | "sh" => {}
+            _ => assert!(!title.is_empty(), "nothing tests this: {body}"),
+        }
+        if !title.is_empty() {
+            fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, text)).unwrap();
+        }
+        body.into()
+    }
+
+    fn play(&self, body: &str, is_directed: bool) -> String {
+        let story = self.story();
+        let mut director = is_directed.then(|| story.director(Directing::default(), &Budget::default()).unwrap());
+        let mut direct =
+            |game: &mut _| Vec::from_iter(director.iter_mut().flat_map(|director| director.direct(game).interventions));
+        let (mut game, mut lines) = (story.play(0), Vec::new());
+        direct(&mut game);
+        for (command, _) in exchanges(body, "> ") {
+            lines.push(format!("> {command}"));
+            lines.extend(game.play(command).text);
+            lines.extend(direct(&mut game).into_iter().flat_map(|act| act.reply.text));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn run(&mut self, body: &str) -> String {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_nfg")).parent().unwrap().display();
+        let mut lines = Vec::new();
+        for (command, shown) in exchanges(body, "$ ") {
+            let mut shell = std::process::Command::new("sh");
+            shell.arg("-c").arg(format!("exec 2>&1; {command}")).current_dir(&self.folder).env("NO_COLOR", "1");
+            let output = shell.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap())).output().unwrap();
+            let printed = String::from_utf8(output.stdout).unwrap();
+            let is_cut = shown.last() == Some(&"…");
+            let kept =
+                printed.trim_end().lines().map(str::trim_end).take(if is_cut { shown.len() - 1 } else { usize::MAX });
+            lines.push(format!("$ {command}"));
+            lines.extend(kept.chain(is_cut.then_some("…")).map(String::from));
+            self.folder.extend(command.strip_prefix("cd "));
+        }
+        lines.join("\n") + "\n"
+    }
 }
 
 #[test]
-fn commands_print_what_is_shown() {
-    let mut ran = 0;
-    for (page, _, body) in blocks().into_iter().filter(|block| block.1 == "console") {
-        for (command, shown) in exchanges(&body, "$ nfg ") {
-            let pieces = command.split('"').enumerate();
-            let words = pieces.flat_map(
-                |(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() },
-            );
-            let output = Command::new(env!("CARGO_BIN_EXE_nfg")).args(words).output().unwrap();
-            let printed = String::from_utf8(output.stdout).unwrap();
-            let mut printed: Vec<&str> = printed.lines().map(str::trim_end).collect();
-            if shown.last() == Some(&"…") {
-                printed.truncate(shown.len() - 1);
-                printed.push("…");
-            }
-            assert_eq!(printed.join("\n").trim_end(), shown.join("\n").trim_end(), "{page}: nfg {command}");
-            ran += 1;
+fn every_example_is_as_shown() {
+    let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let mut followed = 0;
+    for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
+        let folder = tempfile::tempdir().unwrap();
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(fs::canonicalize("examples").unwrap(), folder.path().join("examples")).unwrap();
+        let mut reader = Reader { folder: folder.path().into(), story: String::new() };
+        let mut parts =
+            Vec::from_iter(fs::read_to_string(&page).unwrap().replace('\r', "").split("```").map(String::from));
+        let is_blessing = std::env::var_os("NFG_BLESS").is_some();
+        for block in parts.iter_mut().skip(1).step_by(2) {
+            let (info, body) = block.split_once('\n').unwrap();
+            let true_body = reader.follow(info, body);
+            assert!(is_blessing || true_body == body, "{} should have:\n{true_body}", page.display());
+            (*block, followed) = (format!("{info}\n{true_body}"), followed + 1);
+        }
+        if is_blessing && !page.ends_with("findings.md") {
+            fs::write(page, parts.join("```")).unwrap();
         }
     }
-    assert!(ran > 0);
+    assert!(followed > 0);
 }
 
 /// `NFG_BLESS=1 cargo test --test docs` rewrites the page.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, or - for standard input
     story: PathBuf,
     /// Report on this command only, or on those that begin with these words
     #[arg(long, value_name = "COMMAND")]

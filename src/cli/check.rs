@@ -1,18 +1,21 @@
 //! `nfg check`.
 
 use super::limits::Limits;
-use super::{Exit, Status, files, sarif, terminal};
+use super::{Exit, Status, files, sarif, terminal, watch};
 use clap::ValueEnum;
 use nfg::words::{self, counted};
-use nfg::{CheckOptions, Diagnostic, Finding, Path, Report, Severity, Source};
+use nfg::{Budget, CheckOptions, Diagnostic, Finding, Path, Report, Severity, Source, Story};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, or - for standard input
     story: PathBuf,
+    /// Check again whenever one of the story's files is saved, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
     /// Fail on warnings too
     #[arg(long, value_name = "warnings")]
     deny: Option<Denied>,
@@ -60,7 +63,14 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Exit {
-    let story = files::load_story(&args.story)?;
+    if args.watch {
+        return watch::run(&args.story, args.limits, |story, budget| check(story, &args, Some(budget)));
+    }
+    check(files::load_story(&args.story)?, &args, None)
+}
+
+/// If a watch's budget is interrupted, the story has changed, and nothing is said of the old one.
+fn check(story: Story, args: &Args, watching: Option<&Budget>) -> Exit {
     let story = if args.director { story.with_the_director_playing() } else { story };
     let is_on = |reduction| !args.disable.contains(&reduction) && !args.disable.contains(&Reduction::All);
     let options = CheckOptions {
@@ -70,13 +80,20 @@ pub fn run(args: Args) -> Exit {
         regions: is_on(Reduction::Regions),
         shorthands: is_on(Reduction::Shorthands),
     };
-    let (report, source) = (args.limits.run(|budget| story.check(&options, budget)), story.source());
+    let work = |budget: &Budget| story.check(&options, budget);
+    let (report, source) = (watching.map_or_else(|| args.limits.run(work), work), story.source());
+    if watching.is_some_and(Budget::is_interrupted) {
+        return Err(Status::Undecided);
+    }
     match args.format {
         Format::Json => terminal::print_json(&as_json(&report, source))?,
         Format::Sarif => terminal::print_json(&sarif::log(&report, source))?,
         Format::Text => {
-            terminal::print_diagnostics(source, &grouped(&report.findings, source, args.full_replays))?;
-            terminal::print(summary(&report, &args))?;
+            terminal::print_diagnostics(
+                source,
+                &abridged(by_cause(&report.findings, source, args.full_replays), source),
+            )?;
+            terminal::print(summary(&report, args))?;
         }
     }
     let least_fatal = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
@@ -108,7 +125,7 @@ fn as_json(report: &Report, source: &Source) -> Value {
 }
 
 /// One message for each cause.
-fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Diagnostic> {
+pub fn by_cause(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Diagnostic> {
     let share_a_cause = |a: &Finding, b: &Finding| {
         a.shared_cause.is_some() && a.shared_cause == b.shared_cause && a.diagnostic.severity == b.diagnostic.severity
     };
@@ -140,7 +157,7 @@ fn grouped(findings: &[Finding], source: &Source, full_replays: bool) -> Vec<Dia
         message.notes.extend(example.path.as_ref().map(|path| replay(path, full_replays)));
         message
     };
-    abridged(findings.chunk_by(share_a_cause).map(message).collect(), source)
+    findings.chunk_by(share_a_cause).map(message).collect()
 }
 
 /// Shows only the first few warnings of each kind. One early break in a story can leave hundreds.

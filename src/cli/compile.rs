@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, or - for standard input
     story: PathBuf,
     /// The format to write
     #[arg(long, value_name = "FORMAT")]

@@ -68,6 +68,10 @@ fn insist_on_a_director(story: &Story) -> Exit<()> {
 }
 
 pub fn run(args: Args) -> Exit {
+    if args.simulate.is_none() {
+        files::keep_standard_input_for("the game's messages", Some(&args.story))?;
+        files::keep_standard_input_for("the game's messages", args.from.as_deref())?;
+    }
     let story = files::load_story(&args.story)?;
     if let Some(plays) = args.simulate {
         insist_on_a_director(&story)?;

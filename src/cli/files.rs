@@ -5,6 +5,7 @@ use nfg::{Diagnostic, Files, Source, Story, limits};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
 fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -13,14 +14,29 @@ fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn bytes_from(name: &str, reader: io::Result<impl Read>) -> Exit<Vec<u8>> {
-    let read = reader.and_then(within_reason);
-    let bytes = read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {name}: {error}"))))?;
-    Source::check_size(name, &bytes).map_err(refuse)?;
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn name_of(path: &Path) -> String {
+    if is_standard(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+/// Fails if a path is `-`, for a command that reads something else there.
+pub fn keep_standard_input_for(purpose: &str, path: Option<&Path>) -> Exit<()> {
+    let error = Diagnostic::error(format!("standard input is for {purpose}, so it cannot be read as `-` too"));
+    if path.is_some_and(is_standard) { Err(refuse(error.help("name a file"))) } else { Ok(()) }
+}
+
+/// Reads a file, or for `-`, standard input.
+pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
+    let read = if is_standard(path) { within_reason(io::stdin()) } else { File::open(path).and_then(within_reason) };
+    let bytes = read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {}: {error}", name_of(path)))))?;
+    Source::check_size(&name_of(path), &bytes).map_err(refuse)?;
     Ok(bytes)
 }
 
-struct Disk;
+pub struct Disk;
 
 impl Files for Disk {
     fn identity(&self, path: &Path) -> io::Result<PathBuf> {
@@ -29,28 +45,70 @@ impl Files for Disk {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // A pipe could hang, and a link must not get round the rule that only stories are included.
-        let is_a_story = |real: PathBuf| real.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nfg"));
-        if !path.is_file() || !is_a_story(path.canonicalize()?) {
+        if !path.is_file() || !has_ending(&path.canonicalize()?, "nfg") {
             return Err(io::Error::other("it is not a story's file"));
         }
         within_reason(File::open(path)?)
     }
 }
 
-pub fn read_from(name: &str, reader: io::Result<impl Read>) -> Exit<Source> {
-    Source::from_bytes(name, &bytes_from(name, reader)?).map_err(refuse)
-}
-
 pub fn read(path: &Path) -> Exit<Source> {
-    read_from(&path.display().to_string(), File::open(path))
+    Source::from_bytes(name_of(path), &read_bytes(path)?).map_err(refuse)
 }
 
-pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
-    bytes_from(&path.display().to_string(), File::open(path))
+/// What a file has that a [`Source`] drops, and that it should keep when it is rewritten.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    mark: &'static str,
+    line_end: &'static str,
+}
+
+impl Manner {
+    pub fn of(bytes: &[u8]) -> Manner {
+        let first_line = bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        Manner {
+            mark: if bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" },
+            line_end: if first_line.ends_with(b"\r\n") { "\r\n" } else { "\n" },
+        }
+    }
+
+    pub fn apply(self, text: &str) -> String {
+        self.mark.to_string() + &text.replace('\n', self.line_end)
+    }
+}
+
+pub fn read_to_rewrite(path: &Path) -> Exit<(Source, Manner)> {
+    let bytes = read_bytes(path)?;
+    Ok((Source::from_bytes(name_of(path), &bytes).map_err(refuse)?, Manner::of(&bytes)))
+}
+
+/// The files under a folder that have one of `endings`, in order. Hidden ones and links to folders are passed over.
+pub fn named_with(folder: &Path, endings: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let has_an_ending = |path: &PathBuf| endings.iter().any(|&wanted| has_ending(path, wanted)) && path.is_file();
+    walk(WalkDir::new(folder)).filter(has_an_ending)
+}
+
+pub fn walk(folder: WalkDir) -> impl Iterator<Item = PathBuf> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = folder.sort_by_file_name().into_iter().filter_entry(is_shown).flatten();
+    entries.map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
+}
+
+pub fn has_ending(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted))
+}
+
+/// The path itself, or if it is a folder, the stories under it.
+pub fn stories_at(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() { named_with(path, &["nfg"]).collect() } else { vec![path.into()] }
 }
 
 pub fn load_story(path: &Path) -> Exit<Story> {
-    let source = nfg::gather(read(path)?, &Disk).map_err(|bad| {
+    load_story_from(path, &Disk)
+}
+
+pub fn load_story_from(path: &Path, files: &impl Files) -> Exit<Story> {
+    let source = nfg::gather(read(path)?, files).map_err(|bad| {
         terminal::report(&bad.source, &[bad.error]);
         Status::BadInput
     })?;
@@ -86,7 +144,7 @@ pub fn deliver(
     inputs: &[&Path],
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Exit<()> {
-    match target.filter(|target| target.as_os_str() != "-") {
+    match target.filter(|target| !is_standard(target)) {
         Some(target) => write(target, inputs, contents).map_err(refuse),
         None => terminal::output(contents),
     }

@@ -33,6 +33,10 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 impl Limits {
+    pub fn budget<'a>(&self) -> Budget<'a> {
+        Budget::new(self.timeout, self.max_memory.saturating_mul(1 << 20))
+    }
+
     /// Runs `work` within the limits, with a progress line if standard error is a terminal and the work lasts.
     pub fn run<T>(&self, work: impl FnOnce(&Budget) -> T) -> T {
         const NOTICEABLE: Duration = Duration::from_millis(300);
@@ -60,11 +64,7 @@ impl Limits {
                 }
             }
         };
-        let result = work(
-            &Budget::new(self.timeout, self.max_memory.saturating_mul(1 << 20))
-                .interrupted_by(&INTERRUPTED)
-                .reporting_to(&show),
-        );
+        let result = work(&self.budget().interrupted_by(&INTERRUPTED).reporting_to(&show));
         line.finish_and_clear();
         result
     }

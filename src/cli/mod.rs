@@ -6,9 +6,13 @@ mod compile;
 mod direct;
 mod explain;
 mod files;
+mod fmt;
 mod import;
 mod limits;
+mod lsp;
+mod manual;
 mod metrics;
+mod new;
 mod play;
 mod prompt;
 mod report;
@@ -16,6 +20,8 @@ mod sarif;
 mod simulation;
 mod solve;
 mod terminal;
+mod test;
+mod watch;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use nfg::{Diagnostic, Source};
@@ -30,14 +36,17 @@ struct Cli {
 
 const EXIT_STATUSES: &str = "Exit status:
   0  done, and nothing is wrong
-  1  the story has a flaw or cannot be won, or a transcript does not replay
+  1  the story has a flaw or cannot be won, a transcript fails, or a file is not formatted
   2  bad usage, an unreadable file or a compile error
   3  undecided within the depth, time or memory allowed";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a folder with a small story to begin from
+    #[command(after_help = "Example:\n  nfg new lighthouse")]
+    New(new::Args),
     /// Prove that no player can get stuck, or show the move that strands them
-    #[command(after_help = "Example:\n  nfg check story.nfg --deny warnings")]
+    #[command(after_help = "Example:\n  nfg check story.nfg --watch")]
     Check(check::Args),
     /// Find a way to win, and print it as a transcript
     #[command(after_help = "Example:\n  nfg solve story.nfg --shortest | nfg play story.nfg")]
@@ -45,6 +54,12 @@ enum Command {
     /// Play a story at the terminal, or replay a transcript from standard input
     #[command(after_help = "Example:\n  nfg play story.nfg < walkthrough.txt")]
     Play(play::Args),
+    /// Replay the transcripts beside a story, and compare its text with theirs
+    #[command(after_help = "Example:\n  nfg test story.nfg --generate\n  nfg test story.nfg")]
+    Test(test::Args),
+    /// Lay stories out in the standard style
+    #[command(after_help = "Example:\n  nfg fmt story.nfg")]
+    Fmt(fmt::Args),
     /// Show what each command needs and does, and what has no bearing on winning
     #[command(after_help = "Example:\n  nfg analyze story.nfg --command \"take lamp\"")]
     Analyze(analyze::Args),
@@ -63,6 +78,15 @@ enum Command {
     /// Explain a kind of finding, with an example
     #[command(after_help = "Example:\n  nfg explain dead-end")]
     Explain(explain::Args),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    #[command(after_help = "Example, as the command in an editor's settings:\n  nfg lsp")]
+    Lsp(lsp::Args),
+    /// Print a script that lets a shell complete nfg's commands
+    #[command(after_help = "Example:\n  nfg completions bash > ~/.local/share/bash-completion/completions/nfg")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  nfg man > ~/.local/share/man/man1/nfg.1")]
+    Man,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -87,6 +111,18 @@ enum Status {
     Undecided = 3,
 }
 
+impl Status {
+    fn of(ended: Exit) -> Status {
+        ended.unwrap_or_else(|status| status)
+    }
+
+    /// The one to exit with after two pieces of work.
+    fn worse(self, other: Status) -> Status {
+        let worst_first = [Status::BadInput, Status::Flawed, Status::Undecided];
+        worst_first.into_iter().find(|status| [self, other].contains(status)).unwrap_or(Status::Done)
+    }
+}
+
 /// Ends a command early, with the status to exit with. The reason has been printed.
 type Exit<T = Status> = Result<T, Status>;
 
@@ -99,6 +135,12 @@ fn refuse(error: Diagnostic) -> Status {
 pub fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Check(args) => check::run(args),
+        Command::New(args) => new::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Fmt(args) => fmt::run(args),
+        Command::Lsp(_) => lsp::run(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::page(),
         Command::Explain(args) => explain::run(args),
         Command::Solve(args) => solve::run(args),
         Command::Play(args) => play::run(args),
@@ -108,6 +150,5 @@ pub fn main() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Compile(args) => compile::run(args),
     };
-    let (Ok(status) | Err(status)) = ended;
-    ExitCode::from(status as u8)
+    ExitCode::from(Status::of(ended) as u8)
 }

@@ -43,6 +43,8 @@ pub struct Shown {
 }
 
 pub fn run(args: Args) -> Exit {
+    files::keep_standard_input_for("the commands", Some(&args.story))?;
+    files::keep_standard_input_for("the commands", args.from.as_deref())?;
     let story = files::load_story(&args.story)?;
     let is_live = io::stdin().is_terminal() && args.format == Format::Text;
     let seed = args.seed.unwrap_or_else(|| if is_live { fastrand::u64(..) } else { 0 });
@@ -57,7 +59,7 @@ pub fn run(args: Args) -> Exit {
         ));
     }
 
-    let transcript = files::read_from("transcript", Ok(io::stdin()))?;
+    let transcript = files::read(Path::new("-"))?;
     let lines = RefCell::new(Vec::new());
     let watch = |step: Option<&Step>, reply: &Reply| {
         if args.format == Format::Text {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, or - for standard input
     story: PathBuf,
     /// Write the page to this file, or with `-` to standard output
     #[arg(short, long, value_name = "FILE")]

@@ -13,7 +13,7 @@ const DEFAULT_LIMIT: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, or - for standard input
     story: PathBuf,
     /// Prove that no win is shorter
     #[arg(long)]
@@ -76,6 +76,7 @@ enum EngineName {
 }
 
 pub fn run(args: Args) -> Exit {
+    files::keep_standard_input_for("the story", args.from.as_deref().filter(|_| files::is_standard(&args.story)))?;
     let story = files::load_story(&args.story)?;
     let story = if args.director { story.with_the_director_playing() } else { story };
     let goal = args.goal.as_ref().map(|goal| {

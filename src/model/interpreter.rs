@@ -20,6 +20,8 @@ pub struct Turn {
     pub verdict: Verdict,
     /// What was printed; for a turn that was undone, only the reason.
     pub text: Vec<String>,
+    /// The statement that each of those texts is written in, unless the language supplied it.
+    pub speakers: Vec<Span>,
     /// How each `chance` went, in order.
     pub luck: Vec<bool>,
     /// The `assert` statements that were false, if the turn was kept.
@@ -87,6 +89,7 @@ impl Model {
             marks: Vec::new(),
             scripts: Vec::new(),
             text: Vec::new(),
+            speakers: Vec::new(),
             luck: Vec::new(),
             broken_asserts: Vec::new(),
         };
@@ -120,7 +123,10 @@ impl Run<'_> {
     fn block(&mut self, block: &[Stmt]) -> Result<(), (Verdict, String)> {
         for stmt in block {
             match &stmt.kind {
-                StmtKind::Say(text) => self.turn.text.push(fill_in(text, &self.state, self.manner.any_words)),
+                StmtKind::Say(text) => {
+                    self.turn.text.push(fill_in(text, &self.state, self.manner.any_words));
+                    self.turn.speakers.push(stmt.span);
+                }
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
                 StmtKind::Set(var, value) => {
                     let value = value.value(&|var| self.state[var]);
@@ -134,9 +140,11 @@ impl Run<'_> {
                     let reason = text
                         .as_ref()
                         .map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state, self.manner.any_words));
+                    self.turn.speakers = text.iter().map(|_| stmt.span).collect();
                     return Err((Verdict::Refused(stmt.span), reason));
                 }
                 StmtKind::Guard(_, Failure::Fault(fault)) => {
+                    self.turn.speakers.clear();
                     return Err((Verdict::Fault(stmt.span), self.model.describe_fault(*fault, &self.state)));
                 }
                 StmtKind::Assert(..) => self.turn.broken_asserts.push(stmt.span),

@@ -48,6 +48,15 @@ pub struct Reply {
     pub scripts: Vec<Fired>,
     /// Each graph that the turn has left at another node; for the opening, every graph.
     pub moves: Vec<Position>,
+    pub(crate) ran: Ran,
+}
+
+/// The parts of the story that a turn made use of.
+#[derive(Clone, Debug, Default)]
+pub struct Ran {
+    pub action: Option<ActionId>,
+    pub speakers: Vec<Span>,
+    pub marks: Vec<(PartId, StmtId)>,
 }
 
 /// One run of a script.
@@ -74,11 +83,12 @@ const UNKNOWN: &str = "The story does not know that command.";
 
 impl Reply {
     fn undone(response: Response, reason: &str) -> Reply {
-        let (luck, broken_asserts, scripts, moves) = Default::default();
-        Reply { response, text: vec![reason.into()], luck, broken_asserts, scripts, moves }
+        let (luck, broken_asserts, scripts, moves, ran) = Default::default();
+        Reply { response, text: vec![reason.into()], luck, broken_asserts, scripts, moves, ran }
     }
 
-    fn of(Turn { verdict, text, luck, broken_asserts, scripts, .. }: Turn, model: &Model) -> Reply {
+    pub(crate) fn of(turn: Turn, action: Option<ActionId>, model: &Model) -> Reply {
+        let Turn { verdict, text, speakers, luck, broken_asserts, marks, scripts } = turn;
         let fired = |(script, after_texts): (ScriptId, usize)| Fired {
             span: model.scripts[script].span,
             name: model.describe_script(script),
@@ -96,6 +106,7 @@ impl Reply {
             broken_asserts,
             scripts: scripts.into_iter().map(fired).collect(),
             moves: Vec::new(),
+            ran: Ran { action, speakers, marks },
         }
     }
 }
@@ -132,13 +143,18 @@ impl<'m> Game<'m> {
         game
     }
 
+    /// A game that begins in the middle.
+    pub(crate) fn at(model: &'m Model, state: State) -> Game<'m> {
+        Game { state, path: Path::default(), ..Game::new(model, &[], 0) }
+    }
+
     pub(crate) fn with_luck(model: &'m Model, luck: Luck) -> Game<'m> {
         let (state, opening) = model.begin(luck);
         let path = Path { start_luck: opening.luck.clone(), steps: Vec::new() };
         let mut game = Game {
             model,
             state,
-            opening: Reply::of(opening, model),
+            opening: Reply::of(opening, None, model),
             path,
             turns: Vec::new(),
             dice: fastrand::Rng::with_seed(0),
@@ -178,7 +194,9 @@ impl<'m> Game<'m> {
 
     pub(crate) fn play_with_luck(&mut self, command: &str, luck: Luck) -> Reply {
         let (model, before) = (self.model, self.positions());
-        let (turn, command) = match (Observation::on_line(model, command), model.read(command, &self.state)) {
+        let meant = model.read(command, &self.state);
+        let action = meant.as_ref().map(|meant| meant.0);
+        let (turn, command) = match (Observation::on_line(model, command), meant) {
             _ if self.outcome() != Outcome::Playing => return Reply::undone(Response::Unknown, "The story has ended."),
             (Some(observation), _) => {
                 match observation.and_then(|seen| Ok((self.take_up(&seen, luck)?, seen.line(model)))) {
@@ -195,7 +213,7 @@ impl<'m> Game<'m> {
             _ if model.meanings(command).is_empty() => return Reply::undone(Response::Unknown, UNKNOWN),
             _ => return Reply::undone(Response::Unknown, "You can't do that here."),
         };
-        let mut reply = Reply::of(turn, model);
+        let mut reply = Reply::of(turn, action, model);
         if reply.response == Response::Accepted {
             reply.moves =
                 self.positions().into_iter().zip(before).filter(|(now, was)| now != was).map(|moved| moved.0).collect();

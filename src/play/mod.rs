@@ -3,7 +3,7 @@
 mod game;
 mod observation;
 mod save;
-mod transcript;
+pub mod transcript;
 
 pub use game::{Fired, Game, Outcome, Position, Reply, Response};
 pub use observation::Observation;

@@ -82,22 +82,31 @@ pub struct Replay<'m> {
     pub stopped_by: Option<Response>,
 }
 
-struct Line {
-    span: Span,
-    step: Result<Step, Diagnostic>,
-    expects_refusal: bool,
+pub struct Line {
+    /// Its place among all the lines, from 0.
+    pub number: usize,
+    pub span: Span,
+    pub step: Result<Step, Diagnostic>,
+    pub expects_refusal: bool,
 }
 
-fn lines(transcript: &Source) -> impl Iterator<Item = Line> {
+/// The text on a line that says what the story should print, which only a test heeds.
+pub fn expected_text<'a>(model: &Model, line: &'a str) -> Option<&'a str> {
+    let is_a_command = || !model.meanings(line.split(['#', '@']).next().unwrap_or_default()).is_empty();
+    line.trim().strip_prefix('|').filter(|_| !is_a_command()).map(str::trim)
+}
+
+/// The lines that are played.
+pub fn lines(model: &Model, transcript: &Source) -> impl Iterator<Item = Line> {
     let mut next_start = 0;
-    transcript.text().split('\n').filter_map(move |whole| {
+    transcript.text().split('\n').enumerate().filter_map(move |(number, whole)| {
         let start = next_start + whole.len() - whole.trim_start().len();
         next_start += whole.len() + 1;
         let text = whole.split('#').next().unwrap_or_default().trim();
-        let step = text.strip_prefix('!').unwrap_or(text).parse();
-        (!text.is_empty()).then(|| Line {
+        (!text.is_empty() && expected_text(model, whole).is_none()).then(|| Line {
+            number,
             span: Span::new(start, start + text.len()),
-            step,
+            step: text.strip_prefix('!').unwrap_or(text).parse(),
             expects_refusal: text.starts_with('!'),
         })
     })
@@ -112,7 +121,7 @@ pub fn replay<'m>(
     mut watch: impl FnMut(Option<&Step>, &Reply),
     mut between: impl FnMut(&mut Game<'m>),
 ) -> Replay<'m> {
-    let mut lines = lines(transcript).peekable();
+    let mut lines = lines(model, transcript).peekable();
     let start =
         lines.next_if(|line| !line.expects_refusal && line.step.as_ref().is_ok_and(|step| step.command.is_empty()));
     let start = start.and_then(|line| Some((line.step.ok()?, line.span)));
@@ -121,7 +130,7 @@ pub fn replay<'m>(
     if let Some(error) = start.and_then(|(step, span)| Some(spare_luck(&step, game.opening())?.at(span))) {
         return Replay { game, error: Some(error), stopped_by: None };
     }
-    for Line { span, step, expects_refusal } in lines {
+    for Line { span, step, expects_refusal, .. } in lines {
         if step.as_ref().is_ok_and(|step| game.is_for_the_player(&step.command)) {
             between(&mut game);
         }

@@ -3,7 +3,7 @@
 
 use super::ast::{Decl, Name, Template, Use};
 use super::parser::{Parsed, parse_file};
-use super::pasting::{Argument, Writer};
+use super::pasting::{Argument, Writer, Written};
 use super::token::{Lexeme, Token};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -16,10 +16,14 @@ type Templates = IndexMap<String, Template>;
 
 static STANDARD: LazyLock<(Source, Templates)> = LazyLock::new(|| {
     let source = Source::new("standard blocks", include_str!("../../blocks/standard.nfg"));
-    let mut parsed = Parsed { source, decls: Vec::new(), errors: Vec::new(), is_whole: true };
+    let mut parsed = Parsed::new(source);
     let decls = parse_file(parsed.source.files()[0].span, &mut parsed);
     (parsed.source, templates(&decls, &mut parsed.errors))
 });
+
+pub fn standard_blocks() -> impl Iterator<Item = &'static Template> {
+    STANDARD.1.values()
+}
 
 /// The same tokens, with the body of each `block` and each argument of a `use` as one.
 pub fn with_passages(lexemes: &[Lexeme]) -> Vec<Lexeme> {
@@ -146,13 +150,14 @@ impl Expander<'_> {
         let arguments = used.arguments.iter().map(|&argument| Argument::of(source, argument));
         let arguments = template.parameters.iter().map(|parameter| parameter.text.as_str()).zip(arguments).collect();
         let room = limits::FILE_BYTES.saturating_sub(source.text().len());
-        let Some((text, pasted)) = Writer::write(home, template.body, source, &arguments, room) else {
+        let Some(Written { text, pasted, copied }) = Writer::write(home, template.body, source, &arguments, room)
+        else {
             let limit = limits::FILE_BYTES >> 20;
             self.is_full = true;
             return Err(refuse(format!("with its blocks written out, the story is over the limit of {limit} MB")));
         };
-        let copy =
-            Expansion { block: name.clone(), is_standard: opened.1, used_at: *span, pasted, span: Span::default() };
+        let (block, is_standard) = opened.clone();
+        let copy = Expansion { block, is_standard, used_at: *span, pasted, copied, span: Span::default() };
         let (written, place) = (self.parsed.source.add_expansion(&text, copy), self.parsed.decls.len());
         self.parsed.decls.push(Decl::Use(used));
         let decls = parse_file(written, self.parsed);

@@ -1,7 +1,7 @@
 //! Words that belong to the language only where they stand, so that stories may still use them as names.
 
 use super::token::{Lexeme, Token};
-use crate::source::Source;
+use crate::source::{Source, Span};
 
 /// Each word, and how it is used.
 pub const WORDS: [(&str, &str); 31] = [
@@ -40,6 +40,13 @@ pub const WORDS: [(&str, &str); 31] = [
 
 pub fn usage(word: &str) -> Option<&'static str> {
     WORDS.iter().find(|(known, _)| *known == word).map(|(_, usage)| *usage)
+}
+
+/// The tokens of some part of a source, whatever its mistakes.
+pub fn tokens(source: &Source, span: Span) -> Vec<Lexeme> {
+    let mut lexemes = super::lexer::lex(source, span, &mut Vec::new());
+    mark_keywords(source, &mut lexemes);
+    lexemes
 }
 
 pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {

@@ -1,13 +1,12 @@
 //! What each part of a text is, for colouring it.
 
+use super::context;
 use super::token::{Lexeme, Token};
-use super::{context, lexer};
 use crate::source::{Source, Span};
 
 /// The parts of one file that are a `comment`, a `text`, a `number`, a `parameter` or a `keyword`, in order.
 pub fn highlights(source: &Source, file: Span) -> Vec<(Span, &'static str)> {
-    let mut lexemes = lexer::lex(source, file, &mut Vec::new());
-    context::mark_keywords(source, &mut lexemes);
+    let lexemes = context::tokens(source, file);
     let (mut parts, mut done) = (Vec::new(), file.start);
     for Lexeme { token, span } in lexemes.into_iter().chain([Lexeme { token: Token::Name, span: file.after() }]) {
         // The lexer passes over nothing else.

@@ -5,6 +5,7 @@ mod blocks;
 mod braces;
 mod context;
 mod extensions;
+mod format;
 mod habits;
 mod highlights;
 mod lexer;
@@ -15,10 +16,14 @@ mod repair;
 mod text;
 mod token;
 
+pub use blocks::standard_blocks;
+pub use context::{WORDS, tokens};
+pub use format::format;
 pub use highlights::highlights;
-pub use parser::{Parsed, includes, parse, parse_condition};
+pub use parser::{Parsed, includes, parse, parse_as_written, parse_condition};
+pub use pasting::parameters_in;
 pub use text::normal_form;
-pub use token::Token;
+pub use token::{KEYWORDS, Lexeme, Token};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]

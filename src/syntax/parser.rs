@@ -15,27 +15,47 @@ pub struct Parsed {
     pub source: Source,
     pub decls: Vec<Decl>,
     pub errors: Vec<Diagnostic>,
+    /// Those of the errors that are in how it is written, and so cannot be for want of another file.
+    pub slips: Vec<Diagnostic>,
     /// False if a declaration was too broken to keep, so that names may be missing through no fault of their users.
     pub is_whole: bool,
 }
 
+impl Parsed {
+    pub(super) fn new(source: Source) -> Parsed {
+        Parsed { source, decls: Vec::new(), errors: Vec::new(), slips: Vec::new(), is_whole: true }
+    }
+}
+
 pub fn parse(source: &Source) -> Parsed {
-    let mut parsed = Parsed { source: source.as_written(), decls: Vec::new(), errors: Vec::new(), is_whole: true };
+    let mut parsed = parse_as_written(source);
+    extensions::hand_out(&mut parsed);
+    parsed
+}
+
+/// The same, with each `extend` still a declaration of its own.
+pub fn parse_as_written(source: &Source) -> Parsed {
+    let mut parsed = Parsed::new(source.as_written());
     let written = source.files().iter().flat_map(|file| parse_file(file.span, &mut parsed)).collect();
     blocks::expand(written, &mut parsed);
-    extensions::hand_out(&mut parsed);
     parsed
 }
 
 /// The path in each `include` of a source of one file. Its mistakes are left for [`parse`] to report.
 pub fn includes(source: &Source) -> Vec<Name> {
-    let mut lexemes = lexer::lex(source, source.files()[0].span, &mut Vec::new());
-    context::mark_keywords(source, &mut lexemes);
+    let lexemes = context::tokens(source, source.files()[0].span);
     let paths = lexemes.windows(2).filter(|pair| pair[0].token == Token::Include);
     paths.filter_map(|pair| Builder::new(source).path(pair[1].span)).collect()
 }
 
 pub(super) fn parse_file(file: Span, parsed: &mut Parsed) -> Vec<Decl> {
+    let earlier = parsed.errors.len();
+    let decls = parse_and_mend(file, parsed);
+    parsed.slips.extend_from_slice(&parsed.errors[earlier..]);
+    decls
+}
+
+fn parse_and_mend(file: Span, parsed: &mut Parsed) -> Vec<Decl> {
     let (source, earlier, mut decls) = (&parsed.source, parsed.errors.len(), Vec::new());
     let mut lexemes = lexer::lex(source, file, &mut parsed.errors);
     context::mark_keywords(source, &mut lexemes);

@@ -342,6 +342,11 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
         assert_eq!(spans(report, &["lost-ending"]).contains(&model.vars[*var].span), !is_reached);
         assert_eq!(report.proved.contains(&format!("the ending `{name}` can be reached")), is_reached);
     }
+    let never_holds = |point: &&Point| !truth.all().any(|state| truth.holds(&point.condition, state));
+    assert_eq!(
+        spans(report, &["idle-point"]),
+        model.direction.points.iter().filter(never_holds).map(|p| p.span).collect()
+    );
     let is_rerolled = |edge: &Edge| matches!(edge.turn.verdict, Verdict::Refused(_)) && !edge.turn.luck.is_empty();
     let pays = |state: usize| {
         graph.edges[state]

@@ -14,6 +14,7 @@ mod passes;
 mod planning;
 mod relaxing;
 mod solving;
+mod touring;
 mod turns;
 
 use brute::Graph;
@@ -33,7 +34,9 @@ pub struct Case<'a> {
 fn generate(seed: u64) -> (String, String) {
     if seed % 8 != 7 {
         let mut medley = Medley::new(seed);
-        return (medley.story(), medley.condition());
+        let (story, condition) = (medley.story(), medley.condition());
+        let point = if seed % 3 == 0 { format!("point moment ({condition});\n") } else { String::new() };
+        return (story + &point, condition);
     }
     let mut rng = fastrand::Rng::with_seed(seed);
     let estate = Estate {

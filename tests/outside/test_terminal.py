@@ -48,3 +48,13 @@ def test_a_long_search_shows_progress_and_stops_at_ctrl_c(nfg, examples):
     search.expect_exact("it was interrupted")
     search.expect(pexpect.EOF)
     assert search.wait() == 3
+
+
+def test_no_color_turns_colour_off(nfg, examples, tmp_path):
+    (tmp_path / "untidy.nfg").write_text("room  hall;")
+    plain = {name: value for name, value in os.environ.items() if "COLOR" not in name} | {"TERM": "xterm"}
+    for words in [f"check {examples}/ferry.nfg", "check absent.nfg", "fmt --check untidy.nfg", "--help"]:
+        coloured, bare = (
+            pexpect.run(f"{nfg} {words}", cwd=tmp_path, env=env) for env in [plain, plain | {"NO_COLOR": "1"}]
+        )
+        assert b"\x1b[" in coloured and b"\x1b[" not in bare

@@ -117,12 +117,8 @@ pub(super) fn find<'a>(
         };
         match found {
             Ok(mut findings) => {
-                // A standard block provides for more than most stories need, and the writer cannot trim it.
-                let is_spare = |finding: &Finding| {
-                    SPARE_PARTS.contains(&lint.kind.code)
-                        && checker.source.origin(finding.span()).1.is_some_and(|block| block.is_standard)
-                };
-                findings.retain(|finding| !is_spare(finding));
+                let may_be_spare = SPARE_PARTS.contains(&lint.kind.code);
+                findings.retain(|finding| !(may_be_spare && checker.source.is_standard(finding.span())));
                 checker.report.findings.extend(findings);
             }
             Err(limit) => {

@@ -1,60 +1,14 @@
 //! The command line, as a script would use it.
 
+mod conventions;
+mod desk;
+mod formatting;
+mod lsp;
+mod testing;
+
+use desk::{Desk, Ran};
 use serde_json::{Value, json};
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Stdio};
-use tempfile::TempDir;
-
-struct Ran {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Ran {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap()
-    }
-}
-
-/// A folder with `story.nfg` in it.
-struct Desk(TempDir);
-
-impl Desk {
-    fn with(story: &str) -> Desk {
-        let desk = Desk(TempDir::new().unwrap());
-        desk.write("story.nfg", story);
-        desk
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, verb: &str, flags: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nfg"));
-        command.current_dir(self.0.path()).args([verb, "story.nfg"]).args(flags);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn feed(&self, verb: &str, flags: &[&str], input: &str) -> Ran {
-        let mut child = self.command(verb, flags).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-    }
-
-    fn run(&self, verb: &str, flags: &[&str]) -> Ran {
-        self.feed(verb, flags, "")
-    }
-}
 
 const TOLLS: &str = r#"
 room you in west { counter { tries 0 1 } }

@@ -1,0 +1,17 @@
+// Starts `nfg lsp`, which does all the work.
+const { workspace } = require("vscode");
+const { LanguageClient } = require("vscode-languageclient/node");
+
+/** @type {LanguageClient | undefined} */
+let client;
+
+exports.activate = () => {
+  const server = { command: workspace.getConfiguration("nfg").get("path", "nfg"), args: ["lsp"] };
+  client = new LanguageClient("nfg", "nfg", server, {
+    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "nfg" })),
+    synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.nfg") },
+  });
+  return client.start();
+};
+
+exports.deactivate = () => client?.stop();
