@@ -35,9 +35,8 @@ impl Index {
         for Found { name, scope, role } in &found {
             let written = source.slice(name.span);
             // A quoted word is no name, and nor is one that the parser made up to mend a mistake.
-            if normal_form(written.trim()) != name.text || name.text.is_empty() {
-                continue;
-            } else if *role == Role::Echoes && !nouns.contains(name.text.as_str()) {
+            let is_a_name = normal_form(written.trim()) == name.text && !name.text.is_empty();
+            if !is_a_name || *role == Role::Echoes && !nouns.contains(name.text.as_str()) {
                 continue;
             }
             let start = name.span.end as usize - written.trim_start().len();

@@ -35,7 +35,7 @@ fn generate(seed: u64) -> (String, String) {
     if seed % 8 != 7 {
         let mut medley = Medley::new(seed);
         let (story, condition) = (medley.story(), medley.condition());
-        let point = if seed % 3 == 0 { format!("point moment ({condition});\n") } else { String::new() };
+        let point = if seed.is_multiple_of(3) { format!("point moment ({condition});\n") } else { String::new() };
         return (story + &point, condition);
     }
     let mut rng = fastrand::Rng::with_seed(seed);

@@ -27,9 +27,9 @@ pub fn lay_out(pieces: &[Piece], gaps: &[Gap]) -> Result<String, Diagnostic> {
         page.separate(next, after_a_tall_block);
         let end = if piece.token == OpenBrace { page.end_on_this_line(next) } else { None };
         page.write(piece.text);
-        for inner in next + 1..=end.unwrap_or(next) {
+        for (inner, piece) in pieces[..=end.unwrap_or(next)].iter().enumerate().skip(next + 1) {
             page.write(page.space_before(inner));
-            page.write(pieces[inner].text);
+            page.write(piece.text);
         }
         page.depth += usize::from(piece.token == OpenBrace && end.is_none());
         page.line_has_code |= piece.token != Comment;
