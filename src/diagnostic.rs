@@ -86,8 +86,12 @@ impl Diagnostic {
         }
     }
 
-    /// The word in its "did you mean", if that is offered in place of the text that it points at.
+    /// What it offers in place of the text that it points at: a sign that is missing, or its "did you mean".
     pub fn correction(&self, source: &Source) -> Option<&str> {
+        if let Some(missing) = self.labels.first()?.1.strip_prefix("add `").and_then(|rest| rest.strip_suffix("` here"))
+        {
+            return Some(missing).filter(|missing| !missing.starts_with(char::is_alphabetic));
+        }
         let meant = self.notes.iter().find_map(|note| note.strip_prefix("did you mean `")?.split('`').next())?;
         words::near_misses(source.slice(self.span()?).trim(), [meant]).pop()
     }

@@ -68,6 +68,8 @@ pub mod search;
 #[doc(hidden)]
 pub mod symbolic;
 
+mod shortest;
+
 mod play;
 
 mod solve;
@@ -106,7 +108,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use director::{
     Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial,
 };
-pub use export::{PetriNet, StoryData};
+pub use export::{PetriNet, Problem, StoryData};
 pub use import::{Imported, Narrative, Scenario, import_game, import_net};
 pub use include::{BadInclude, Files, gather};
 pub use metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};

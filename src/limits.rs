@@ -30,3 +30,6 @@ pub const MEDIA_BYTES: usize = 16 << 20;
 pub const TOKENS: u64 = 999_999_999;
 /// Errors reported in one run.
 pub const ERRORS: usize = 30;
+
+/// The largest number in an export for a planner or a model checker, which list every value.
+pub const SOLVER_NUMBER: i64 = 1_000_000;

@@ -6,7 +6,7 @@ use crate::check::{self, CheckOptions, Report};
 use crate::count::{self, StateCount};
 use crate::diagnostic::Diagnostic;
 use crate::director::{self, Directing, Director, Simulation, Trial};
-use crate::export::{PetriNet, StoryData};
+use crate::export::{PetriNet, Problem, StoryData};
 use crate::lower::{self, Names};
 use crate::metrics::{self, Measuring, Metrics};
 use crate::model::Model;
@@ -183,6 +183,11 @@ impl Story {
     /// Builds the story's Petri net.
     pub fn petri_net(&self, budget: &Budget) -> Result<PetriNet, Diagnostic> {
         PetriNet::of(&self.model, &self.source, budget)
+    }
+
+    /// Puts the question whether it can be won in terms that other solvers take.
+    pub fn problem(&self, budget: &Budget) -> Result<Problem, Diagnostic> {
+        Problem::of(&self.model, budget)
     }
 
     /// The whole story as data, for an engine in another language.

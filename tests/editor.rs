@@ -87,6 +87,8 @@ fn a_rename_that_would_change_the_story_is_refused() {
         ("graph g { node a; } graph g { node ^b; }", "a", "already names"),
         ("s = { you }; start { for (s $x) { for (s $^y) { \"{$x}\"; } } }", "x", "already names"),
         ("room a; object d; use locked_door(d, d, a, in, you, out); start { -d.lo^cked; }", "shut", "standard block"),
+        ("object ^a_b; s = { a_b }; (you, take, s $x) { } (you, take, a, b) { }", "c", "change what some command does"),
+        ("object ^a; s = { a }; (you, take, s $x) { } (you, take, c) { }", "c", "change what some command does"),
         ("room y^ou;", "me", "not a name that the story declares"),
     ] {
         assert!(renamed(story, wanted).unwrap_err().contains(reason), "{story}");
@@ -105,7 +107,7 @@ fn completions_suit_their_place_in_a_half_written_line() {
     assert_eq!(offered("start { +game.f^"), ["win", "lose", "fled"]);
     assert_eq!(offered("start { if (plot is not d^"), ["dawn", "dusk"]);
     assert_eq!(offered("start { plot becomes ^ }"), ["dawn", "dusk"]);
-    assert_eq!(offered("(you, take, all $thing) { move $^"), ["$thing"]);
+    assert_eq!(offered("(you, take, all $thing) { move $^ to you; }"), ["$thing"]);
     assert_eq!(offered("start { \"It is {lamp.^}\"; }"), ["lit"]);
     assert_eq!([offered("start { \"la^ \"; }"), offered("// la^\n")], [[""; 0]; 2]);
     assert!(offered("use t^").contains(&"two_way".into()) && offered("start { move l^").contains(&"lamp".into()));
@@ -121,6 +123,12 @@ fn a_hover_tells_what_an_action_needs_and_does() {
     };
     assert_eq!(said("tu^rn"), "turn key\n  needs: you in b\n  leaves: key in you; game.win\n  a win may need it");
     assert!(said("two^_way").contains("go out") && said("move k^ey").contains("object key;"));
+}
+
+#[test]
+fn a_name_is_found_from_a_half_written_action() {
+    let (source, offset) = marked("object lamp;\n(you, x) {\n    move la^mp to you;\n    move lamp\n}");
+    assert_eq!(Index::of(&source).declarations(offset), [nfg::Span { start: 7, end: 11 }]);
 }
 
 #[test]

@@ -65,16 +65,39 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
     with_deep_stack(model, || checker.run(&own));
     let mut report = checker.report;
     if is_idle {
-        let model = &model.with_the_director_playing();
-        let mut checker = Checker { model, source, options, budget, held: 0, report };
-        with_deep_stack(model, || checker.warn(&theirs));
-        report = checker.report;
+        let warned = |model: &Model, report: Report| {
+            let mut checker = Checker { model, source, options, budget, held: 0, report };
+            with_deep_stack(model, || checker.warn(&theirs));
+            checker.report
+        };
+        // A meddling director makes very many states, and a few of them are usually enough to get to everything.
+        let model = model.with_the_director_playing();
+        let trial = warned(&with_a_last_word(&model), report.clone());
+        let is_clear = (trial.findings.len(), &trial.undecided) == (report.findings.len(), &report.undecided);
+        report = if is_clear { trial } else { warned(&model, report) };
     }
     report.findings.iter_mut().for_each(|finding| finding.diagnostic = finding.diagnostic.clone().traced(source));
     report.findings.sort_by_key(|finding| {
         (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.diagnostic.span())
     });
     report
+}
+
+/// The story in which the director acts only when the player has finished, and then at most twice.
+fn with_a_last_word(model: &Model) -> Model {
+    const MOST: Value = 2;
+    let (mut model, taken, directors) = (model.clone(), model.vars.len(), model.directors_actions());
+    let (name, span) = ("(interventions)".into(), Span::default());
+    model.vars.push(Var { name, kind: VarKind::Counter, min: 0, max: MOST, initial: 0, span });
+    for (action, Action { body, span, .. }) in model.actions.iter_mut().enumerate() {
+        let is_the_directors = directors.contains(&action);
+        let may_act = Cond::Is(taken, Values::at_most(if is_the_directors { MOST - 1 } else { 0 }));
+        let count =
+            is_the_directors.then(|| StmtKind::Set(taken, Expr::sum([(1, Expr::Var(taken)), (1, Expr::Const(1))])));
+        let first = [StmtKind::Guard(may_act, Failure::Refusal(None))].into_iter().chain(count);
+        body.splice(0..0, first.map(|kind| Stmt { id: 0, span: *span, kind }));
+    }
+    model
 }
 
 impl<'a> Checker<'a> {

@@ -31,7 +31,7 @@ pub struct Args {
     /// Switch off reductions, which changes the time but not the errors
     #[arg(long, value_name = "REDUCTION", value_delimiter = ',')]
     disable: Vec<Reduction>,
-    /// Both are the engine that lists no states
+    /// Accepted so that a script can pass it to any command; a check always uses the symbolic engine
     #[arg(long, default_value = "auto")]
     engine: super::ExactEngine,
     /// How to print the report

@@ -37,6 +37,12 @@ enum Target {
     Dot,
     /// A picture
     Svg,
+    /// A domain and a problem for a planner; with -o FILE.pddl, the problem goes in FILE.problem.pddl
+    Pddl,
+    /// A model for NuSMV
+    Smv,
+    /// A model for SPIN
+    Promela,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -53,7 +59,21 @@ pub fn run(args: Args) -> Exit {
         files::deliver(args.output.as_deref(), &files::paths_of(&story, &args.story), write)
     };
     let net = || story.petri_net(&Budget::default()).map_err(refuse);
+    let problem = || args.limits.run(|budget| story.problem(budget)).map_err(refuse);
     match (args.to, args.picture) {
+        (Target::Smv, None) => problem().and_then(|problem| deliver(&|out| problem.write_smv(out))),
+        (Target::Promela, None) => problem().and_then(|problem| deliver(&|out| problem.write_promela(out))),
+        (Target::Pddl, None) => {
+            let (mut domain, mut task) = (Vec::new(), Vec::new());
+            problem()?.write_pddl(&mut domain, &mut task).expect("memory can be written to");
+            match args.output.as_deref().filter(|path| !files::is_standard(path)) {
+                Some(path) => deliver(&|out| out.write_all(&domain)).and_then(|()| {
+                    let beside = path.with_extension("problem.pddl");
+                    files::deliver(Some(&beside), &files::paths_of(&story, &args.story), |out| out.write_all(&task))
+                }),
+                None => deliver(&|out| out.write_all(&[&domain[..], &task].concat())),
+            }
+        }
         (Target::Json, None) => deliver(&|out| story.data().write_json(out)),
         (Target::Xml, None) => deliver(&|out| story.data().write_xml(out)),
         (Target::Html, None) => deliver(&|out| out.write_all(story.game_page().as_bytes())),

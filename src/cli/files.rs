@@ -2,6 +2,7 @@
 
 use super::{Exit, Status, refuse, terminal};
 use nfg::{Diagnostic, Files, Source, Story, limits};
+use same_file::Handle;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -31,9 +32,21 @@ pub fn keep_standard_input_for(purpose: &str, path: Option<&Path>) -> Exit<()> {
 /// Reads a file, or for `-`, standard input.
 pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
     let read = if is_standard(path) { within_reason(io::stdin()) } else { File::open(path).and_then(within_reason) };
-    let bytes = read.map_err(|error| refuse(Diagnostic::error(format!("cannot read {}: {error}", name_of(path)))))?;
+    let bytes = read.map_err(|error| refuse(unreadable(path, &error)))?;
     Source::check_size(&name_of(path), &bytes).map_err(refuse)?;
     Ok(bytes)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    let cannot = |reason: &str| Diagnostic::error(format!("cannot read {}: {reason}", name_of(path)));
+    // Some editors add `.txt` to a name, and some systems hide its ending.
+    let longer = [".nfg", ".txt"].map(|ending| format!("{}{ending}", path.display()));
+    match longer.iter().find(|name| Path::new(name).is_file()) {
+        _ if path.is_dir() => cannot("it is a folder").help("name a file in it"),
+        _ if error.kind() != io::ErrorKind::NotFound => cannot(&error.to_string()),
+        Some(name) => cannot("there is no such file").help(format!("did you mean `{name}`?")),
+        None => cannot("there is no such file"),
+    }
 }
 
 pub struct Disk;
@@ -156,7 +169,11 @@ pub fn write(
     inputs: &[&Path],
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Diagnostic> {
-    if target.is_file() && inputs.iter().any(|input| same_file::is_same_file(target, input).unwrap_or(false)) {
+    let is_the_target = |input: &&Path| {
+        let input = if is_standard(input) { Handle::stdin() } else { Handle::from_path(input) };
+        input.is_ok_and(|input| Handle::from_path(target).is_ok_and(|target| target == input))
+    };
+    if target.is_file() && inputs.iter().any(is_the_target) {
         return Err(Diagnostic::error(format!(
             "{} is the file being read, and will not be overwritten",
             target.display()
@@ -184,6 +201,9 @@ fn replace(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A device or a pipe must be written to, not replaced.
         return fill(&File::options().write(true).open(target)?);
+    }
+    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
     }
     let target = if existing.is_some() { target.canonicalize()? } else { std::path::absolute(target)? };
     let folder = target.parent().unwrap_or(&target);

@@ -49,7 +49,14 @@ pub fn print_diff(old: &str, new: &str) -> Exit<()> {
                 ChangeTag::Equal => Style::new(),
             };
             let line = format!("{} {}", change.tag(), printable(change.value().trim_end_matches('\n')));
-            lines += &format!("{style}{line}{style:#}\n");
+            let unseen = match change.tag() {
+                _ if change.missing_newline() => "  (no line break at the end)",
+                ChangeTag::Delete if change.value().trim_end_matches('\n').ends_with([' ', '\t']) => {
+                    "  (space at the end)"
+                }
+                _ => "",
+            };
+            lines += &format!("{style}{line}{style:#}{unseen}\n");
         }
     }
     output(|_| write!(anstream::stdout(), "{lines}"))

@@ -49,6 +49,16 @@ impl Index {
                 role: *role,
             });
         }
+        if !is_whole {
+            // In a declaration that was too broken to keep, a word is taken for the name that it spells.
+            let known: HashSet<Span> = mentions.iter().map(|mention| mention.span).collect();
+            for syntax::Lexeme { span, .. } in source.files().iter().flat_map(|file| syntax::tokens(&source, file.span))
+            {
+                let named = |scope| symbols.get_index_of(&(scope, normal_form(source.slice(span))));
+                let symbol = named(Scope::Story).or_else(|| named(Scope::Functions)).filter(|_| !known.contains(&span));
+                mentions.extend(symbol.map(|symbol| Mention { span, is_typed: true, symbol, role: Role::Echoes }));
+            }
+        }
         mentions.sort_by_key(|mention| (mention.span, mention.is_typed));
         Index { families: families(&symbols, &mentions), source, is_whole, symbols, mentions }
     }

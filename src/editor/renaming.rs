@@ -2,6 +2,7 @@
 
 use super::index::{Index, distinct};
 use super::mentions::Role;
+use crate::model::{Model, walk};
 use crate::source::{Source, Span};
 use crate::story::Story;
 use crate::syntax::Token;
@@ -26,15 +27,25 @@ pub fn rename(index: &Index, offset: u32, wanted: &str) -> Result<(Vec<Span>, St
 
     let spans = distinct(mentions);
     let renamed = replaced(&index.source, &spans, &new);
-    let errors = |source: &Source| Story::compile(source).err().unwrap_or_default();
-    let after = errors(&renamed);
-    if !after.is_empty() && after.len() > errors(&index.source).len() {
-        Err(format!("That would break the story: {}.", after[0].message))
-    } else if meanings(&Index::of(&renamed)) != meanings(index) {
-        Err(format!("`{new}` already names something else."))
-    } else {
-        Ok((spans, new))
+    match [&index.source, &renamed].map(Story::compile) {
+        [before, Err(after)] if after.len() > before.as_ref().err().map_or(0, Vec::len) => {
+            Err(format!("That would break the story: {}.", after[0].message))
+        }
+        _ if meanings(&Index::of(&renamed)) != meanings(index) => Err(format!("`{new}` already names something else.")),
+        [Ok(before), Ok(after)] if !commands(before.model()).eq(commands(after.model())) => Err(format!(
+            "That would change what some command does. Look for a header that has `{new}`, or `{old}` in another spelling."
+        )),
+        _ => Ok((spans, new)),
     }
+}
+
+/// Enough of each action to tell if it has gained or lost a command or a rule.
+fn commands(model: &Model) -> impl Iterator<Item = impl PartialEq> {
+    model.actions.iter().map(|action| {
+        let mut statements = 0;
+        walk(&action.body, &[], &mut |_| statements += 1);
+        (action.spellings.len(), &action.scope, &action.replacers, statements)
+    })
 }
 
 /// For each name in turn, the first that stands for the same. Words of commands are left out, since they only may.

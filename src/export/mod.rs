@@ -4,8 +4,10 @@ mod data;
 pub mod dot;
 mod pnml;
 mod record;
+mod solvers;
 
 pub use data::StoryData;
+pub use solvers::Problem;
 
 use crate::budget::Budget;
 use crate::dataflow;

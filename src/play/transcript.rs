@@ -188,5 +188,6 @@ fn spare_luck(step: &Step, reply: &Reply) -> Option<Diagnostic> {
             counted(given, "letter"),
             counted(met, "chance")
         ))
+        .help("take out the letters that are left over")
     })
 }

@@ -20,7 +20,7 @@ pub use likeliest::likeliest;
 pub use listing::{Listing, list};
 pub use markings::Markings;
 pub use packed::Packed;
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Pool, StateId};
 pub use relaxed::Estimator;
 pub use route::Route;
 pub use trim::{Better, trim};
@@ -86,7 +86,7 @@ impl Turns {
     }
 
     /// For a search that cares only where a turn leads.
-    fn distinct() -> Turns {
+    pub(crate) fn distinct() -> Turns {
         Turns { is_one_wait_enough: true, ..Turns::default() }
     }
 
@@ -137,7 +137,13 @@ pub struct Stats {
 }
 
 impl Stats {
-    fn expand(&mut self, space: &impl Space, state: &[u64], out: &mut Turns, budget: &Budget) -> Result<(), Stop> {
+    pub(crate) fn expand(
+        &mut self,
+        space: &impl Space,
+        state: &[u64],
+        out: &mut Turns,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         budget.count_state()?;
         space.turns(state, None, out, budget)?;
         self.expanded += 1;

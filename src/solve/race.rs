@@ -5,10 +5,12 @@ use super::{Engine, Question, Solution, Verdict};
 use crate::budget::{Budget, Stop};
 use crate::model::Task;
 use crate::search::{Better, Breadth, Clocks, End, Estimator, Greedy, Packed, Route, Space, likeliest, trim};
+use crate::shortest::Shortest;
 use crate::symbolic;
 
 /// States in one round, which takes about as long as a round of the greedy search.
 const BREADTH_STEPS: usize = 10_000;
+const SHORTEST_STEPS: usize = 4_000;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
 /// have grown by this factor.
 const SYMBOLIC_EVERY: u64 = 4;
@@ -22,6 +24,7 @@ pub struct Race<'a, S> {
     solution: &'a mut Solution,
     greedy: Option<(Greedy<'a>, &'a Packed)>,
     breadth: Option<Breadth<'a>>,
+    shortest: Option<Shortest<'a>>,
     is_known_winnable: bool,
     pub best: Option<Route>,
 }
@@ -42,6 +45,7 @@ impl<'a, S: Space> Race<'a, S> {
             solution,
             greedy: None,
             breadth: None,
+            shortest: None,
             is_known_winnable: false,
             best: None,
         }
@@ -53,16 +57,22 @@ impl<'a, S: Space> Race<'a, S> {
             self.decide_symbolically(u64::MAX)?;
             return if self.is_over() { Ok(()) } else { self.shorten_symbolically(u64::MAX) };
         }
+        let wants_a_proof = self.question.shortest || self.question.max_depth.is_some();
         if let Some(space) = heuristic_space {
+            self.shortest = wants_a_proof.then(|| Shortest::new(space, self.task, self.budget)).transpose()?.flatten();
+            self.advance_to_the_shortest()?;
+        }
+        if let Some(space) = heuristic_space.filter(|_| !self.is_over()) {
             let estimator = Estimator::new(self.task, self.budget)?;
             self.greedy = estimator.map(|estimator| (Greedy::new(space, self.task, estimator), space));
         }
-        if self.question.shortest || self.question.max_depth.is_some() || self.greedy.is_none() {
+        if self.shortest.is_none() && (wants_a_proof || self.greedy.is_none()) {
             self.breadth = Some(Breadth::new(self.space, self.question.max_depth));
         }
         let (mut rounds, mut next_attempt) = (0, SYMBOLIC_EVERY);
         while !self.is_over() {
             self.advance_greedily()?;
+            self.advance_to_the_shortest()?;
             self.advance_evenly()?;
             rounds += 1;
             if heuristic_space.is_some() && rounds == next_attempt {
@@ -88,11 +98,15 @@ impl<'a, S: Space> Race<'a, S> {
     /// The symbolic engine's steps for each round so far. It is at its best on shortest paths, and at its worst with
     /// a long clock.
     fn symbolic_steps(&self) -> u64 {
-        match (&self.breadth, Clocks::of(self.task).is_empty()) {
-            (Some(_), _) => 1 << 18,
-            (None, true) => 1 << 16,
-            (None, false) => 1 << 13,
+        match (self.is_proving(), Clocks::of(self.task).is_empty()) {
+            (true, _) => 1 << 18,
+            (false, true) => 1 << 16,
+            (false, false) => 1 << 13,
         }
+    }
+
+    fn is_proving(&self) -> bool {
+        self.breadth.is_some() || self.shortest.is_some()
     }
 
     fn is_over(&self) -> bool {
@@ -101,7 +115,9 @@ impl<'a, S: Space> Race<'a, S> {
     }
 
     fn bytes(&self) -> usize {
-        self.greedy.as_ref().map_or(0, |(search, _)| search.bytes()) + self.breadth.as_ref().map_or(0, Breadth::bytes)
+        self.greedy.as_ref().map_or(0, |(search, _)| search.bytes())
+            + self.breadth.as_ref().map_or(0, Breadth::bytes)
+            + self.shortest.as_ref().map_or(0, Shortest::bytes)
     }
 
     /// Takes in the end of an exact search: a shortest route, or the proof that there is none.
@@ -126,6 +142,21 @@ impl<'a, S: Space> Race<'a, S> {
         Ok(())
     }
 
+    fn advance_to_the_shortest(&mut self) -> Result<(), Stop> {
+        let Some(mut search) = self.shortest.take().filter(|_| !self.is_over()) else { return Ok(()) };
+        let too_deep = self.question.max_depth.map_or(usize::MAX, |most| most.saturating_add(1));
+        let too_long = self.best.as_ref().map_or(too_deep, |route| route.actions.len());
+        let end = search.advance(SHORTEST_STEPS, too_long, self.bytes(), &mut self.solution.stats, self.budget);
+        self.solution.at_least = self.solution.at_least.max(search.at_least.min(too_long));
+        match end? {
+            None if search.at_least >= too_deep && self.best.is_none() => return Err(Stop::Depth),
+            None => self.shortest = Some(search),
+            Some(End::Exhausted) => self.settle(None),
+            Some(End::Found(route)) => self.settle(Some(route)),
+        }
+        Ok(())
+    }
+
     fn advance_evenly(&mut self) -> Result<(), Stop> {
         let Some(mut search) = self.breadth.take().filter(|_| !self.is_over()) else { return Ok(()) };
         let end = search.advance(self.space, BREADTH_STEPS, self.bytes(), &mut self.solution.stats, self.budget);
@@ -144,7 +175,7 @@ impl<'a, S: Space> Race<'a, S> {
         if !self.is_over() && !self.is_known_winnable {
             attempt = self.decide_symbolically(steps);
         }
-        if !self.is_over() && self.breadth.is_some() {
+        if !self.is_over() && self.is_proving() {
             attempt = self.shorten_symbolically(steps);
         }
         if attempt == Err(Stop::Depth) { attempt } else { self.budget.look() }

@@ -17,5 +17,6 @@ mod untangle;
 
 pub use explorer::{Explorer, Rules, Shrink, Stuck, with_deep_stack};
 pub use forest::{EMPTY, Set};
+pub use ground::rules;
 pub use layers::{reaches_goal, shortest_route};
-pub use system::{ENDED, Event, IDLE, Label, Rule};
+pub use system::{Change, Clause, ENDED, Event, IDLE, Label, Rule, System};

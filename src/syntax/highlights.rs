@@ -9,9 +9,8 @@ pub fn highlights(source: &Source, file: Span) -> Vec<(Span, &'static str)> {
     let lexemes = context::tokens(source, file);
     let (mut parts, mut done) = (Vec::new(), file.start);
     for Lexeme { token, span } in lexemes.into_iter().chain([Lexeme { token: Token::Name, span: file.after() }]) {
-        // The lexer passes over nothing else.
         let gap = Span { start: std::mem::replace(&mut done, span.end), end: span.start };
-        parts.extend((!source.slice(gap).trim().is_empty()).then_some((gap, "comment")));
+        parts.extend(source.slice(gap).trim_start().starts_with('/').then_some((gap, "comment")));
         let class = match token {
             Token::Text => "text",
             Token::Number => "number",

@@ -137,9 +137,13 @@ impl<'a> Tour<'a> {
 
     fn follow(&mut self, play: &mut Play, steps: &[Step]) {
         for step in steps {
-            let reply = play.game.play_step(step);
+            let meaning = |command: &str| self.model.action_for(command, play.game.state());
+            let typed =
+                Some(step.command.replace(ANY_WORDS, "xyzzy")).filter(|typed| meaning(typed) == meaning(&step.command));
+            let command = typed.unwrap_or(step.command.clone());
+            let reply = play.game.play_step(&Step { command: command.clone(), luck: step.luck.clone() });
             let sign = if reply.response == Response::Accepted { "" } else { "! " };
-            play.lines.push(format!("{sign}{}", Step { command: step.command.clone(), luck: reply.luck.clone() }));
+            play.lines.push(format!("{sign}{}", Step { command, luck: reply.luck.clone() }));
             for hit in Target::hit_by(&reply, self.model) {
                 self.open.remove(&hit);
                 play.hits.insert(hit);

@@ -2,12 +2,13 @@
 
 use super::targets::{Covered, Target};
 use crate::diagnostic::Diagnostic;
-use crate::model::Model;
+use crate::model::{Assertion, Claim, Model};
 use crate::play::transcript::{Line, expected_text, lines};
 use crate::play::{Game, Outcome, Reply, Response, Step, replay};
 use crate::source::Source;
 use crate::syntax::normal_form;
 use crate::words::printable;
+use std::cell::RefCell;
 
 /// A transcript that has been run as a test. It passes if it has no error and nothing to update.
 #[derive(Clone, Debug)]
@@ -19,8 +20,16 @@ pub struct Test {
 }
 
 pub fn run(model: &Model, story: &Source, transcript: &Source, covered: &mut Covered) -> Test {
-    let mut replies = Vec::new();
-    let replay = replay(model, transcript, 0, |_, reply| replies.push(reply.clone()), |_| {});
+    let replies = RefCell::new(Vec::<Reply>::new());
+    let check_claims = |game: &mut Game| {
+        let is_false =
+            |assertion: &&Assertion| matches!(&assertion.claim, Claim::Always(cond) if !cond.holds_in(game.state()));
+        if let Some(last) = replies.borrow_mut().last_mut() {
+            last.broken_asserts.extend(model.assertions.iter().filter(is_false).map(|assertion| assertion.span));
+        }
+    };
+    let replay = replay(model, transcript, 0, |_, reply| replies.borrow_mut().push(reply.clone()), check_claims);
+    let mut replies = replies.into_inner();
     replies.iter().flat_map(|reply| Target::hit_by(reply, model)).for_each(|hit| _ = covered.open.remove(&hit));
     let mut played: Vec<Line> = lines(model, transcript).collect();
     let is_only_luck = |line: &Line| line.step.as_ref().is_ok_and(|step| step.command.is_empty());
@@ -78,13 +87,16 @@ fn expect<'a>(
         return false;
     }
     let is_text = |line: &String| expected_text(model, line).is_some();
-    let after_the_comments = section.iter().take_while(|line| line.trim_start().starts_with('#')).count();
     let first = section.iter().position(is_text).filter(|&first| Some(first) > head);
     let others_before = |place: usize| section[..place].iter().filter(|line| !is_text(line)).count();
-    let place = others_before(first.or(head.map(|head| head + 1)).unwrap_or(after_the_comments));
+    let place = others_before(first.or(head.map(|head| head + 1)).unwrap_or(after_the_comments(section)));
     section.retain(|line| !is_text(line));
     section.splice(place..place, printed.iter().map(|line| format!("| {line}").trim_end().to_string()));
     true
+}
+
+fn after_the_comments(section: &[String]) -> usize {
+    section.iter().take_while(|line| line.trim_start().starts_with('#')).count()
 }
 
 /// Writes down the luck that the new text came of, so that a chance added elsewhere cannot change it.
@@ -98,6 +110,6 @@ fn pin_luck(section: &mut Vec<String>, head: Option<usize>, reply: &Reply) {
             section[0] = format!("{}  {comment}", Step { command, luck }).trim_end().to_string();
         }
         Some(_) => {}
-        None => section.insert(0, Step { command: String::new(), luck }.to_string()),
+        None => section.insert(after_the_comments(section), Step { command: String::new(), luck }.to_string()),
     }
 }

@@ -57,6 +57,7 @@ fn what_is_not_a_matter_of_text_cannot_be_blessed() {
     for (story, reason) in [
         (CELLAR.replace("move clé to you;", ""), "is refused: Locked."),
         (CELLAR.replace("\"Got it.\";", "assert (false);"), "the assert at story.nfg:5 is false"),
+        (format!("{CELLAR}assert never (you contains clé);"), "the assert at story.nfg:12 is false"),
         (CELLAR.replace("\"Got it.\";", "+game.lose;"), "the story has ended"),
     ] {
         let desk = Desk::with(&story);
@@ -96,6 +97,19 @@ fn generating_replaces_only_what_it_wrote() {
         [&*generated; 2]
     );
     assert!(!desk.path("story.tests/generated-03.transcript").exists());
+    assert_eq!(desk.run("test", &["--generate", "--timeout", "0"]).status, 3);
+    assert_eq!(desk.read("story.tests/generated-02.transcript"), generated);
+}
+
+#[test]
+fn one_transcript_can_be_named_and_one_without_a_story_is_an_error() {
+    let desk = Desk::with(CELLAR);
+    desk.write(WALK, BLESSED);
+    assert_eq!(desk.nfg(&["test"], "").status, 0);
+    desk.write("renamed.tests/walk.transcript", BLESSED);
+    assert!(desk.nfg(&["test"], "").err.contains("renamed.tests has no story"));
+    desk.write("story.tests/wrong.transcript", "sing");
+    assert_eq!([WALK, "story.tests"].map(|path| desk.nfg(&["test", path], "").status), [0, 1]);
 }
 
 #[test]

@@ -5,3 +5,4 @@ pub mod estate;
 pub mod game;
 pub mod medley;
 pub mod quest;
+pub mod shapes;

@@ -31,13 +31,15 @@ fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
         };
         let hint = instances.peek().copied().filter(is_kept_out).filter(|_| cause.is_none());
         let hint = hint.map(|_| "without `global`, it does not exist in the nodes inside its own".to_string());
+        let message = match instances.peek() {
+            Some(_) => format!("no player is ever where {} exists", checker.declared(part.span)),
+            None => format!(
+                "{} has no command of its own: its set is empty, or other actions replace it",
+                checker.declared(part.span)
+            ),
+        };
         let is_offered = instances.any(|action| coverage.may_offer(action));
-        (!is_offered).then(|| {
-            LINT.kind
-                .at(part.span, format!("no player is ever where {} exists", checker.declared(part.span)))
-                .note(hint)
-                .because(cause)
-        })
+        (!is_offered).then(|| LINT.kind.at(part.span, message).note(hint).because(cause))
     };
     coverage.first_unreached(model, PartKind::Action).filter_map(finding).collect()
 }

@@ -6,7 +6,7 @@ mod workspace;
 
 use super::{Exit, Status, refuse, terminal};
 use checker::Checker;
-use lsp_server::{Connection, Message, Notification};
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use nfg::Diagnostic;
 use requests::Server;
 use serde_json::{Value, json};
@@ -39,9 +39,16 @@ fn serve(connection: &Connection) -> Result<Status, Box<dyn Error>> {
     };
     let mut checker = Checker::start(publish)?;
     let mut server = Server::new(Workspace::new(&client), &client);
+    // The protocol asks for 1 if there has been no shutdown.
+    let mut status = Status::Flawed;
     for message in &connection.receiver {
         match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(Status::Done),
+            Message::Request(Request { id, method, .. }) if status == Status::Done || method == "shutdown" => {
+                let too_late =
+                    Response::new_err(id.clone(), ErrorCode::InvalidRequest as i32, "nfg has shut down".into());
+                let is_first = std::mem::replace(&mut status, Status::Done) != Status::Done;
+                connection.sender.send(if is_first { Response::new_ok(id, ()) } else { too_late }.into())?
+            }
             Message::Request(request) => connection.sender.send(server.answer(request).into())?,
             Message::Notification(Notification { method, .. }) if method == "exit" => break,
             Message::Notification(Notification { method, params }) => {
@@ -52,6 +59,5 @@ fn serve(connection: &Connection) -> Result<Status, Box<dyn Error>> {
             Message::Response(_) => {}
         }
     }
-    // The protocol asks for 1 when there was no shutdown.
-    Ok(Status::Flawed)
+    Ok(status)
 }

@@ -4,7 +4,7 @@ use super::workspace::{Workspace, path_of};
 use crate::cli::files::Manner;
 use lsp_server::{ErrorCode, Request, Response};
 use nfg::editor::{self, Heading, Index, Position, Range, Sort};
-use nfg::{Budget, Source, Story, words};
+use nfg::{Budget, Source, Span, Story, words};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::{DiffOp, DiffTag, TextDiff};
@@ -51,8 +51,8 @@ pub struct Server {
 /// Failing, with a reason for the writer.
 type Answer = Result<Value, String>;
 
-/// The edits to each file, by its URI.
-type Changes = BTreeMap<String, BTreeSet<Range>>;
+/// Places in each file, by its URI.
+type Places = BTreeMap<String, BTreeSet<Range>>;
 
 impl Server {
     pub fn new(workspace: Workspace, client: &Value) -> Server {
@@ -66,10 +66,10 @@ impl Server {
         let position =
             Position::deserialize(&params["position"]).map_err(|_| "The request has no position.".to_string());
         let answer = match method.strip_prefix("textDocument/").unwrap_or_default() {
-            "definition" => position.and_then(|at| self.locations(path, at, Index::declarations)),
+            "definition" => position.and_then(|at| self.definitions(path, at)),
             "references" => {
                 let with_declarations = params["context"]["includeDeclaration"] == true;
-                position.and_then(|at| self.locations(path, at, |index, at| index.references(at, with_declarations)))
+                position.and_then(|at| self.references(path, at, with_declarations))
             }
             "prepareRename" => position.and_then(|at| self.name_at(path, at)),
             "rename" => position.and_then(|at| self.rename(path, at, params["newName"].as_str().unwrap_or_default())),
@@ -107,10 +107,12 @@ impl Server {
             .map(move |(story, file)| (Index::of(&story), editor::offset(&story, file, at))))
     }
 
-    fn locations(&self, path: &Path, at: Position, find: impl Fn(&Index, u32) -> Vec<nfg::Span>) -> Answer {
+    fn definitions(&self, path: &Path, at: Position) -> Answer {
         let mut found = indexmap::IndexSet::new();
         for (index, offset) in self.indexes(path, at)? {
-            found.extend(find(&index, offset).into_iter().map(|span| self.workspace.location(&index.source, span)));
+            found.extend(
+                index.declarations(offset).into_iter().map(|span| self.workspace.location(&index.source, span)),
+            );
         }
         Ok(Value::from_iter(found))
     }
@@ -121,26 +123,48 @@ impl Server {
         ))
     }
 
-    /// Stories can share a file, so a rename is followed from each file that it touches into every story that has it.
-    fn rename(&self, path: &Path, at: Position, wanted: &str) -> Answer {
-        let (mut changes, mut new, mut waiting) = (Changes::new(), String::new(), vec![(path.to_owned(), at)]);
-        let mut done = BTreeSet::new();
+    /// Stories can share a file, so a name is followed from each file that has it into every story that has that file.
+    fn everywhere(
+        &mut self,
+        path: &Path,
+        at: Position,
+        mut find: impl FnMut(&Index, u32) -> Result<Vec<Span>, String>,
+    ) -> Result<Places, String> {
+        self.workspace.look_around();
+        let (mut places, mut done, mut waiting) = (Places::new(), BTreeSet::new(), vec![(path.to_owned(), at)]);
         while let Some((path, at)) = waiting.pop() {
             for main in self.workspace.mains_of(&path).into_iter().filter(|main| done.insert(main.clone())) {
                 let story =
                     self.workspace.story(&main).map_err(|bad| format!("Mend this first: {}.", bad.error.message))?;
                 let offset = editor::offset(&story, Workspace::number_in(&story, &path).unwrap_or(0), at);
-                let spans;
-                (spans, new) = editor::rename(&Index::of(&story), offset, wanted)?;
-                for span in spans {
-                    let (path, range) = (Workspace::path_at(&story, span), editor::range(&story, span));
-                    let edits = changes.entry(self.workspace.uri(&path)).or_default();
-                    waiting.extend(edits.is_empty().then_some((path, range.start)));
-                    edits.insert(range);
+                let (index, place) =
+                    (Index::of(&story), |span| (Workspace::path_at(&story, span), editor::range(&story, span)));
+                for (path, range) in find(&index, offset)?.into_iter().map(place) {
+                    places.entry(self.workspace.uri(&path)).or_default().insert(range);
                 }
+                let files = BTreeMap::from_iter(index.references(offset, true).into_iter().map(place));
+                waiting.extend(files.into_iter().map(|(path, range)| (path, range.start)));
             }
         }
-        Ok(edit(changes, &new))
+        Ok(places)
+    }
+
+    fn references(&mut self, path: &Path, at: Position, with_declarations: bool) -> Answer {
+        let places = self.everywhere(path, at, |index, offset| Ok(index.references(offset, with_declarations)))?;
+        Ok(places
+            .iter()
+            .flat_map(|(uri, ranges)| ranges.iter().map(move |range| json!({ "uri": uri, "range": range })))
+            .collect())
+    }
+
+    fn rename(&mut self, path: &Path, at: Position, wanted: &str) -> Answer {
+        let mut new = String::new();
+        let places = self.everywhere(path, at, |index, offset| {
+            let (spans, spelled) = editor::rename(index, offset, wanted)?;
+            new = spelled;
+            Ok(spans)
+        })?;
+        Ok(edit(places, &new))
     }
 
     fn complete(&mut self, path: &Path, at: Position) -> Answer {
@@ -158,7 +182,7 @@ impl Server {
 
     fn hover(&self, path: &Path, at: Position) -> Answer {
         let Some((index, offset)) = self.indexes(path, at)?.next() else { return Ok(Value::Null) };
-        let said = |(span, text): (nfg::Span, String)| {
+        let said = |(span, text): (Span, String)| {
             let text = words::printable(&text);
             // The fence is longer than any run of backticks in the story's own text.
             let fence = "`".repeat(3 + text.matches('`').count());
@@ -179,7 +203,11 @@ impl Server {
             let is_near = range.start.line <= asked.end.line && asked.start.line <= range.end.line;
             (is_near && Workspace::path_at(story, span) == path).then(|| {
                 let edit = edit([(self.workspace.uri(path), [range].into())].into(), meant);
-                json!({ "title": format!("Change to `{meant}`"), "kind": "quickfix", "isPreferred": true, "edit": edit })
+                let title = match &story.text()[span.start as usize..span.end as usize] {
+                    "" => format!("Add `{meant}`"),
+                    written => format!("Change `{written}` at column {} to `{meant}`", story.column(span)),
+                };
+                json!({ "title": title, "kind": "quickfix", "isPreferred": true, "edit": edit })
             })
         };
         Ok(Story::compile(story).err().unwrap_or_default().iter().filter_map(fix).collect())
@@ -202,7 +230,7 @@ impl Server {
     }
 }
 
-fn edit(changes: Changes, new: &str) -> Value {
+fn edit(changes: Places, new: &str) -> Value {
     let edits =
         |ranges: BTreeSet<Range>| ranges.iter().map(|range| json!({ "range": range, "newText": new })).collect();
     json!({ "changes": BTreeMap::<String, Value>::from_iter(changes.into_iter().map(|(uri, ranges)| (uri, edits(ranges)))) })

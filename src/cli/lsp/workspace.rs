@@ -89,7 +89,7 @@ impl Workspace {
     }
 
     /// Finds the files that might include the open ones: those in the editor's folders, and in the folders around each.
-    fn look_around(&mut self) {
+    pub fn look_around(&mut self) {
         const MOST_ENTRIES: usize = 20_000;
         const LEVELS_UP: usize = 3;
         let around = self.open.keys().flat_map(|path| path.ancestors().skip(1).take(LEVELS_UP));

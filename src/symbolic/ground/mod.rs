@@ -27,6 +27,11 @@ pub fn ground(task: &Task, queue_length: usize, budget: &Budget) -> Result<Syste
     Ok(grounder.system)
 }
 
+/// The rules with room in the queue for every script, and so exact without being explored.
+pub fn rules(task: &Task, budget: &Budget) -> Result<System, Stop> {
+    ground(task, usize::MAX, budget).map_err(|(stop, _)| stop)
+}
+
 struct Grounder<'t> {
     task: &'t Task<'t>,
     budget: &'t Budget<'t>,

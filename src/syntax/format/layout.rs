@@ -60,8 +60,7 @@ impl Page<'_> {
             _ if token == CloseBrace || before.token == Comment && breaks > 0 => true,
             _ if !self.line_has_code || token == Else && after_a_tall_block => false,
             Gap::Line => true,
-            Gap::Item if breaks > 0 => true,
-            Gap::Item | Gap::Wrap => self.column + self.width_to_the_next_break(at) > WIDTH,
+            Gap::Item | Gap::Wrap => breaks > 0 || self.column + self.width_to_the_next_break(at) > WIDTH,
             Gap::Tight | Gap::Space => false,
         };
         if !begins_a_line {
@@ -87,8 +86,11 @@ impl Page<'_> {
     }
 
     fn width_to_the_next_break(&self, from: usize) -> usize {
-        let is_joined =
-            |&at: &usize| matches!(self.gaps[at], Gap::Tight | Gap::Space) && self.pieces[at].token != Comment;
+        // An `else` takes its branch along to the next line.
+        let is_its_branch = |at: usize| at == from + 1 && self.pieces[from].token == Else && self.gaps[at] == Gap::Wrap;
+        let is_joined = |&at: &usize| {
+            (matches!(self.gaps[at], Gap::Tight | Gap::Space) || is_its_branch(at)) && self.pieces[at].token != Comment
+        };
         self.width(from) + (from + 1..self.pieces.len()).take_while(is_joined).map(|at| self.width(at)).sum::<usize>()
     }
 

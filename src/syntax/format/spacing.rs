@@ -7,9 +7,9 @@ use crate::syntax::token::Token::{self, *};
 pub enum Gap {
     Tight,
     Space,
-    /// A space, or a line break if what follows does not fit.
+    /// A space; or a line break and an indent, if the writer put one or what follows does not fit.
     Wrap,
-    /// The same before an item of a list, a header or an `else`, where the writer's own line break is kept too.
+    /// The same without the indent, before an item of a list, a header or an `else`.
     Item,
     /// A line break, unless the braces around it are on one line.
     Line,
@@ -29,7 +29,7 @@ struct Level {
 pub fn gaps(pieces: &[Piece]) -> Vec<Gap> {
     let code: Vec<Piece> = pieces.iter().copied().filter(|piece| piece.token != Comment).collect();
     let (mut gaps, mut outer, mut level) = (Vec::new(), Vec::new(), Level::default());
-    let (mut ends_an_operand, mut is_a_prefix) = (false, false);
+    let (mut ends_an_operand, mut is_a_prefix, mut begins_a_branch) = (false, false, false);
     for (index, &Piece { token, text, .. }) in code.iter().enumerate() {
         let back = |places: usize| index.checked_sub(places).map(|earlier| code[earlier].token);
         let is_outermost = level.parentheses.is_empty();
@@ -42,6 +42,7 @@ pub fn gaps(pieces: &[Piece]) -> Vec<Gap> {
             (Semicolon | CloseBrace, Else) if is_in_a_chain => Gap::Line,
             (Semicolon | CloseBrace, Else) => Gap::Item,
             (Semicolon | CloseBrace, _) if is_outermost => Gap::Line,
+            _ if begins_a_branch && !matches!(token, OpenBrace | If) => Gap::Wrap,
             _ if is_a_prefix => Gap::Tight,
             (Comma, _) if level.is_a_list => Gap::Item,
             (Comma, _) if is_outermost || code[level.start].text == "use" => Gap::Wrap,
@@ -60,6 +61,7 @@ pub fn gaps(pieces: &[Piece]) -> Vec<Gap> {
             CloseParen => level.parentheses.pop() != Some(true),
             _ => matches!(token, Name | Parameter | Number | Here | True | False) || back(1) == Some(Dot),
         };
+        begins_a_branch = token == CloseParen && !ends_an_operand || token == Else && gap != Gap::Wrap;
         match token {
             OpenParen => level.parentheses.push(back(1) == Some(If)),
             OpenBrace => {

@@ -1,0 +1,116 @@
+//! Proves a win shortest by A*, with a bound that never overestimates.
+//!
+//! `landmarks` says what every win must still do, `map` what it costs to walk between rooms, and `bound` adds them up.
+
+mod bound;
+mod landmarks;
+mod map;
+
+use crate::budget::{Budget, Stop};
+use crate::model::{ActionId, Task};
+use crate::search::{End, Packed, Pool, Space, StateId, Stats, Turns, bytes_of};
+use crate::symbolic::{self, System};
+use bound::Bound;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub struct Shortest<'a> {
+    space: &'a Packed,
+    bound: Bound,
+    pool: Pool,
+    notes: Vec<Note>,
+    /// By the least length of a win through each; then the deepest; then the newest.
+    open: BinaryHeap<(Reverse<u32>, u32, StateId)>,
+    turns: Turns,
+    /// No win is shorter than this.
+    pub at_least: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Note {
+    depth: u32,
+    /// `None` if it is proved dead.
+    to_go: Option<u32>,
+    /// An action that some shortest win from here begins with.
+    next: Option<u32>,
+}
+
+impl<'a> Shortest<'a> {
+    /// `None` if the task's rules are too many to be worth working out.
+    pub fn new(space: &'a Packed, task: &Task, budget: &Budget) -> Result<Option<Shortest<'a>>, Stop> {
+        const MOST_STEPS: u64 = 1 << 22;
+        let with = |system: System| Shortest {
+            space,
+            bound: Bound::new(system, &task.goal),
+            pool: Pool::new(space.width()),
+            notes: Vec::new(),
+            open: BinaryHeap::new(),
+            turns: Turns::distinct(),
+            at_least: 0,
+        };
+        Ok(budget.attempt(MOST_STEPS, |share| symbolic::rules(task, share))?.map(with))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pool.bytes() + bytes_of(&self.notes) + 12 * self.open.capacity() + self.bound.bytes()
+    }
+
+    /// Expands up to `steps` more states, or stops once no win can be shorter than `too_long`.
+    pub fn advance(
+        &mut self,
+        steps: usize,
+        too_long: usize,
+        other_bytes: usize,
+        stats: &mut Stats,
+        budget: &Budget,
+    ) -> Result<Option<End>, Stop> {
+        if self.pool.len() == 0 {
+            self.space.begin(&mut self.turns, budget)?;
+            self.take_in(None, budget)?;
+        }
+        for _ in 0..steps {
+            let Some(&(Reverse(length), depth, id)) = self.open.peek() else { return Ok(Some(End::Exhausted)) };
+            self.at_least = self.at_least.max(length as usize);
+            if self.at_least >= too_long {
+                break;
+            }
+            self.open.pop();
+            let (note, state) = (self.notes[id as usize], self.pool.get(id));
+            if note.depth < depth {
+                continue;
+            } else if self.space.is_goal(state) {
+                return Ok(Some(End::Found(self.pool.route_to(id))));
+            }
+            match note.next {
+                Some(action) => self.space.turns(state, Some(action as ActionId), &mut self.turns, budget)?,
+                None => stats.expand(self.space, state, &mut self.turns, budget)?,
+            }
+            self.take_in(Some(id), budget)?;
+            self.pool.check(self.bytes() - self.pool.bytes() + other_bytes, budget)?;
+        }
+        Ok(None)
+    }
+
+    /// Queues the buffered turns. The bound can fall by more than a turn, so a state may be reached again sooner.
+    fn take_in(&mut self, parent: Option<StateId>, budget: &Budget) -> Result<(), Stop> {
+        let depth = parent.map_or(0, |parent| self.notes[parent as usize].depth + 1);
+        for turn in self.turns.iter() {
+            let from = parent.map(|parent| (parent, turn.action));
+            let (id, is_new) = self.pool.add(turn.state, from);
+            if is_new {
+                let (to_go, next) = match self.space.is_goal(turn.state) {
+                    true => (Some(0), None),
+                    false => self.bound.of(|var| self.space.value(turn.state, var), budget)?.unzip(),
+                };
+                self.notes.push(Note { depth, to_go, next: next.flatten().map(|action| action as u32) });
+            } else if depth < self.notes[id as usize].depth {
+                self.notes[id as usize].depth = depth;
+                self.pool.set_parent(id, from);
+            } else {
+                continue;
+            }
+            self.open.extend(self.notes[id as usize].to_go.map(|to_go| (Reverse(depth + to_go), depth, id)));
+        }
+        Ok(())
+    }
+}
