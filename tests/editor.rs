@@ -44,7 +44,10 @@ fn any_name_can_be_renamed() {
                         usize::from(Story::compile(&Source::new("", &text)).map(|_| text.contains("fresh")).unwrap())
                 }
                 Err(why) => {
-                    assert!(why.contains("standard block") || why.contains("story declares"), "{why} {offset}\n{text}")
+                    assert!(
+                        ["standard block", "story declares", "another spelling"].iter().any(|fair| why.contains(fair)),
+                        "{why} {offset}\n{text}"
+                    )
                 }
             }
         }

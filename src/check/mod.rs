@@ -4,10 +4,12 @@
 //! `witness` turns an answer into a play, and `reasons` puts it in the story's own terms.
 
 mod coverage;
+mod directed;
 mod errors;
 mod fallback;
 mod finding;
 mod lints;
+mod loose;
 mod reasons;
 mod survey;
 mod tour;
@@ -38,11 +40,21 @@ pub struct CheckOptions {
     pub regions: bool,
     /// Leave out actions such as "take all" that only do what others can.
     pub shorthands: bool,
+    /// Begin as for a very large story, for the sake of testing that.
+    #[doc(hidden)]
+    pub loose_first: bool,
 }
 
 impl Default for CheckOptions {
     fn default() -> CheckOptions {
-        CheckOptions { notes: false, slice: true, background: true, regions: true, shorthands: true }
+        CheckOptions {
+            notes: false,
+            slice: true,
+            background: true,
+            regions: true,
+            shorthands: true,
+            loose_first: false,
+        }
     }
 }
 
@@ -63,19 +75,7 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
     let (theirs, own): (Vec<_>, Vec<_>) = lints::ALL.iter().partition(|lint| is_idle && lint.is_about_absence());
     let mut checker = Checker { model, source, options, budget, held: 0, report: Report::default() };
     with_deep_stack(model, || checker.run(&own));
-    let mut report = checker.report;
-    if is_idle {
-        let warned = |model: &Model, report: Report| {
-            let mut checker = Checker { model, source, options, budget, held: 0, report };
-            with_deep_stack(model, || checker.warn(&theirs));
-            checker.report
-        };
-        // A meddling director makes very many states, and a few of them are usually enough to get to everything.
-        let model = model.with_the_director_playing();
-        let trial = warned(&with_a_last_word(&model), report.clone());
-        let is_clear = (trial.findings.len(), &trial.undecided) == (report.findings.len(), &report.undecided);
-        report = if is_clear { trial } else { warned(&model, report) };
-    }
+    let mut report = if is_idle { directed::warn(checker, &theirs) } else { checker.report };
     report.findings.iter_mut().for_each(|finding| finding.diagnostic = finding.diagnostic.clone().traced(source));
     report.findings.sort_by_key(|finding| {
         (finding.diagnostic.severity, finding.shared_cause.as_ref().map(|cause| cause.span), finding.diagnostic.span())
@@ -83,36 +83,24 @@ pub fn check(model: &Model, source: &Source, options: &CheckOptions, budget: &Bu
     report
 }
 
-/// The story in which the director acts only when the player has finished, and then at most twice.
-fn with_a_last_word(model: &Model) -> Model {
-    const MOST: Value = 2;
-    let (mut model, taken, directors) = (model.clone(), model.vars.len(), model.directors_actions());
-    let (name, span) = ("(interventions)".into(), Span::default());
-    model.vars.push(Var { name, kind: VarKind::Counter, min: 0, max: MOST, initial: 0, span });
-    for (action, Action { body, span, .. }) in model.actions.iter_mut().enumerate() {
-        let is_the_directors = directors.contains(&action);
-        let may_act = Cond::Is(taken, Values::at_most(if is_the_directors { MOST - 1 } else { 0 }));
-        let count =
-            is_the_directors.then(|| StmtKind::Set(taken, Expr::sum([(1, Expr::Var(taken)), (1, Expr::Const(1))])));
-        let first = [StmtKind::Guard(may_act, Failure::Refusal(None))].into_iter().chain(count);
-        body.splice(0..0, first.map(|kind| Stmt { id: 0, span: *span, kind }));
-    }
-    model
-}
-
 impl<'a> Checker<'a> {
-    fn warn(&mut self, lints: &[&lints::Lint]) {
-        const MOST_STEPS: u64 = 1 << 27;
-        let mut task = Task::win(self.model);
+    /// Looks for warnings alone, if the states can be worked out in so many steps.
+    fn warn(&mut self, lints: &[&lints::Lint], most_steps: u64) {
+        let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
-        lints::find(self, lints, self.full_survey(&task, self.budget.share(MOST_STEPS, 0.5)).ok().as_mut(), &probes);
+        lints::find(self, lints, self.full_survey(&task, self.budget.share(most_steps, 0.5)).ok().as_mut(), &probes);
     }
 
     fn run(&mut self, lints: &[&lints::Lint]) {
         /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
         const SHARE_FOR_THE_PROOF: f64 = 0.55;
+        const VERY_MANY_VARIABLES: usize = 600;
         let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
+        let is_huge = self.model.vars.len() > VERY_MANY_VARIABLES || self.options.loose_first;
+        if is_huge && loose::settles(self, &task, &probes) {
+            return self.warn(lints, 1 << 24);
+        }
         let mut survey = match self.full_survey(&task, self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF)) {
             Ok(survey) => Some(survey),
             Err(Stuck(stop, hardest)) => {
@@ -131,6 +119,7 @@ impl<'a> Checker<'a> {
                 self.held = survey.explorer.bytes();
                 errors::find(self, survey, &probes);
             }
+            None if !is_huge && task.after_turn.is_empty() && loose::settles(self, &task, &probes) => {}
             None => fallback::find(self, &task, &probes),
         }
         self.report.complete = self.report.undecided.is_empty();
@@ -143,7 +132,12 @@ impl<'a> Checker<'a> {
     }
 
     fn shrink(&self) -> Shrink {
-        Shrink { background: self.options.background, merge: self.options.regions, shorthands: self.options.shorthands }
+        Shrink {
+            background: self.options.background,
+            merge: self.options.regions,
+            shorthands: self.options.shorthands,
+            loose: false,
+        }
     }
 
     fn survey(&self, task: &Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
@@ -157,12 +151,16 @@ impl<'a> Checker<'a> {
 
     /// A survey with its wins, which can be trusted about every action's own flaws.
     fn full_survey(&self, task: &Task<'a>, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
-        let mut survey = self.survey(task, self.shrink(), budget)?.with_wins()?;
+        self.survey_in_full(task, self.shrink(), budget)
+    }
+
+    fn survey_in_full(&self, task: &Task<'a>, shrink: Shrink, budget: Budget<'a>) -> Result<Survey<'a>, Stuck> {
+        let mut survey = self.survey(task, shrink, budget)?.with_wins()?;
         if !survey.doubts_a_shorthand()? {
             return Ok(survey);
         }
         let (task, budget) = (survey.task, survey.explorer.into_budget());
-        Survey::of(task, Shrink { shorthands: false, ..self.shrink() }, budget)?.with_wins()
+        Survey::of(task, Shrink { shorthands: false, ..shrink }, budget)?.with_wins()
     }
 
     /// The result of some work, or a note that `question` is open.

@@ -47,6 +47,9 @@ impl<'a> Survey<'a> {
         self.extended(|Survey { explorer, live, idle, reachable, won, winning, dead, .. }| {
             *won = explorer.satisfying(*reachable, None)?;
             *winning = explorer.reach_back(Rules::All, *won, *live)?;
+            if !explorer.contains(*winning, &explorer.system.initial) {
+                (*won, *winning) = (EMPTY, EMPTY);
+            }
             *dead = explorer.without(*idle, *winning)?;
             Ok(())
         })
@@ -57,6 +60,15 @@ impl<'a> Survey<'a> {
             Ok(()) => Ok(self),
             Err(stop) => Err(Stuck(stop, self.explorer.heaviest())),
         }
+    }
+
+    /// Whether some play gets into a part of `reachable`, which goes without saying unless that is loose.
+    pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
+        if set == EMPTY || !self.explorer.is_loose() {
+            return Ok(set != EMPTY);
+        }
+        let before = self.explorer.reach_back(Rules::All, set, self.reachable)?;
+        Ok(self.explorer.contains(before, &self.explorer.system.initial))
     }
 
     /// Whether an action that was left out as a shorthand may have flaws of its own.

@@ -79,6 +79,7 @@ fn check(story: Story, args: &Args, watching: Option<&Budget>) -> Exit {
         background: is_on(Reduction::Background),
         regions: is_on(Reduction::Regions),
         shorthands: is_on(Reduction::Shorthands),
+        ..CheckOptions::default()
     };
     let work = |budget: &Budget| story.check(&options, budget);
     let (report, source) = (watching.map_or_else(|| args.limits.run(work), work), story.source());

@@ -36,9 +36,8 @@ struct Note {
 }
 
 impl<'a> Shortest<'a> {
-    /// `None` if the task's rules are too many to be worth working out.
-    pub fn new(space: &'a Packed, task: &Task, budget: &Budget) -> Result<Option<Shortest<'a>>, Stop> {
-        const MOST_STEPS: u64 = 1 << 22;
+    /// `None` if the task's rules take more than `most_steps` to work out.
+    pub fn new(space: &'a Packed, task: &Task, most_steps: u64, budget: &Budget) -> Result<Option<Shortest<'a>>, Stop> {
         let with = |system: System| Shortest {
             space,
             bound: Bound::new(system, &task.goal),
@@ -48,7 +47,7 @@ impl<'a> Shortest<'a> {
             turns: Turns::distinct(),
             at_least: 0,
         };
-        Ok(budget.attempt(MOST_STEPS, |share| symbolic::rules(task, share))?.map(with))
+        Ok(budget.attempt(most_steps, |share| symbolic::rules(task, share))?.map(with))
     }
 
     pub fn bytes(&self) -> usize {

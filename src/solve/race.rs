@@ -58,21 +58,31 @@ impl<'a, S: Space> Race<'a, S> {
             return if self.is_over() { Ok(()) } else { self.shorten_symbolically(u64::MAX) };
         }
         let wants_a_proof = self.question.shortest || self.question.max_depth.is_some();
-        if let Some(space) = heuristic_space {
-            self.shortest = wants_a_proof.then(|| Shortest::new(space, self.task, self.budget)).transpose()?.flatten();
-            self.advance_to_the_shortest()?;
+        match heuristic_space {
+            Some(space) if wants_a_proof => {
+                self.shortest = Shortest::new(space, self.task, 1 << 22, self.budget)?;
+                self.advance_to_the_shortest(SHORTEST_STEPS)?;
+            }
+            // In a plain story, the shortest win is found sooner than another can be trimmed.
+            Some(space) if self.task.chances().is_empty() => {
+                self.shortest = Shortest::new(space, self.task, 1 << 16, self.budget)?;
+                self.advance_to_the_shortest(1)?;
+                self.advance_to_the_shortest(SHORTEST_STEPS.min(5 * self.solution.at_least))?;
+                self.shortest = None;
+            }
+            _ => {}
         }
         if let Some(space) = heuristic_space.filter(|_| !self.is_over()) {
             let estimator = Estimator::new(self.task, self.budget)?;
             self.greedy = estimator.map(|estimator| (Greedy::new(space, self.task, estimator), space));
         }
-        if self.shortest.is_none() && (wants_a_proof || self.greedy.is_none()) {
+        if !self.is_over() && self.shortest.is_none() && (wants_a_proof || self.greedy.is_none()) {
             self.breadth = Some(Breadth::new(self.space, self.question.max_depth));
         }
         let (mut rounds, mut next_attempt) = (0, SYMBOLIC_EVERY);
         while !self.is_over() {
             self.advance_greedily()?;
-            self.advance_to_the_shortest()?;
+            self.advance_to_the_shortest(SHORTEST_STEPS)?;
             self.advance_evenly()?;
             rounds += 1;
             if heuristic_space.is_some() && rounds == next_attempt {
@@ -142,11 +152,11 @@ impl<'a, S: Space> Race<'a, S> {
         Ok(())
     }
 
-    fn advance_to_the_shortest(&mut self) -> Result<(), Stop> {
+    fn advance_to_the_shortest(&mut self, steps: usize) -> Result<(), Stop> {
         let Some(mut search) = self.shortest.take().filter(|_| !self.is_over()) else { return Ok(()) };
         let too_deep = self.question.max_depth.map_or(usize::MAX, |most| most.saturating_add(1));
         let too_long = self.best.as_ref().map_or(too_deep, |route| route.actions.len());
-        let end = search.advance(SHORTEST_STEPS, too_long, self.bytes(), &mut self.solution.stats, self.budget);
+        let end = search.advance(steps, too_long, self.bytes(), &mut self.solution.stats, self.budget);
         self.solution.at_least = self.solution.at_least.max(search.at_least.min(too_long));
         match end? {
             None if search.at_least >= too_deep && self.best.is_none() => return Err(Stop::Depth),

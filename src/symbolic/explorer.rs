@@ -18,12 +18,14 @@ pub struct Shrink {
     pub background: bool,
     pub merge: bool,
     pub shorthands: bool,
+    /// Takes for reachable some states that are not: see [`loosened`].
+    pub loose: bool,
 }
 
 impl Shrink {
-    pub const ALL: Shrink = Shrink { background: true, merge: true, shorthands: true };
+    pub const ALL: Shrink = Shrink { background: true, merge: true, shorthands: true, loose: false };
     /// Keeps every state and every turn.
-    pub const NONE: Shrink = Shrink { background: false, merge: false, shorthands: false };
+    pub const NONE: Shrink = Shrink { background: false, merge: false, shorthands: false, loose: false };
 }
 
 /// A limit, with the variables that were to blame if they are known.
@@ -75,6 +77,20 @@ fn rules_of(
     }
 }
 
+/// A whole turn that is no walk, without its tests of what it does not change.
+///
+/// What makes the reachable states of a large story hard to hold is which puzzle had to come before which. Without that
+/// they are a simple set with too much in it. Going backward from the win needs none of it, and stays exact.
+fn loosened(rule: &Rule, system: &System) -> Rule {
+    let mut rule = rule.clone();
+    if system.phase_before(&rule) == IDLE
+        && rule.changes().all(|clause| clause.var != YOU && clause.var != system.phase)
+    {
+        rule.clauses.retain(|clause| clause.change != Change::Keep || [YOU, system.phase].contains(&clause.var));
+    }
+    rule
+}
+
 pub struct Explorer<'b> {
     pub system: System,
     pub budget: Budget<'b>,
@@ -91,6 +107,8 @@ pub struct Explorer<'b> {
     links: IndexSet<Link>,
     /// The top link of each rule.
     heads: Vec<LinkId>,
+    /// The same for the rules that are part of play, loosened, if that was asked for.
+    loose_heads: Option<Vec<LinkId>>,
 }
 
 impl<'b> Explorer<'b> {
@@ -114,9 +132,21 @@ impl<'b> Explorer<'b> {
         Ok(!self.crossing(&full, reachable, reachable)?.is_empty())
     }
 
-    /// All that play can lead to, within turns too.
+    pub fn is_loose(&self) -> bool {
+        self.loose_heads.is_some()
+    }
+
+    /// All that play can lead to, within turns too; and if it is loose, more.
     pub fn reachable(&mut self) -> Result<Set, Stop> {
-        let reachable = self.reachable.map_or_else(|| self.reach(Rules::All, self.initial, None), Ok)?;
+        let reachable = match (self.reachable, self.loose_heads.clone()) {
+            (Some(known), _) => known,
+            (None, None) => self.reach(Rules::All, self.initial, None)?,
+            (None, Some(rules)) => {
+                let (links, levels) = (&self.links, self.order.len());
+                let plan = Plan { links, rules, levels, direction: Direction::Forward, to_fixed_point: true };
+                sweep(&mut self.forest, plan, self.initial, ANYWHERE, &self.budget)?
+            }
+        };
         Ok(*self.reachable.insert(reachable))
     }
 
@@ -127,7 +157,7 @@ impl<'b> Explorer<'b> {
         let unmerged = if shrink.merge { system.rules.clone() } else { Vec::new() };
         let merges = if shrink.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
-        let order = order::order(&system, task.model.ending);
+        let order = order::order(&system, task.model.ending, !shrink.loose);
         let mut levels = vec![None; system.domains.len()];
         order.iter().enumerate().for_each(|(level, &var)| levels[var] = Some(level));
         let initial = &system.initial;
@@ -149,6 +179,9 @@ impl<'b> Explorer<'b> {
             bottom_first.into_iter().fold(None, link).unwrap_or_default()
         };
         let heads = system.rules.iter().map(&mut head).collect();
+        let of_play =
+            system.rules.iter().filter(|rule| !system.label(rule).is_probe && rule.changes().next().is_some());
+        let loose_heads = shrink.loose.then(|| of_play.map(|rule| head(&loosened(rule, &system))).collect());
 
         let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
         let mut forest = Forest::new();
@@ -166,6 +199,7 @@ impl<'b> Explorer<'b> {
             levels,
             links,
             heads,
+            loose_heads,
         })
     }
 

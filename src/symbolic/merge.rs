@@ -9,13 +9,15 @@
 //! Both keep which events can happen and which can follow which, so they are sound for dead ends, faults and what can
 //! be reached. They do not keep the number of turns or of states, nor what happens on *every* play.
 
-use super::implied::{Fact, Implied};
+use super::implied::{Implied, Lasting};
 use super::system::*;
 use crate::budget::{Budget, Stop};
 use crate::model::{Value, Values, VarId, YOU};
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::{BTreeMap, VecDeque};
+
+type Rules = IndexSet<Rule, DefaultHashBuilder>;
 
 /// For each variable, the value that stands for each value that was merged away.
 #[derive(Default)]
@@ -65,7 +67,7 @@ pub fn merge(system: &mut System, budget: &Budget) -> Result<Merges, Stop> {
             has_merged |= !regions.is_empty();
             if !regions.is_empty() {
                 merges.record(system, var, &regions.iter().map(|(value, member)| (*value, member.root)).collect());
-                gather(system, var, &regions, budget)?;
+                gather(system, var, &regions, &implied, budget)?;
                 // Most rules are about to fall together, so the other variables are quicker done in the next round.
                 if var == YOU {
                     break;
@@ -85,7 +87,7 @@ pub fn merge(system: &mut System, budget: &Budget) -> Result<Merges, Stop> {
 struct Walk {
     from: Value,
     to: Value,
-    doors: Vec<Fact>,
+    doors: Vec<Lasting>,
 }
 
 fn free_walks(system: &System, implied: &Implied) -> BTreeMap<VarId, Vec<Walk>> {
@@ -96,10 +98,9 @@ fn free_walks(system: &System, implied: &Implied) -> BTreeMap<VarId, Vec<Walk>> 
             continue;
         };
         let others = rule.clauses.iter().filter(|clause| clause.var != var && clause.var != system.phase);
-        let door =
-            |clause: &Clause| Some((clause.var, clause.when.only()?)).filter(|&fact| implied.bit(fact).is_some());
+        let door = |clause| implied.asked_by(clause);
         if let Some(doors) =
-            others.map(door).collect::<Option<Vec<Fact>>>().filter(|_| var != system.phase && implied.follows(var))
+            others.map(door).collect::<Option<Vec<Lasting>>>().filter(|_| var != system.phase && implied.follows(var))
         {
             walks.entry(var).or_default().extend(when.iter().map(|from| Walk { from, to, doors: doors.clone() }));
         }
@@ -120,7 +121,7 @@ fn told_apart(system: &System) -> Vec<IndexSet<Values>> {
 /// A value that the player can always get from to `root`, and can get to from `root` just when `doors` hold.
 struct Member {
     root: Value,
-    doors: Vec<Fact>,
+    doors: Vec<Lasting>,
 }
 
 fn regions(
@@ -131,7 +132,7 @@ fn regions(
     budget: &Budget,
 ) -> Result<BTreeMap<Value, Member>, Stop> {
     let known = |value: Value| implied.by((var, value));
-    let is_open = |walk: &Walk, at: Value| walk.doors.iter().all(|&door| implied.entails((var, at), door));
+    let is_open = |walk: &Walk, at: Value| walk.doors.iter().all(|&door| implied.entails(var, &Values::one(at), door));
     let mut outward: HashMap<Value, Vec<&Walk>> = HashMap::new();
     let mut homeward: HashMap<Value, Vec<Value>> = HashMap::new();
     for walk in walks {
@@ -167,8 +168,14 @@ fn regions(
                 .flatten()
                 .filter(|walk| returning.contains(&walk.to) && reached.insert(walk.to))
             {
-                let mut doors: Vec<Fact> = doors.clone();
-                doors.retain(|&earlier| !walk.doors.iter().any(|&door| implied.entails(door, earlier)));
+                let mut doors: Vec<Lasting> = doors.clone();
+                doors.retain(|&earlier| {
+                    !walk
+                        .doors
+                        .iter()
+                        .map(|&door| &implied.lasting[door])
+                        .any(|(var, open)| implied.entails(*var, open, earlier))
+                });
                 doors.extend(&walk.doors);
                 doors.sort_unstable();
                 queue.push_back((walk.to, doors));
@@ -182,15 +189,22 @@ fn regions(
 }
 
 /// Rewrites the rules for regions: a rule for a member becomes one for its root that asks for the member's doors.
-fn gather(system: &mut System, var: VarId, members: &BTreeMap<Value, Member>, budget: &Budget) -> Result<(), Stop> {
+fn gather(
+    system: &mut System,
+    var: VarId,
+    members: &BTreeMap<Value, Member>,
+    implied: &Implied,
+    budget: &Budget,
+) -> Result<(), Stop> {
     budget.spend(system.rules.len())?;
-    for mut rule in system.rules.extract_if(.., |rule| rule.clause(var).is_some()).collect::<Vec<Rule>>() {
+    let mut gathered = Rules::default();
+    for mut rule in system.rules.extract_if(.., |rule| rule.clause(var).is_some()) {
         let at = rule.clauses.partition_point(|clause| clause.var < var);
         let when = std::mem::take(&mut rule.clauses[at].when);
         if let Change::To(value) = &mut rule.clauses[at].change {
             *value = members.get(value).map_or(*value, |member| member.root);
         }
-        let mut roots_by_doors: BTreeMap<&[Fact], Vec<Value>> = BTreeMap::new();
+        let mut roots_by_doors: BTreeMap<&[Lasting], Vec<Value>> = BTreeMap::new();
         for value in when.iter() {
             budget.tick()?;
             match members.get(&value) {
@@ -202,17 +216,19 @@ fn gather(system: &mut System, var: VarId, members: &BTreeMap<Value, Member>, bu
         for (doors, roots) in roots_by_doors {
             let mut rule = rule.clone();
             rule.clauses[at].when = roots.into_iter().collect();
-            for &(var, value) in doors {
+            for (var, open) in doors.iter().map(|&door| &implied.lasting[door]) {
+                let (var, when) = (*var, open.intersection(&system.domains[*var]));
                 match rule.clauses.binary_search_by_key(&var, |clause| clause.var) {
-                    Ok(at) => rule.clauses[at].when = rule.clauses[at].when.intersection(&Values::one(value)),
-                    Err(at) => rule.clauses.insert(at, Clause { var, when: Values::one(value), change: Change::Keep }),
+                    Ok(at) => rule.clauses[at].when = rule.clauses[at].when.intersection(&when),
+                    Err(at) => rule.clauses.insert(at, Clause { var, when, change: Change::Keep }),
                 }
             }
             if rule.tidy(&system.domains, system.phase) {
-                system.rules.push(rule);
+                gathered.insert(rule);
             }
         }
     }
+    system.rules.extend(gathered);
     Ok(())
 }
 
@@ -220,17 +236,14 @@ fn gather(system: &mut System, var: VarId, members: &BTreeMap<Value, Member>, bu
 fn simplify(system: &mut System, implied: &Implied, budget: &Budget) -> Result<(), Stop> {
     const MOST_COMPARED: usize = 64;
     type Effects = (u32, Vec<(VarId, Change)>);
-    let mut alike: IndexMap<Effects, IndexSet<Rule>> = IndexMap::new();
+    let mut alike: IndexMap<Effects, Rules, DefaultHashBuilder> = IndexMap::default();
     for mut rule in std::mem::take(&mut system.rules) {
         budget.tick()?;
-        let fact = |clause: &Clause| Some((clause.var, clause.when.only()?));
         for at in (0..rule.clauses.len()).rev() {
-            let Some(door) = fact(&rule.clauses[at])
-                .filter(|door| rule.clauses[at].change == Change::Keep && door.0 != system.phase)
-            else {
-                continue;
-            };
-            if rule.clauses.iter().filter_map(fact).any(|other| other != door && implied.entails(other, door)) {
+            let Clause { var, change, .. } = rule.clauses[at];
+            let door = (change == Change::Keep && var != system.phase).then(|| implied.asked_by(&rule.clauses[at]));
+            let Some(door) = door.flatten() else { continue };
+            if rule.clauses.iter().any(|other| other.var != var && implied.entails(other.var, &other.when, door)) {
                 rule.clauses.remove(at);
             }
         }
@@ -267,7 +280,7 @@ fn merge_look_alikes(
             continue;
         }
         // A value is known by what can be done with it: the rules that allow it, less their test of it.
-        let mut uses: IndexSet<Rule> = IndexSet::new();
+        let mut uses = Rules::default();
         let mut allowed: BTreeMap<Value, Vec<usize>> =
             system.domains[var].iter().map(|value| (value, Vec::new())).collect();
         for rule in users.iter().map(|&index| &system.rules[index]) {
@@ -301,6 +314,6 @@ fn merge_look_alikes(
         }
     }
     system.rules.retain_mut(|rule| rule.tidy(&system.domains, system.phase));
-    system.rules = std::mem::take(&mut system.rules).into_iter().collect::<IndexSet<Rule>>().into_iter().collect();
+    system.rules = std::mem::take(&mut system.rules).into_iter().collect::<Rules>().into_iter().collect();
     Ok(has_merged)
 }

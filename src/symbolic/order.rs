@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use std::collections::VecDeque;
 
 /// The variables that can change, top first.
-pub fn order(system: &System, ending: VarId) -> Vec<VarId> {
+pub fn order(system: &System, ending: VarId, untangles: bool) -> Vec<VarId> {
     let firsts = Firsts::of(system);
     let hubs = hubs(system, ending);
     let mut placer = Placer {
@@ -47,7 +47,9 @@ pub fn order(system: &System, ending: VarId) -> Vec<VarId> {
     };
     let groups = system.rules.iter().filter(|rule| rule.changes().next().is_some()).map(group);
     let groups: IndexSet<Group> = groups.filter(|group| group.tested.len() + group.changed.len() > 1).collect();
-    untangle(&mut puzzles, &Vec::from_iter(groups), system.domains.len());
+    if untangles {
+        untangle(&mut puzzles, &Vec::from_iter(groups), system.domains.len());
+    }
     hubs.into_iter().filter(|&var| is_changed[var]).chain(puzzles).rev().collect()
 }
 

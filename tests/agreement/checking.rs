@@ -383,6 +383,7 @@ fn findings_agree_with_brute_force() {
                 background: bits & 2 > 0,
                 regions: bits & 4 > 0,
                 shorthands: bits & 8 > 0,
+                loose_first: bits % 15 > 0,
             };
             let report = story.check(&options, &Budget::default());
             assert_errors(story, &truth, &report);

@@ -148,8 +148,10 @@ fn failure<'a>(
             EMPTY => Ok(None),
             _ => Ok(Some(("it is false at the end of the replay".into(), Some(checker.play_to(cond.negated())?)))),
         },
-        Claim::Reachable(_) => Ok((survey.explorer.satisfying(reachable, Some(probe))? == EMPTY)
-            .then(|| ("no play makes this true".into(), None))),
+        Claim::Reachable(_) => {
+            let holds = survey.explorer.satisfying(reachable, Some(probe))?;
+            Ok((!survey.gets_into(holds)?).then(|| ("no play makes this true".into(), None)))
+        }
         Claim::Whenever { given, .. } => {
             let (wanted, sources) = (
                 survey.explorer.satisfying(reachable, Some(probe))?,

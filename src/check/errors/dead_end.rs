@@ -107,6 +107,7 @@ pub(in crate::check) fn finding<'a>(
     mut survey: Option<&mut Survey<'a>>,
 ) -> Finding {
     let state = shown.game.state();
+    survey.take_if(|survey| survey.explorer.is_loose());
     let future = survey.as_mut().and_then(|Survey { explorer, .. }| {
         let now = explorer.single(&explorer.view(state, checker.model.ending)).ok()?;
         explorer.reach(Rules::All, now, None).ok()

@@ -24,8 +24,8 @@ pub struct Problem {
     steps: Vec<Step>,
     /// A name for each room.
     rooms: Vec<String>,
-    /// It is [`IDLE`] or [`ENDED`] between turns.
-    phase: VarId,
+    /// It is [`IDLE`] or [`ENDED`] between turns. `None` if every turn is one step.
+    phase: Option<VarId>,
     ending: VarId,
 }
 
@@ -78,7 +78,11 @@ impl Problem {
         let mut system = symbolic::rules(&task, budget).map_err(too_large)?;
         tighten(&mut system);
         let mut names = Names::default();
-        let mut used = Vec::from_iter([system.phase, model.ending, YOU]);
+        let phase = (system.domains[system.phase].len() > 2).then_some(system.phase);
+        if phase.is_none() {
+            leave_out_the_phase(&mut system, model.ending);
+        }
+        let mut used = Vec::from_iter(phase.into_iter().chain([model.ending, YOU]));
         used.extend(
             system
                 .rules
@@ -100,7 +104,7 @@ impl Problem {
         }
         let rooms = (0..model.rooms).map(|room| names.make("r", &model.things[room].name)).collect();
         let steps = steps(model, &system, &variables, &mut names);
-        Ok(Problem { variables, steps, rooms, phase: system.phase, ending: model.ending })
+        Ok(Problem { variables, steps, rooms, phase, ending: model.ending })
     }
 
     /// Writes a PDDL domain, and then its problem. A plan is a win, and its cost is its turns.
@@ -175,7 +179,8 @@ impl Problem {
             true => self.among(var, &Values::one(value), signs).unwrap_or(format!("0 {equals} 0")),
             false => "0 != 0".into(),
         };
-        [format!("{} {and} {}", is(self.phase, ENDED), is(self.ending, WON)), is(self.phase, IDLE)]
+        let then = |phase: Value| self.phase.map(|var| format!(" {and} {}", is(var, phase))).unwrap_or_default();
+        [is(self.ending, WON) + &then(ENDED), is(self.ending, PLAYING) + &then(IDLE)]
     }
 }
 
@@ -201,6 +206,23 @@ fn tighten(system: &mut System) {
         *when = when.intersection(&allowed).intersection(&domains[*var]);
     }
     rules.retain(|rule| rule.clauses.iter().all(|clause| !clause.when.is_empty()));
+}
+
+/// It would only repeat the ending, and that slows a planner several times over. Playing on after a win does no harm.
+fn leave_out_the_phase(system: &mut System, ending: VarId) {
+    let (phase, can_lose) = (system.phase, system.domains[ending].contains(LOST));
+    for Rule { clauses, .. } in &mut system.rules {
+        clauses.retain(|clause| clause.var != phase);
+        match clauses.iter_mut().find(|clause| clause.var == ending) {
+            Some(clause) => clause.when = Values::one(PLAYING),
+            None => clauses.extend(can_lose.then(|| Clause {
+                var: ending,
+                when: Values::one(PLAYING),
+                change: Change::Keep,
+            })),
+        }
+        clauses.sort_by_key(|clause| clause.var);
+    }
 }
 
 /// Names that are plain, distinct whatever their case, and no word of any of the three languages.

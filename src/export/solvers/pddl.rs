@@ -75,7 +75,8 @@ pub fn write(problem: &Problem, domain: &mut dyn Write, task: &mut dyn Write) ->
             writeln!(task, "  (table{id} {}{next})", object(problem, *is_a_room, value))?;
         }
     }
-    let goal = [fact(problem, problem.phase, ENDED), fact(problem, problem.ending, WON)].join(" ");
+    let goal = fact(problem, problem.ending, WON)
+        + &problem.phase.map(|phase| fact(problem, phase, ENDED)).unwrap_or_default();
     writeln!(task, ")\n(:goal (and {goal}))\n(:metric minimize (total-cost)))")
 }
 

@@ -194,7 +194,7 @@ impl<'t> Grounder<'t> {
             self.system.rules.push(rule);
         }
         // The reductions need room for a copy, and more.
-        self.budget.hold(3 * self.system.bytes())
+        self.budget.hold(2 * self.system.bytes())
     }
 
     fn step(&mut self, way: Way, to: Value) -> Result<(), Stop> {
