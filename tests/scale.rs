@@ -3,8 +3,9 @@
 #[path = "generators/mod.rs"]
 mod generators;
 
-use generators::estate::{Estate, Hands};
-use nfg::{Budget, Question, Solution, Source, Stop, Story, Verdict};
+use generators::estate::{Estate, Flaw, Hands};
+use generators::shapes::Shape;
+use nfg::{Budget, CheckOptions, Engine, Question, Severity, Solution, Source, Stop, Story, Verdict};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -196,4 +197,31 @@ fn a_long_count_among_distractions_is_headed_for() {
     );
     let solution = solve(&compile(&story));
     assert!(solution.paths[0].steps.len() == 3001 && solution.stats.expanded < 10_000, "{:?}", solution.stats);
+}
+
+#[test]
+fn a_story_whose_states_cannot_be_held_is_still_checked() {
+    for (flaw, errors) in [(Flaw::None, &[][..]), (Flaw::OneWay, &["dead-end"]), (Flaw::Short, &["unwinnable"])] {
+        let story = compile(&Estate { flaw, rooms_in_a_wing: 2, ..Estate::of(110) }.story());
+        let report = story.check(&CheckOptions::default(), &Budget::new(Duration::MAX, Budget::DEFAULT_MEMORY));
+        let found = report.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error);
+        assert_eq!((report.complete, &Vec::from_iter(found.filter_map(|one| one.diagnostic.code))[..]), (true, errors));
+    }
+}
+
+#[test]
+fn every_shape_is_checked_and_its_shortest_win_is_the_one_that_the_symbolic_engine_finds() {
+    for shape in Shape::ALL {
+        let budget = || Budget::new(Duration::MAX, Budget::DEFAULT_MEMORY);
+        assert!(compile(&shape.story(12, 0)).check(&CheckOptions::default(), &budget()).complete, "{shape:?}");
+        for seed in 0..6 {
+            let story = compile(&shape.story(if shape == Shape::Containers { 1 } else { 2 }, seed));
+            let [by_a_star, by_sets] = [Engine::Auto, Engine::Symbolic].map(|engine| {
+                let solution =
+                    story.solve(&Question { shortest: true, engine, ..Question::default() }, &budget()).unwrap();
+                (solution.verdict, solution.at_least)
+            });
+            assert_eq!(by_a_star, by_sets, "{shape:?}, seed {seed}");
+        }
+    }
 }

@@ -8,8 +8,10 @@ const SIGNS: [&str; 3] = ["=", "&", "|"];
 
 pub fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
     let choices = Vec::from_iter(problem.steps.iter().map(|step| step.name.as_str()).chain(["pass"]));
-    writeln!(out, "MODULE main\nIVAR\n  step : {{{}}};\nVAR", choices.join(", "))?;
-    for (&var, Variable { name, sort, domain, .. }) in &problem.variables {
+    let (fixed, changing): (Vec<_>, Vec<_>) = problem.variables.iter().partition(|(_, one)| one.domain.len() == 1);
+    writeln!(out, "MODULE main\nCONSTANTS {};", problem.rooms.join(", "))?;
+    writeln!(out, "IVAR\n  step : {{{}}};\nVAR", choices.join(", "))?;
+    for &(&var, Variable { name, sort, domain, .. }) in &changing {
         let values = match (sort, domain.bounds().unwrap_or_default()) {
             (Sort::Flag, _) => "boolean".into(),
             (Sort::Number, (least, most)) => format!("{least}..{most}"),
@@ -21,6 +23,9 @@ pub fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
     }
     let [won, playing] = problem.moments(SIGNS);
     writeln!(out, "DEFINE\n  won := {won};\n  playing := {playing};")?;
+    for (&var, Variable { name, initial, .. }) in fixed {
+        writeln!(out, "  {name} := {};", problem.value(var, *initial))?;
+    }
     let mut cases: HashMap<_, Vec<_>> = HashMap::new();
     for step in &problem.steps {
         writeln!(out, "  can_{} := step = {} & {};", step.name, step.name, problem.condition(step, SIGNS))?;
@@ -29,7 +34,7 @@ pub fn write(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     writeln!(out, "ASSIGN")?;
-    for (var, Variable { name, sort, initial, domain }) in &problem.variables {
+    for (var, Variable { name, sort, initial, domain }) in changing {
         let shown = |value: String| if *sort == Sort::Flag { (value == "1").to_string().to_uppercase() } else { value };
         writeln!(out, "  init({name}) := {};\n  next({name}) := case", shown(problem.value(*var, *initial)))?;
         for (step, result, part) in cases.remove(var).unwrap_or_default() {
