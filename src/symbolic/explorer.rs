@@ -18,7 +18,7 @@ pub struct Shrink {
     pub background: bool,
     pub merge: bool,
     pub shorthands: bool,
-    /// Takes for reachable some states that are not: see [`loosened`].
+    /// Takes for reachable some states that are not: see `loosened`.
     pub loose: bool,
 }
 
