@@ -23,6 +23,7 @@ pub struct Budget<'a> {
     deadline: Option<Instant>,
     memory: usize,
     interrupt: Option<&'a AtomicBool>,
+    called_off: Option<&'a AtomicBool>,
     progress: Option<&'a dyn Fn(u64)>,
     ticks: Cell<u64>,
     most_ticks: u64,
@@ -48,6 +49,7 @@ impl<'a> Budget<'a> {
             deadline,
             memory,
             interrupt: None,
+            called_off: None,
             progress: None,
             ticks: Cell::new(0),
             most_ticks: u64::MAX,
@@ -87,6 +89,11 @@ impl<'a> Budget<'a> {
         self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
+    /// Stops as if out of time once `flag` is set, for work that may turn out not to be needed.
+    pub(crate) fn called_off_by(self, flag: &'a AtomicBool) -> Budget<'a> {
+        Budget { called_off: Some(flag), ..self }
+    }
+
     /// Calls `report` now and then with the number of states explored so far.
     pub fn reporting_to(self, report: &'a dyn Fn(u64)) -> Budget<'a> {
         Budget { progress: Some(report), ..self }
@@ -101,17 +108,17 @@ impl<'a> Budget<'a> {
     }
 
     /// Runs two pieces of work at once, each within this budget. Both count against it afterwards.
-    pub(crate) fn side_by_side<T: Send>(
+    pub(crate) fn side_by_side<A, B: Send>(
         &self,
-        here: impl FnOnce(&Budget) -> T,
-        there: impl FnOnce(&Budget) -> T + Send,
-    ) -> (T, T) {
+        here: impl FnOnce(&Budget) -> A,
+        there: impl FnOnce(&Budget) -> B + Send,
+    ) -> (A, B) {
         /// As much as a program's first thread has.
         const STACK: usize = 8 << 20;
-        let (deadline, memory, interrupt, most_ticks) = (self.deadline, self.memory, self.interrupt, self.steps_left());
-        let mut there = Some(there);
+        let Budget { deadline, memory, interrupt, called_off, .. } = *self;
+        let (mut there, most_ticks) = (Some(there), self.steps_left());
         let mut apart = || {
-            let budget = Budget { deadline, memory, interrupt, most_ticks, ..Budget::unlimited() };
+            let budget = Budget { deadline, memory, interrupt, called_off, most_ticks, ..Budget::unlimited() };
             there.take().map(|work| (work(&budget), budget.ticks.get(), budget.states.get()))
         };
         let (first, second) = std::thread::scope(|scope| {
@@ -138,6 +145,10 @@ impl<'a> Budget<'a> {
         Budget { memory: self.memory.saturating_sub(bytes), ..self }
     }
 
+    pub(crate) fn memory(&self) -> usize {
+        self.memory
+    }
+
     /// Counts one small step. Every loop whose length the input decides calls this or [`Budget::spend`].
     #[inline]
     pub(crate) fn tick(&self) -> Result<(), Stop> {
@@ -160,7 +171,9 @@ impl<'a> Budget<'a> {
         }
         if self.is_interrupted() {
             Err(Stop::Interrupted)
-        } else if self.ticks.get() > self.most_ticks || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        } else if self.ticks.get() > self.most_ticks
+            || self.called_off.is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {
             Err(Stop::Time)
         } else {

@@ -7,7 +7,7 @@ use crate::budget::{Budget, Stop};
 use crate::dataflow::{Evaluator, Facts, Reach, fold};
 use crate::model::*;
 use crate::source::Span;
-use crate::symbolic::{EMPTY, Event, Rules, Shrink, Stuck};
+use crate::symbolic::{Event, Rules, Shrink, Stuck};
 use hashbrown::HashSet;
 
 /// Marks that are run: each by its statement, or with `None`, maybe any of that part.
@@ -29,23 +29,49 @@ pub struct Coverage {
     pub is_place: Vec<bool>,
 }
 
-impl Coverage {
-    /// `errors` is the survey that found the errors, which is enough if a tour has seen every mark that matters.
-    pub(super) fn of<'a>(checker: &Checker<'a>, errors: &mut Survey<'a>, budget: Budget<'a>) -> Result<Coverage, Stop> {
+/// As much of the coverage as can be had without the survey that finds the errors.
+pub enum Groundwork {
+    Finished(Coverage),
+    /// A tour has seen every mark that matters, so that survey will do for the rest. These are the variables' values.
+    Toured(Seen, Vec<Values>),
+}
+
+impl Groundwork {
+    /// `steps` is the work that the errors took.
+    pub(super) fn of<'a>(
+        checker: &Checker<'a>,
+        is_winnable: bool,
+        steps: u64,
+        budget: Budget<'a>,
+    ) -> Result<Groundwork, Stop> {
         /// A tour ends as soon as it has seen everything, and then saves a second survey, so it is given plenty.
         const LEAST_TOUR_STEPS: u64 = 1 << 24;
-        let (model, steps) = (checker.model, errors.explorer.budget.spent().max(LEAST_TOUR_STEPS));
-        let seen = Seen::on_a_tour(model, errors.won != EMPTY, &budget.share(steps, 0.3));
+        let seen = Seen::on_a_tour(checker.model, is_winnable, &budget.share(steps.max(LEAST_TOUR_STEPS), 0.3));
         let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || seen.is_open(stmt);
-        let task = Task::watching(model, Watch::Parts).rewritten(|block| filtered(block, &is_wanted));
+        let task = Task::watching(checker.model, Watch::Parts).rewritten(|block| filtered(block, &is_wanted));
         let reach = Reach::of(&task, &budget)?;
         let mut needs_proof = false;
         for body in fold(&task, &reach).bodies() {
             walk(body, &[], &mut |stmt| needs_proof |= matches!(stmt.kind, StmtKind::Mark(_)));
         }
-        let mut own =
-            needs_proof.then(|| survey_marks(checker, &task, &seen, budget)).transpose().map_err(|stuck| stuck.0)?;
-        let (survey, domains) = (own.as_mut().unwrap_or(errors), reach.domains);
+        if !needs_proof {
+            return Ok(Groundwork::Toured(seen, reach.domains));
+        }
+        let mut survey = survey_marks(checker, &task, &seen, budget).map_err(|stuck| stuck.0)?;
+        Coverage::of(&mut survey, seen, reach.domains).map(Groundwork::Finished)
+    }
+
+    pub(super) fn finish(self, errors: &mut Survey) -> Result<Coverage, Stop> {
+        match self {
+            Groundwork::Finished(coverage) => Ok(coverage),
+            Groundwork::Toured(seen, domains) => Coverage::of(errors, seen, domains),
+        }
+    }
+}
+
+impl Coverage {
+    fn of(survey: &mut Survey, seen: Seen, domains: Vec<Values>) -> Result<Coverage, Stop> {
+        let model = survey.task.model;
         let mut coverage = Coverage {
             reached: vec![false; model.parts.len()],
             kept: vec![false; model.parts.len()],

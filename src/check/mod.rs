@@ -8,6 +8,7 @@ mod directed;
 mod errors;
 mod fallback;
 mod finding;
+mod head_start;
 mod lints;
 mod loose;
 mod reasons;
@@ -20,7 +21,8 @@ pub use finding::{Cause, Finding, Kind, Report};
 use crate::budget::{Budget, Stop};
 use crate::model::*;
 use crate::source::{Source, Span};
-use crate::symbolic::{Shrink, Stuck, with_deep_stack};
+use crate::symbolic::{EMPTY, Shrink, Stuck, with_deep_stack};
+use head_start::HeadStart;
 use survey::Survey;
 
 /// Every kind of finding: the errors, the warnings, and then the notes.
@@ -64,7 +66,7 @@ struct Checker<'a> {
     source: &'a Source,
     options: &'a CheckOptions,
     budget: &'a Budget<'a>,
-    /// The memory that the main survey holds.
+    /// The memory that the main survey and the second core hold.
     held: usize,
     report: Report,
 }
@@ -88,12 +90,11 @@ impl<'a> Checker<'a> {
     fn warn(&mut self, lints: &[&lints::Lint], most_steps: u64) {
         let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
-        lints::find(self, lints, self.full_survey(&task, self.budget.share(most_steps, 0.5)).ok().as_mut(), &probes);
+        let mut survey = self.full_survey(&task, self.budget.share(most_steps, 0.5)).ok();
+        lints::find(self, lints, survey.as_mut(), &probes, HeadStart::default());
     }
 
     fn run(&mut self, lints: &[&lints::Lint]) {
-        /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
-        const SHARE_FOR_THE_PROOF: f64 = 0.55;
         const VERY_MANY_VARIABLES: usize = 600;
         let mut task = Task::watching(self.model, Watch::Asserts);
         let probes = errors::add_probes(&mut task);
@@ -101,29 +102,38 @@ impl<'a> Checker<'a> {
         if is_huge && loose::settles(self, &task, &probes) {
             return self.warn(lints, 1 << 24);
         }
-        let mut survey = match self.full_survey(&task, self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF)) {
-            Ok(survey) => Some(survey),
+        let (mut survey, head_start) = head_start::beside(self, lints, |checker, call_off| {
+            let mut survey = checker.main_survey(&task);
+            if survey.as_ref().is_none_or(|survey| survey.won == EMPTY) {
+                call_off();
+            }
+            match &mut survey {
+                Some(survey) => errors::find(checker, survey, &probes),
+                None if !is_huge && task.after_turn.is_empty() && loose::settles(checker, &task, &probes) => {}
+                None => fallback::find(checker, &task, &probes),
+            }
+            survey
+        });
+        self.report.complete = self.report.undecided.is_empty();
+        lints::find(self, lints, survey.as_mut(), &probes, head_start);
+    }
+
+    /// If it cannot be made, the report says why.
+    fn main_survey(&mut self, task: &Task<'a>) -> Option<Survey<'a>> {
+        /// The rest of the time is kept for looking for flaws by other means, should the proof not finish.
+        const SHARE_FOR_THE_PROOF: f64 = 0.55;
+        match self.full_survey(task, self.budget.share(u64::MAX, SHARE_FOR_THE_PROOF).beside(self.held)) {
+            Ok(mut survey) => {
+                survey.explorer.budget.extend_to(self.budget);
+                self.held += survey.explorer.bytes();
+                Some(survey)
+            }
             Err(Stuck(stop, hardest)) => {
-                self.report.stopped = Some(stop);
-                self.report.hardest = hardest
-                    .into_iter()
-                    .filter_map(|var| self.model.vars.get(var))
-                    .map(|var| var.name.clone())
-                    .collect();
+                let names = hardest.into_iter().filter_map(|var| Some(self.model.vars.get(var)?.name.clone()));
+                (self.report.stopped, self.report.hardest) = (Some(stop), names.collect());
                 None
             }
-        };
-        match &mut survey {
-            Some(survey) => {
-                survey.explorer.budget.extend_to(self.budget);
-                self.held = survey.explorer.bytes();
-                errors::find(self, survey, &probes);
-            }
-            None if !is_huge && task.after_turn.is_empty() && loose::settles(self, &task, &probes) => {}
-            None => fallback::find(self, &task, &probes),
         }
-        self.report.complete = self.report.undecided.is_empty();
-        lints::find(self, lints, survey.as_mut(), &probes);
     }
 
     /// The budget for one of several side questions, so that a hard one does not use up the time of the rest.

@@ -4,7 +4,7 @@ use crate::budget::{Budget, Stop};
 use crate::model::interpreter::{Luck, Turn, Verdict, every_luck};
 use crate::model::*;
 use crate::play::Game;
-use crate::solve::{Question, solve};
+use crate::solve::{Question, Shortcuts, solve_with};
 use hashbrown::HashSet;
 use std::collections::VecDeque;
 
@@ -72,10 +72,9 @@ impl Tour<'_> {
         if !is_winnable || !model.bodies().any(|body| self.seen.has_open(body, &[])) {
             return Ok(());
         }
-        for win in solve(model, &Question::default(), &self.budget.share(self.budget.steps_left(), 0.5))
-            .unwrap_or_default()
-            .paths
-        {
+        let shortcuts = Shortcuts { is_known_winnable: true, ..Shortcuts::ANY_LENGTH };
+        let share = self.budget.share(self.budget.steps_left(), 0.5);
+        for win in solve_with(model, &Question::default(), shortcuts, &share).unwrap_or_default().paths {
             let mut game = Game::new(model, &win.start_luck, 0);
             for step in &win.steps {
                 self.budget.hold(self.queue.len() * size_of_val(&game.state()[..]))?;

@@ -9,7 +9,7 @@ use crate::budget::Stop;
 use crate::model::interpreter::every_luck;
 use crate::model::*;
 use crate::play::{Game, Path, Reply, Response, Step};
-use crate::solve::{Goal, Question, solve};
+use crate::solve::{Goal, Question, Shortcuts, solve_with};
 use crate::symbolic::{IDLE, Rules, Set};
 use hashbrown::HashSet;
 
@@ -24,17 +24,20 @@ pub struct Shown<'m> {
 }
 
 impl<'a> Checker<'a> {
-    /// A short play to a state where `cond` holds, which must exist.
-    pub(super) fn play_to(&self, cond: Cond) -> Result<Game<'a>, Stop> {
+    /// A short play to a state where `cond` holds, as it does in some state of the survey.
+    pub(super) fn play_to(&self, survey: &Survey, cond: Cond) -> Result<Game<'a>, Stop> {
+        /// Enough for a replay that anyone will read. One of hundreds of turns is left a little longer than it need be.
+        const TRIMMING: u64 = 1 << 18;
         let question = Question { goal: Some(Goal(cond)), ..Question::default() };
-        let solution = solve(self.model, &question, &self.side_budget()).map_err(|_| Stop::Time)?;
+        let shortcuts = Shortcuts { is_known_winnable: !survey.explorer.is_loose(), trimming: TRIMMING };
+        let solution = solve_with(self.model, &question, shortcuts, &self.side_budget()).map_err(|_| Stop::Time)?;
         solution.paths.first().map(|path| Game::after(self.model, path)).ok_or(solution.stopped.unwrap_or(Stop::Time))
     }
 
     /// A play to a state of `set`, whose states have not ended, in which `also` holds.
     pub(super) fn play_into(&self, survey: &mut Survey, set: Set, also: Cond) -> Result<Game<'a>, Stop> {
         let cue = survey.explorer.cue_for(set, survey.reachable)?.ok_or(Stop::Time)?;
-        let game = self.play_to(Cond::all([cue, also, self.model.playing()]))?;
+        let game = self.play_to(survey, Cond::all([cue, also, self.model.playing()]))?;
         if survey.contains(set, game.state()) { Ok(game) } else { Err(Stop::Time) }
     }
 
@@ -56,7 +59,7 @@ impl<'a> Checker<'a> {
             rule = *survey.explorer.crossing(&survey.commands(), from, to)?.first().ok_or(Stop::Time)?;
         }
         let cue = survey.explorer.cue(rule, from, to, survey.reachable)?.ok_or(Stop::Time)?;
-        let game = self.play_to(Cond::all([cue, self.model.playing()]))?;
+        let game = self.play_to(survey, Cond::all([cue, self.model.playing()]))?;
         // A mark that is probed on the side does not say whose turn it is in.
         let actions: Vec<ActionId> = match survey.explorer.label(rule).action {
             Some(action) => vec![action],

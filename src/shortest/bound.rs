@@ -9,10 +9,11 @@ use crate::symbolic::{IDLE, System};
 use smallvec::SmallVec;
 
 pub struct Bound {
-    landmarks: Landmarks,
+    pub landmarks: Landmarks,
     map: Option<Map>,
     goals: Vec<NeedId>,
-    state: State,
+    /// The state in question, as the rules see it.
+    pub state: State,
     /// Tells this state's notes from those of earlier ones.
     round: u32,
     visits: Vec<Visit>,
@@ -55,17 +56,16 @@ impl Bound {
         self.landmarks.system.bytes() + 256 * self.landmarks.all.len() + self.map.as_ref().map_or(0, Map::bytes)
     }
 
-    /// For a state that is no goal: the bound, and maybe an action that some shortest win begins with. `None` if there
-    /// is no win.
-    pub fn of(
-        &mut self,
-        read: impl Fn(VarId) -> Value,
-        budget: &Budget,
-    ) -> Result<Option<(u32, Option<ActionId>)>, Stop> {
+    pub fn look_at(&mut self, read: impl Fn(VarId) -> Value) {
         let System { phase, tallies, .. } = &self.landmarks.system;
         (0..*phase).for_each(|var| self.state[var] = read(var));
         self.state[*phase] = IDLE;
         tallies.iter().for_each(|tally| self.state[tally.var] = tally.count(&self.state));
+    }
+
+    /// For a state that is no goal: the bound, and maybe an action that some shortest win begins with. `None` if there
+    /// is no win.
+    pub fn turns_to_go(&mut self, budget: &Budget) -> Result<Option<(u32, Option<ActionId>)>, Stop> {
         (self.round, self.turns, self.next) = (self.round + 1, 0, None);
         self.spent.clear();
         self.spent.resize(self.landmarks.stocks.len(), 0);

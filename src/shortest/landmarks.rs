@@ -42,13 +42,13 @@ pub struct Landmarks {
     pub needs: IndexSet<(VarId, Values)>,
     pub stocks: Vec<Stock>,
     /// For each variable, the rules that mention it.
-    users: Vec<Vec<usize>>,
+    pub users: Vec<Vec<usize>>,
     steps: HashMap<VarId, Option<Steps>>,
     chains: HashMap<(NeedId, Value), Option<Range<LandmarkId>>>,
 }
 
 /// What a clause adds to its variable, if that is always the same.
-fn rise(clause: &Clause) -> Option<Value> {
+pub fn rise(clause: &Clause) -> Option<Value> {
     match clause.change {
         Change::Keep => Some(0),
         Change::By(step) => Some(step),

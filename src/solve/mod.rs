@@ -101,6 +101,20 @@ pub struct Solution {
     pub stats: Stats,
 }
 
+/// Work that the asker can do without.
+#[derive(Clone, Copy)]
+pub struct Shortcuts {
+    /// Makes no attempt to prove that there is no win.
+    pub is_known_winnable: bool,
+    /// The most steps to spend on shortening a win.
+    pub trimming: u64,
+}
+
+impl Shortcuts {
+    const NONE: Shortcuts = Shortcuts { is_known_winnable: false, trimming: u64::MAX };
+    pub const ANY_LENGTH: Shortcuts = Shortcuts { trimming: 0, ..Shortcuts::NONE };
+}
+
 /// Why solving ended early.
 enum Halt {
     Stopped(Stop),
@@ -114,7 +128,16 @@ impl From<Stop> for Halt {
 }
 
 pub fn solve(model: &Model, question: &Question, budget: &Budget) -> Result<Solution, Diagnostic> {
-    answer(pose(model, question)?, question, budget)
+    solve_with(model, question, Shortcuts::NONE, budget)
+}
+
+pub fn solve_with(
+    model: &Model,
+    question: &Question,
+    shortcuts: Shortcuts,
+    budget: &Budget,
+) -> Result<Solution, Diagnostic> {
+    answer(pose(model, question)?, question, shortcuts, budget)
 }
 
 /// A win for each named ending that wins, as far as they are found; or else any one.
@@ -136,13 +159,13 @@ pub fn wins(model: &Model, budget: &Budget) -> Vec<Path> {
 /// Whether a game can be won with the moves of a task.
 pub fn can_be_won(task: Task, game: &Game, budget: &Budget) -> Verdict {
     let question = Question { from: Some(game), ..Question::default() };
-    answer(task.from_state(game.state().clone()), &question, budget).unwrap_or_default().verdict
+    answer(task.from_state(game.state().clone()), &question, Shortcuts::ANY_LENGTH, budget).unwrap_or_default().verdict
 }
 
-fn answer(task: Task, question: &Question, budget: &Budget) -> Result<Solution, Diagnostic> {
+fn answer(task: Task, question: &Question, shortcuts: Shortcuts, budget: &Budget) -> Result<Solution, Diagnostic> {
     let given_turns = question.from.map_or(0, |game| game.path().steps.len());
-    let mut solver =
-        Solver { question, budget, goal: task.goal.clone(), solution: Solution { given_turns, ..Solution::default() } };
+    let solution = Solution { given_turns, ..Solution::default() };
+    let mut solver = Solver { question, shortcuts, budget, goal: task.goal.clone(), solution };
     match solver.run(task) {
         Ok(()) => Ok(solver.solution),
         Err(Halt::Stopped(stop)) => Ok(Solution { stopped: Some(stop), ..solver.solution }),
@@ -175,6 +198,7 @@ fn pose<'m>(model: &'m Model, question: &Question) -> Result<Task<'m>, Diagnosti
 
 struct Solver<'a> {
     question: &'a Question<'a>,
+    shortcuts: Shortcuts,
     budget: &'a Budget<'a>,
     goal: Cond,
     /// What is known so far, which stands if the budget runs out.
@@ -212,7 +236,7 @@ impl Solver<'_> {
     fn search(&mut self, space: &impl Space, packed: Option<&Packed>, task: &Task, passes: Passes) -> Result<(), Halt> {
         let Solver { question, budget, solution, .. } = self;
         let witness = Witness::new(task, &self.goal, question.from);
-        let mut race = Race::new(space, task, question, solution, budget);
+        let mut race = Race::new(space, task, question, self.shortcuts, solution, budget);
         let stopped = race.run(packed.filter(|_| passes.heuristic));
         let stopped = stopped
             .and_then(|()| packed.filter(|_| question.likeliest).map_or(Ok(()), |space| race.make_likeliest(space)));

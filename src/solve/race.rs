@@ -1,7 +1,7 @@
 //! Runs the searches that a question needs side by side, in rounds of counted work so that the result never
 //! depends on the clock.
 
-use super::{Engine, Question, Solution, Verdict};
+use super::{Engine, Question, Shortcuts, Solution, Verdict};
 use crate::budget::{Budget, Stop};
 use crate::model::Task;
 use crate::search::{Better, Breadth, Clocks, End, Estimator, Greedy, Packed, Route, Space, likeliest, trim};
@@ -26,6 +26,7 @@ pub struct Race<'a, S> {
     breadth: Option<Breadth<'a>>,
     shortest: Option<Shortest<'a>>,
     is_known_winnable: bool,
+    trimming: u64,
     pub best: Option<Route>,
 }
 
@@ -34,6 +35,7 @@ impl<'a, S: Space> Race<'a, S> {
         space: &'a S,
         task: &'a Task,
         question: &'a Question,
+        Shortcuts { is_known_winnable, trimming }: Shortcuts,
         solution: &'a mut Solution,
         budget: &'a Budget,
     ) -> Self {
@@ -46,7 +48,8 @@ impl<'a, S: Space> Race<'a, S> {
             greedy: None,
             breadth: None,
             shortest: None,
-            is_known_winnable: false,
+            is_known_winnable,
+            trimming,
             best: None,
         }
     }
@@ -145,7 +148,8 @@ impl<'a, S: Space> Race<'a, S> {
             Some(End::Found(route)) => {
                 let fits = |route: &Route| self.question.max_depth.is_none_or(|most| route.actions.len() <= most);
                 let better = if self.question.likeliest { Better::Likelier } else { Better::Shorter };
-                self.best = Some(trim(space, self.task, route, better, self.budget)).filter(fits);
+                let route = trim(space, self.task, route, better, self.trimming, self.budget);
+                self.best = Some(route).filter(fits);
                 self.is_known_winnable = true;
             }
         }

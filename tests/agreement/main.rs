@@ -4,6 +4,7 @@
 //! in the place of each, which helps to cut a failing one down.
 
 mod brute;
+mod carrying;
 mod checking;
 mod directing;
 #[path = "../generators/mod.rs"]

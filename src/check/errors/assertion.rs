@@ -146,7 +146,10 @@ fn failure<'a>(
     match claim {
         Claim::Always(cond) => match survey.explorer.satisfying(reachable, Some(probe))? {
             EMPTY => Ok(None),
-            _ => Ok(Some(("it is false at the end of the replay".into(), Some(checker.play_to(cond.negated())?)))),
+            _ => Ok(Some((
+                "it is false at the end of the replay".into(),
+                Some(checker.play_to(survey, cond.negated())?),
+            ))),
         },
         Claim::Reachable(_) => {
             let holds = survey.explorer.satisfying(reachable, Some(probe))?;

@@ -44,7 +44,7 @@ pub(in crate::check) fn hunt<'a>(
         return Ok(None);
     };
 
-    let mut route = trim(&space, &task, route, Better::Shorter, budget);
+    let mut route = trim(&space, &task, route, Better::Shorter, u64::MAX, budget);
     let last = route.actions.pop().inspect(|_| _ = route.states.pop());
     let Ok((path, _)) = Witness::new(&task, &Cond::Const(true), None).path(&space, &route) else { return Ok(None) };
     let game = Game::after(model, &path);

@@ -7,7 +7,7 @@ mod untimed;
 use super::Checker;
 use super::errors::{Probes, unwinnable};
 use crate::model::Task;
-use crate::solve::{Question, Verdict, solve};
+use crate::solve::{Question, Shortcuts, Verdict, solve, solve_with};
 
 pub(super) fn find<'a>(checker: &mut Checker<'a>, task: &Task<'a>, probes: &Probes) {
     let solution = solve(checker.model, &Question::default(), &checker.budget.share(u64::MAX, 0.7)).unwrap_or_default();
@@ -49,7 +49,8 @@ impl Checker<'_> {
     fn can_win(&self, game: &crate::play::Game) -> Option<bool> {
         const MOST_STEPS: u64 = 1 << 24;
         let question = Question { from: Some(game), ..Question::default() };
-        let solution = solve(self.model, &question, &self.budget.share(MOST_STEPS, 0.2)).ok()?;
+        let solution =
+            solve_with(self.model, &question, Shortcuts::ANY_LENGTH, &self.budget.share(MOST_STEPS, 0.2)).ok()?;
         (solution.verdict != Verdict::Unknown).then_some(solution.verdict == Verdict::Winnable)
     }
 }

@@ -25,8 +25,9 @@ mod useless_action;
 mod useless_thing;
 mod vacuous_assertion;
 
-use super::coverage::Coverage;
+use super::coverage::{Coverage, Groundwork};
 use super::errors::Probes;
+use super::head_start::HeadStart;
 use super::survey::Survey;
 use super::{Checker, Finding, Kind};
 use crate::budget::Stop;
@@ -46,6 +47,7 @@ pub struct Lint {
 enum Find {
     InText(fn(&Checker) -> Found),
     InSurvey(for<'a> fn(&mut Checker<'a>, &mut Survey<'a>, &Probes) -> Found),
+    InASurveyOfItsOwn(fn(&Checker) -> Found),
     InCoverage(fn(&Checker, &Coverage) -> Vec<Finding>),
 }
 
@@ -84,8 +86,16 @@ const SPARE_PARTS: [&str; 5] =
 impl Lint {
     /// Whether it says that something never happens, which the director's actions can prove wrong.
     pub fn is_about_absence(&self) -> bool {
+        self.needs_coverage() || ["lost-ending", "vacuous-assertion", "idle-point"].contains(&self.kind.code)
+    }
+
+    pub(super) fn needs_coverage(&self) -> bool {
         matches!(self.find, Find::InCoverage(_))
-            || ["lost-ending", "vacuous-assertion", "idle-point"].contains(&self.kind.code)
+    }
+
+    /// Its findings, if it makes its own survey and can finish.
+    pub(super) fn find_apart(&self, checker: &Checker) -> Option<Vec<Finding>> {
+        if let Find::InASurveyOfItsOwn(find) = self.find { find(checker).ok() } else { None }
     }
 }
 
@@ -94,16 +104,18 @@ pub(super) fn find<'a>(
     lints: &[&Lint],
     mut survey: Option<&mut Survey<'a>>,
     probes: &Probes,
+    HeadStart { groundwork, mut findings }: HeadStart,
 ) {
     /// Coverage follows every flag that picks a text, so it can be far harder than the errors were. It is given
     /// this many times their work, and this much besides, so that warnings never hold up the verdict for long.
     const TIMES: u64 = 20;
     const BESIDES: u64 = 1 << 26;
     let gave_up = checker.report.stopped.unwrap_or(Stop::Time);
-    let needs_coverage = lints.iter().any(|lint| matches!(lint.find, Find::InCoverage(_)));
+    let needs_coverage = lints.iter().any(|lint| lint.needs_coverage());
     let coverage = survey.as_deref_mut().filter(|_| needs_coverage).ok_or(gave_up).and_then(|survey| {
-        let budget = checker.budget.share(TIMES * survey.explorer.budget.spent() + BESIDES, 0.8);
-        Coverage::of(checker, survey, budget.beside(survey.explorer.bytes()))
+        let steps = survey.explorer.budget.spent();
+        let budget = checker.budget.share(TIMES * steps + BESIDES, 0.8).beside(survey.explorer.bytes());
+        groundwork.map_or_else(|| Groundwork::of(checker, survey.won != EMPTY, steps, budget), Ok)?.finish(survey)
     });
     let (mut open, mut stop) = (Vec::new(), Ok(()));
     let wants_notes = checker.options.notes && checker.report.winnable == Some(true);
@@ -113,6 +125,9 @@ pub(super) fn find<'a>(
             Find::InSurvey(find) => {
                 survey.as_deref_mut().ok_or(gave_up).and_then(|survey| find(checker, survey, probes))
             }
+            // If the main survey was too hard, so is this one.
+            Find::InASurveyOfItsOwn(_) if survey.is_none() => Err(gave_up),
+            Find::InASurveyOfItsOwn(find) => findings.remove(lint.kind.code).map_or_else(|| find(checker), Ok),
             Find::InCoverage(find) => coverage.as_ref().map(|coverage| find(checker, coverage)).map_err(|stop| *stop),
         };
         match found {

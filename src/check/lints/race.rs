@@ -33,13 +33,13 @@ graph plot {
 ```
 "#,
     },
-    find: Find::InSurvey(find),
+    find: Find::InASurveyOfItsOwn(find),
 };
 
 /// Two scripts, and what must hold when the first is about to run and the second waits.
 type Pair = ([ScriptId; 2], Cond);
 
-fn find<'a>(checker: &mut Checker<'a>, _: &mut Survey<'a>, _: &Probes) -> Found {
+fn find(checker: &Checker) -> Found {
     let (model, mut findings) = (checker.model, Vec::new());
     let rivals = commuting::rivals(model, checker.budget)?.into_iter().map(|pair| (pair, Cond::Const(true))).collect();
     let Some((_, met)) = meetings(checker, rivals)? else { return Ok(findings) };
@@ -61,6 +61,7 @@ fn find<'a>(checker: &mut Checker<'a>, _: &mut Survey<'a>, _: &Probes) -> Found 
                 .play_through(&mut survey, rule, idle, live, |_, shown| difference(model, shown, pair).is_some())
             {
                 Ok(shown) => findings.extend(reported.insert(pair).then(|| finding(checker, &shown, pair))),
+                Err(Stop::Memory) => return Err(Stop::Memory),
                 Err(_) => survey.explorer.budget.look()?,
             }
         }

@@ -16,11 +16,11 @@ pub enum Better {
     Likelier,
 }
 
-/// If the budget runs out, the route is as good as it has been made so far.
-pub fn trim(space: &Packed, task: &Task, mut route: Route, better: Better, budget: &Budget) -> Route {
+/// If `steps` or the budget run out, the route is as good as it has been made so far.
+pub fn trim(space: &Packed, task: &Task, mut route: Route, better: Better, steps: u64, budget: &Budget) -> Route {
     const MOST_ROUNDS: usize = 3;
     const MOST_STEPS: u64 = 1 << 24;
-    let budget = &budget.share(MOST_STEPS, 1.0);
+    let budget = &budget.share(steps.min(MOST_STEPS), 1.0);
     for _ in 0..MOST_ROUNDS {
         _ = reorder::improve(space, task, &mut route, better, &mut |_| false, budget);
         let before = route.actions.len();

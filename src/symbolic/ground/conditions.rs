@@ -86,8 +86,11 @@ impl Grounder<'_> {
         for _ in 0..=self.task.model.rooms {
             let parents = eval.get(&way.now, inner as VarId);
             let Some(parent) = parents.only() else {
-                let leads_there =
-                    |room: &Value| *room == outer || eval.surroundings(&way.now, &Values::one(*room)).contains(outer);
+                let leads_there = |&room: &Value| match eval.get(&way.now, room as VarId).only() {
+                    _ if room == outer => true,
+                    Some(around) if around == OFFSCREEN as Value => around == outer,
+                    _ => eval.surroundings(&way.now, &Values::one(room)).contains(outer),
+                };
                 let leading: Values = parents.iter().filter(leads_there).collect();
                 let rest =
                     way.clone().split(inner as VarId, &leading, &self.system.domains).into_iter().nth(1).flatten();
