@@ -151,6 +151,15 @@ fn wins_hundreds_of_turns_long_take_few_states() {
 }
 
 #[test]
+fn where_used_keys_are_dropped_does_not_multiply_the_search_for_the_shortest_win() {
+    for hands in [Hands::Tallied(4), Hands::Counted(4)] {
+        let story = compile(&Estate { seed: 1, hands, ..Estate::of(8) }.story());
+        let solution = story.solve(&Question { shortest: true, ..Question::default() }, &Budget::default()).unwrap();
+        assert!(solution.shortest && solution.stats.expanded < 100_000, "{hands:?}: {:?}", solution.stats);
+    }
+}
+
+#[test]
 fn the_net_grows_with_the_statements_and_not_with_the_states() {
     let nodes = |text: &str| compile(text).petri_net(&Budget::default()).unwrap().nodes();
     assert!(nodes(&Estate { trinkets: 20, ..Estate::of(8) }.story()) < 30_000);

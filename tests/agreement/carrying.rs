@@ -32,7 +32,7 @@ fn story(rng: &mut Rng) -> String {
         );
     }
     let mut needs = vec![format!("here == r{} && r{}.open", rng.usize(..ROOMS), ROOMS - 1)];
-    for (name, twist) in ["a", "b", "c"].into_iter().zip(rng.choose_multiple(0..14, 3)) {
+    for (name, twist) in ["a", "b", "c"].into_iter().zip(rng.choose_multiple(0..15, 3)) {
         let [key, other, room] = ["k", "k", "r"].map(|kind| format!("{kind}{}", rng.usize(..ROOMS)));
         let done = format!("task.{name}");
         let step = |needs: &str, effect: &str| format!("(you, {name}) {{ require {needs}; +?{done}; {effect} }}");
@@ -41,9 +41,10 @@ fn story(rng: &mut Rng) -> String {
         );
         let at_low_tide = step(&format!("here == {room} && sea_{name}.tide == 0"), "");
         let (declarations, need) = match twist {
-            0 => (format!("before (you, drop, {key}) {{ require here != {room}; }}"), "true".into()),
-            1 => (format!("before (you, drop, {key}) {{ require r{}.open; }}", ROOMS - 1), format!("{load} == 0")),
-            2 => (String::new(), format!("{load} == {most}")),
+            0 => (format!("before (you, drop, kit $x) {{ require here != {room}; }}"), "true".into()),
+            1 => (format!("before (you, drop, {key}) {{ require !{room}.open; }}"), format!("{load} <= 1")),
+            13 => (format!("before (you, drop, {key}) {{ require here == {room}; }}"), format!("{load} <= 1")),
+            2 => (format!("before (you, on) {{ require here != r3 || {load} == 0; }}"), format!("{load} == {most}")),
             3 => (step(&format!("here == {room} && r3.open && {load} >= 2"), ""), done),
             4 => (String::new(), format!("{room} contains {key}")),
             5 => (step(&format!("r3.open && you contains {key} && you contains {other}"), ""), done),
@@ -69,7 +70,7 @@ fn story(rng: &mut Rng) -> String {
 
 #[test]
 fn the_shortest_win_under_a_carry_limit_is_that_of_the_plain_search() {
-    let (seeds, mut won) = (crate::seeds(60), 0);
+    let (seeds, mut won) = (crate::seeds(120), 0);
     for seed in seeds.clone() {
         let text = story(&mut Rng::with_seed(seed));
         let story = Story::compile(&Source::new("story", &text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));
