@@ -70,7 +70,7 @@ impl<'a, S: Space> Race<'a, S> {
             Some(space) if self.task.chances().is_empty() => {
                 self.shortest = Shortest::new(space, self.task, 1 << 16, self.budget)?;
                 self.advance_to_the_shortest(1)?;
-                self.advance_to_the_shortest(SHORTEST_STEPS.min(5 * self.solution.at_least))?;
+                self.advance_to_the_shortest((5 * self.solution.at_least).clamp(SHORTEST_STEPS / 4, SHORTEST_STEPS))?;
                 self.shortest = None;
             }
             _ => {}
