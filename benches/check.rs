@@ -54,10 +54,4 @@ fn main() {
     let saturation = CheckOptions { regions: false, background: false, shorthands: false, ..options };
     row("sound, by saturation alone", plain, &saturation, Duration::from_secs(20));
     row("a carry limit, by saturation alone", limited, &saturation, Duration::from_secs(20));
-
-    println!();
-    for example in ["examples/orrery.nfg", "examples/skerry.nfg"] {
-        let text = std::fs::read_to_string(example).expect("it is in the repository");
-        println!("{example}: {:.2} s", seconds(&text, &options, Budget::DEFAULT_TIME).expect("it finishes"));
-    }
 }

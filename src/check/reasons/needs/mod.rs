@@ -1,5 +1,9 @@
 //! Follows the needs of the win back to what can never be had.
 
+mod chain;
+mod obstacles;
+mod phrases;
+
 use crate::budget::Stop;
 use crate::check::Checker;
 use crate::check::survey::Survey;
@@ -8,73 +12,9 @@ use crate::model::*;
 use crate::source::Span;
 use crate::symbolic::{EMPTY, Set};
 use crate::words;
+use chain::{Chain, Link, Want};
 use hashbrown::HashSet;
-
-/// A step that cannot be taken, and why not.
-#[derive(Clone)]
-struct Link {
-    step: String,
-    /// Completes "it needs …", and "after this …".
-    need: String,
-    lack: String,
-    /// Refers back to the lack.
-    that: &'static str,
-    /// Whether all that it lacks is `you` being in its room.
-    is_out_of_reach: bool,
-    /// Whether it only takes `you` somewhere, and is out of reach itself.
-    is_on_the_way: bool,
-    /// Whether it needs a thing that is in the story, but not to be had.
-    is_mislaid: bool,
-    /// What some earlier step would have to write for this one to be possible.
-    wants: Option<Want>,
-    /// The link whose need this step would meet.
-    serves: Option<usize>,
-}
-
-/// `you` in some rooms, or any change to another variable.
-type Want = (VarId, Option<Values>);
-
-/// From the win back to the root of the trouble.
-#[derive(Default)]
-pub struct Chain {
-    links: Vec<Link>,
-    is_circle: bool,
-}
-
-impl Chain {
-    /// What a fatal move has cost.
-    pub fn loss(&self) -> Option<String> {
-        // A thing that lies out of reach is the loss, however it first came to be; and a circle adds nothing.
-        let end = self
-            .links
-            .iter()
-            .position(|link| link.is_mislaid)
-            .map_or(self.links.len() - usize::from(self.is_circle), |at| at + 1);
-        let real = || self.links[..end].iter().rev().filter(|link| !link.is_on_the_way);
-        let link = real().find(|link| !link.is_out_of_reach).or(real().next())?;
-        Some(format!("after this {}, and {} needs {}", link.lack, link.step, link.that))
-    }
-
-    /// Why there was never a win.
-    pub fn story(&self) -> Vec<String> {
-        const MOST_TOLD: usize = 6;
-        let told: Vec<String> = self
-            .links
-            .iter()
-            .filter(|link| !link.is_on_the_way)
-            .map(|link| format!("{} needs {}", link.step, link.need))
-            .collect();
-        let ending = match self.links.last() {
-            _ if self.is_circle => Some("so these needs go round in a circle".into()),
-            Some(root) if root.need.ends_with("at once") => Some("each of those can be had, but never together".into()),
-            root => root.map(|root| format!("but {}", root.lack)),
-        };
-        let skipped = told.len().saturating_sub(MOST_TOLD);
-        let gap =
-            (skipped > 0).then(|| format!("that needs {}, and in the end:", words::counted(skipped, "more step")));
-        told.iter().take(1).cloned().chain(gap).chain(told.iter().skip(1 + skipped).cloned()).chain(ending).collect()
-    }
-}
+use obstacles::{is_impossible, tests_before};
 
 /// From `state`, or from the start. `future` is the exact set of what can follow, which shows more to be impossible.
 pub(in crate::check) fn why_no_win<'a>(
@@ -264,29 +204,6 @@ impl Tracer<'_, '_> {
         })
     }
 
-    /// A simple condition as something needed, as something that can never be, and as a want.
-    fn atom_phrases(&self, atom: &Cond, span: Span) -> (String, String, Option<Want>) {
-        match atom {
-            Cond::Is(var, values) => {
-                let (need, lack) = self.phrases(*var, values);
-                (need, lack, Some((*var, (*var == YOU).then(|| values.clone()))))
-            }
-            Cond::Same { things, holds: true } if matches!(**things, [Expr::Var(_), Expr::HERE]) => {
-                let thing = things[0].value(&|var| var as Value) as ThingId;
-                let name = &self.task.model.things[thing].name;
-                (
-                    format!("`{name}` in the room"),
-                    format!("`{name}` can never be where you are{}", self.whereabouts(thing)),
-                    Some((thing, None)),
-                )
-            }
-            _ => {
-                let line = self.checker.line(span);
-                (format!("the test on line {line} to pass"), format!("the test on line {line} can never pass"), None)
-            }
-        }
-    }
-
     /// A few of a step's needs that can each be met, but never together.
     fn clash(&mut self, scope: &Values, tests: &[(Cond, Span)]) -> Result<Vec<(String, String)>, Stop> {
         let Some((survey, future)) = &mut self.future else { return Ok(Vec::new()) };
@@ -309,128 +226,5 @@ impl Tracer<'_, '_> {
             }
         }
         Ok(needs.iter().map(|(var, values)| self.phrases(*var, values)).collect())
-    }
-
-    /// A fact as something needed, and as something that can never be.
-    fn phrases(&self, var: VarId, values: &Values) -> (String, String) {
-        let (need, lack) = self.plain_phrases(var, values);
-        (
-            need,
-            if self.possible_at_all[var].overlaps(values) { format!("{lack} while the story goes on") } else { lack },
-        )
-    }
-
-    fn plain_phrases(&self, var: VarId, values: &Values) -> (String, String) {
-        let (model, values) = (self.task.model, values.intersection(&self.task.domains[var]));
-        let Var { name, kind, .. } = &model.vars[var];
-        match (kind, values.only()) {
-            (VarKind::Location, Some(room)) if var == YOU => {
-                (format!("you in `{}`", model.name_of(room)), format!("you can never get to `{}`", model.name_of(room)))
-            }
-            (VarKind::Location, Some(room)) => {
-                let place =
-                    if room == YOU as Value { "your hands".into() } else { format!("`{}`", model.name_of(room)) };
-                (format!("`{name}` in {place}"), format!("`{name}` can never be in {place}{}", self.whereabouts(var)))
-            }
-            (VarKind::State, Some(value)) if model.is_a_once(var) => {
-                let once = format!("the `once` on line {}", self.checker.line(model.vars[var].span));
-                match value {
-                    0 => (format!("{once} still to come"), format!("{once} can never run again")),
-                    _ => (format!("{once} to have run"), format!("{once} can never run")),
-                }
-            }
-            (VarKind::State, Some(value)) => {
-                let how = if value == 1 { "set" } else { "clear" };
-                (format!("`{name}` {how}"), format!("`{name}` can never be {how}"))
-            }
-            _ => {
-                let fact = model.describe_fact(var, &values, &self.task.domains[var]);
-                (format!("`{fact}`"), format!("`{fact}` can never hold"))
-            }
-        }
-    }
-
-    fn whereabouts(&self, thing: ThingId) -> String {
-        match self.possible_at_all[thing].only() {
-            Some(room) if room == OFFSCREEN as Value => " (it stays offscreen)".into(),
-            Some(room) => format!(" (it stays in `{}`)", self.task.model.name_of(room)),
-            None => String::new(),
-        }
-    }
-}
-
-/// Collects the tests that a turn must pass to run a statement that `is_it`, leaving out any that looks at
-/// what the turn itself may have written. False if there is no such statement.
-fn tests_before(
-    task: &Task,
-    block: &[Stmt],
-    is_it: &impl Fn(&Stmt) -> bool,
-    tests: &mut Vec<(Cond, Span)>,
-    written: &mut Vec<VarId>,
-) -> bool {
-    let holds_it = |block: &[Stmt]| {
-        let mut found = false;
-        walk(block, &task.routines, &mut |stmt| found |= is_it(stmt));
-        found
-    };
-    if !holds_it(block) {
-        return false;
-    }
-    let has_several = block.chunks(1).filter(|stmt| holds_it(stmt)).nth(1).is_some();
-    let mut is_found = false;
-    for stmt in block {
-        let mut test = |cond: Cond| {
-            tests.extend(task.reads_of(&cond).iter().all(|var| !written.contains(var)).then_some((cond, stmt.span)))
-        };
-        let mut inner = None;
-        match &stmt.kind {
-            StmtKind::Guard(cond, _) => test(cond.clone()),
-            _ if is_found => {}
-            _ if has_several => is_found = holds_it(std::slice::from_ref(stmt)),
-            StmtKind::If(arms, otherwise) if stmt.blocks().filter(|block| holds_it(block)).nth(1).is_some() => {
-                let ways = arms.iter().filter(|(_, body)| holds_it(body)).map(|(cond, _)| cond.clone());
-                test(Cond::any(ways.chain([Cond::Const(holds_it(otherwise))])));
-                is_found = true;
-            }
-            StmtKind::If(arms, otherwise) if holds_it(std::slice::from_ref(stmt)) => {
-                let taken = arms.iter().position(|(_, body)| holds_it(body));
-                arms[..taken.unwrap_or(arms.len())].iter().for_each(|(cond, _)| test(cond.negated()));
-                taken.inspect(|&at| test(arms[at].0.clone()));
-                inner = Some(taken.map_or(otherwise, |at| &arms[at].1));
-            }
-            StmtKind::Call(routine) => inner = Some(&task.routines[*routine]),
-            _ => inner = stmt.blocks().find(|block| holds_it(block)),
-        }
-        is_found |= is_it(stmt) || inner.is_some_and(|inner| tests_before(task, inner, is_it, tests, written));
-        written.extend(task.writes(std::slice::from_ref(stmt)));
-    }
-    true
-}
-
-/// Whether a condition can never hold, with the simple parts of it that are to blame.
-fn is_impossible(cond: &Cond, eval: Evaluator, facts: &Facts, atoms: &mut Vec<Cond>) -> bool {
-    if eval.test(facts, cond).can_hold {
-        return false;
-    }
-    match cond {
-        Cond::All(parts) => parts.iter().any(|part| is_impossible(part, eval, facts, atoms)),
-        Cond::Any(parts) => parts.iter().all(|part| is_impossible(part, eval, facts, atoms)),
-        // A count that falls short lacks any one of the members that cannot be had.
-        Cond::Among(sum, wanted)
-            if eval.values(facts, sum).bounds().zip(wanted.bounds()).is_some_and(|(is, want)| is.1 < want.0) =>
-        {
-            let known = atoms.len();
-            for (sign, term) in if let Expr::Sum(_, terms) = &**sum { &terms[..] } else { &[] } {
-                if let (1, Expr::Truth(member)) = (sign, term) {
-                    is_impossible(member, eval, facts, atoms);
-                }
-            }
-            atoms.extend((atoms.len() == known).then(|| cond.clone()));
-            true
-        }
-        atom => {
-            atoms.push(atom.clone());
-            true
-        }
     }
 }
