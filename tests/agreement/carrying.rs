@@ -5,8 +5,8 @@ use nfg::{Budget, Passes, Question, Source, Story};
 
 const ROOMS: usize = 5;
 
-/// A row of rooms, with a key for each door somewhere before it, and a last task that needs more things.
-fn story(rng: &mut Rng) -> String {
+/// A row of rooms, with a key for each door somewhere before it, and a last task; and what that task needs.
+fn story(rng: &mut Rng) -> (String, String) {
     let (is_counted, most) = (rng.bool(), rng.usize(2..=3));
     let load = if is_counted { "count(kit in you)" } else { "you.load" };
     let [up, down] = ["you.load += 1;", "you.load -= 1;"].map(|change| if is_counted { "" } else { change });
@@ -65,17 +65,19 @@ fn story(rng: &mut Rng) -> String {
         text += &format!("{declarations}\n");
         needs.push(need);
     }
-    text + &format!("(you, finish) {{ require {}; +game.win; }}\n", needs.join(" && "))
+    let needs = needs.join(" && ");
+    (text + &format!("(you, finish) {{ require {needs}; +game.win; }}\n"), needs)
 }
 
 #[test]
 fn the_shortest_win_under_a_carry_limit_is_that_of_the_plain_search() {
     let (seeds, mut won) = (crate::seeds(120), 0);
     for seed in seeds.clone() {
-        let text = story(&mut Rng::with_seed(seed));
+        let (text, needs) = story(&mut Rng::with_seed(seed));
         let story = Story::compile(&Source::new("story", &text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));
+        let goal = (seed % 3 == 0).then(|| story.goal(&Source::new("goal", &needs)).unwrap());
         let [ours, plain] = [Passes::ALL, Passes::NONE].map(|passes| {
-            let question = Question { shortest: true, passes, ..Question::default() };
+            let question = Question { shortest: true, passes, goal: goal.clone(), ..Question::default() };
             let solution = story.solve(&question, &Budget::default()).unwrap();
             assert_eq!(solution.stopped, None);
             solution.paths.first().map(|path| path.steps.len())
