@@ -215,6 +215,18 @@ fn a_race_is_found_in_a_turn_that_has_no_other_stage() {
     assert_eq!(found(&report, "race").len(), 1);
 }
 
+#[test]
+fn a_race_is_found_though_a_thread_hides_it_at_first() {
+    let report = check(
+        "object bell { state { rung } counter { note 0 2 } counter { wound 0 2 } }
+         when (bell.rung) { bell.note = 1; } when (bell.rung) { bell.note = 2; }
+         thread { chance 50% { -?bell.rung; } if (bell.wound < 2) { bell.note = 0; } }
+         (you, wind) { require bell.wound < 2; bell.wound++; } (you, strike) { +?bell.rung; }
+         (you, leave) { require bell.note == 2; +game.win; }",
+    );
+    assert_eq!(found(&report, "race").len(), 1);
+}
+
 const SKERRY: &str = include_str!("../examples/skerry.nfg");
 
 /// The example with one passage changed.

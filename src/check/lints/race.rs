@@ -1,9 +1,10 @@
 use super::*;
 use crate::check::reasons::commuting;
 use crate::check::witness::Shown;
-use crate::play::Response;
+use crate::play::{Game, Path, Response};
 use crate::symbolic::{Event, Shrink};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 pub const LINT: Lint = Lint {
@@ -50,23 +51,55 @@ fn find(checker: &Checker) -> Found {
 
     let mut reported = BTreeSet::new();
     for (pair, rules) in met {
-        /// The scripts that follow may undo a difference, so the first meeting need not show one.
-        const MOST_TRIED: usize = 8;
-        for rule in rules.into_iter().take(MOST_TRIED) {
-            if reported.contains(&[pair[1], pair[0]]) || reported.contains(&pair) {
-                break;
-            }
-            let (idle, live) = (survey.idle, survey.reachable);
-            match checker
-                .play_through(&mut survey, rule, idle, live, |_, shown| difference(model, shown, pair).is_some())
-            {
-                Ok(shown) => findings.extend(reported.insert(pair).then(|| finding(checker, &shown, pair))),
-                Err(Stop::Memory) => return Err(Stop::Memory),
-                Err(_) => survey.explorer.budget.look()?,
-            }
+        if !reported.contains(&[pair[1], pair[0]])
+            && let Some(shown) = showing(checker, &mut survey, pair, &rules)?
+        {
+            reported.insert(pair);
+            findings.push(finding(checker, &shown, pair));
         }
     }
     Ok(findings)
+}
+
+/// A play that the order of a pair decides. The scripts that follow may undo a difference, so a meeting need not show
+/// one. This tries several meetings, and then the states around them.
+fn showing<'a>(
+    checker: &Checker<'a>,
+    survey: &mut Survey,
+    pair: [ScriptId; 2],
+    rules: &[usize],
+) -> Result<Option<Shown<'a>>, Stop> {
+    const MOST_MEETINGS: usize = 8;
+    const MOST_TURNS: usize = 2_000;
+    let (model, tried) = (checker.model, RefCell::new(Vec::new()));
+    for &rule in rules.iter().take(MOST_MEETINGS) {
+        let shows_it = |_: &Survey, shown: &Shown| {
+            tried.borrow_mut().push(shown.path.clone());
+            difference(model, shown, pair).is_some()
+        };
+        match checker.play_through(survey, rule, survey.idle, survey.reachable, shows_it) {
+            Ok(shown) => return Ok(Some(shown)),
+            Err(Stop::Memory) => return Err(Stop::Memory),
+            Err(_) => survey.explorer.budget.look()?,
+        }
+    }
+    let just_before = |mut path: Path| path.steps.pop().map(|_| Game::after(model, &path));
+    let mut waiting = VecDeque::from_iter(tried.take().into_iter().take(MOST_MEETINGS).filter_map(just_before));
+    let (mut seen, chances, mut turns) = (HashSet::new(), survey.task.chances(), 0);
+    while let Some(game) = waiting.pop_front().filter(|_| turns < MOST_TURNS) {
+        for action in model.actions_here(game.state()) {
+            for shown in checker.every_outcome(&chances, Some((&game, action))).take(MOST_MEETINGS) {
+                turns += 1;
+                checker.budget.spend(model.vars.len())?;
+                if difference(model, &shown, pair).is_some() {
+                    return Ok(Some(shown));
+                } else if shown.game.state()[model.ending] == PLAYING && seen.insert(shown.game.state().clone()) {
+                    waiting.push_back(shown.game);
+                }
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// Those of the pairs that can meet, each with the rules that show it; `None` if there are none.
