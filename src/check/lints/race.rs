@@ -15,7 +15,8 @@ pub const LINT: Lint = Lint {
 
 Play is not left to luck: the one that was woken first runs first, and in a tie, the one written first. But a script
 that is waiting runs even if the first has left its node, so the second often undoes the first. Make their conditions
-exclude each other, or write one script with an `if`. Each race is confirmed by playing its turn in both orders.
+exclude each other, or write one script with an `if`. Each race is confirmed by playing its turn in both orders. Only
+some turns are played so, and a check without this warning is no proof that there is no race.
 
 ```nfg
 object door { state { open } }
