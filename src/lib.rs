@@ -33,91 +33,54 @@
 //! ```
 #![warn(missing_docs)]
 
-// In the order that data flows: each module uses only those before it. The hidden ones are public for the
-// project's own tests, and may change in any release.
-pub mod limits;
-
-#[doc(hidden)]
-pub mod words;
-
-mod budget;
-
-mod source;
-
-mod diagnostic;
-
-#[doc(hidden)]
-pub mod syntax;
-
-mod include;
+// The floors, each of which uses only those before it. The hidden ones are public for the project's own tests, and
+// may change in any release.
+mod base;
 
 #[doc(hidden)]
 pub mod model;
 
-mod lower;
+#[doc(hidden)]
+pub mod front;
 
 #[doc(hidden)]
-pub mod dataflow;
+pub mod engines;
 
-#[doc(hidden)]
-pub mod petri;
+mod questions;
 
-#[doc(hidden)]
-pub mod search;
-
-#[doc(hidden)]
-pub mod symbolic;
-
-mod shortest;
-
-mod play;
-
-mod solve;
-
-mod analyze;
-
-mod metrics;
-
-mod check;
-
-mod count;
-
-mod director;
-
-mod testing;
-
-mod export;
-
-mod import;
-
-mod pictures;
-
-mod report;
+mod views;
 
 mod story;
 
-#[doc(hidden)]
-pub mod editor;
+mod shell;
 
-pub use analyze::{ActionReport, Analysis, Fact, Variable};
-pub use budget::{Budget, Stop};
-pub use check::{Cause, CheckOptions, Finding, KINDS, Kind, Report};
-pub use count::StateCount;
-pub use dataflow::{Passes, Useless};
-pub use diagnostic::{Diagnostic, Severity};
-pub use director::{
+pub use base::limits;
+#[doc(hidden)]
+pub use base::{threshold, words};
+#[doc(hidden)]
+pub use questions::{puzzles, solve::wins};
+#[doc(hidden)]
+pub use shell::editor;
+
+pub use base::budget::{Budget, Stop};
+pub use base::diagnostic::{Diagnostic, Severity};
+pub use base::source::{Source, Span};
+pub use engines::dataflow::{Passes, Useless};
+pub use engines::search::Stats;
+pub use front::import::{Imported, Narrative, Scenario, import_game, import_net};
+pub use front::include::{BadInclude, Files, gather};
+pub use front::syntax::format;
+pub use model::play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
+pub use questions::analyze::{ActionReport, Analysis, Fact, Variable};
+pub use questions::check::{Blame, Cause, Causes, CheckOptions, Checking, Finding, KINDS, Kind, Open, Report};
+pub use questions::count::StateCount;
+pub use questions::director::{
     Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial,
 };
-pub use export::{PetriNet, Problem, StoryData};
-pub use import::{Imported, Narrative, Scenario, import_game, import_net};
-pub use include::{BadInclude, Files, gather};
-pub use metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
-pub use pictures::Picture;
-pub use play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
-pub use report::Reporting;
-pub use search::Stats;
-pub use solve::{Engine, Goal, Question, Solution, Verdict};
-pub use source::{Source, Span};
+pub use questions::metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
+pub use questions::solve::{Engine, Goal, Question, Solution, Verdict};
+pub use questions::testing::{Covered, Gap, Suite, Test};
 pub use story::Story;
-pub use syntax::format;
-pub use testing::{Covered, Gap, Suite, Test};
+pub use views::export::{PetriNet, Problem, StoryData};
+pub use views::pictures::Picture;
+pub use views::report::Reporting;

@@ -1,22 +1,24 @@
 //! The library's front door.
 
-use crate::analyze::{self, Analysis};
-use crate::budget::{Budget, Stop};
-use crate::check::{self, CheckOptions, Report};
-use crate::count::{self, StateCount};
-use crate::diagnostic::Diagnostic;
-use crate::director::{self, Directing, Director, Simulation, Trial};
-use crate::export::{PetriNet, Problem, StoryData};
-use crate::lower::{self, Names};
-use crate::metrics::{self, Measuring, Metrics};
+use crate::base::budget::{Budget, Stop};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::base::source::Source;
+use crate::front::lower::{self, Names};
+use crate::front::syntax;
 use crate::model::Model;
-use crate::pictures::{self, Picture};
-use crate::play::{self, Game, Replay, Reply, Step};
-use crate::report::{self, Reporting};
-use crate::solve::{self, Goal, Question, Solution};
-use crate::source::Source;
-use crate::testing::{self, Covered, Suite, Test};
-use crate::{dataflow, limits, syntax};
+use crate::model::play::{self, Game, Replay, Reply, Step};
+use crate::questions::analyze::{self, Analysis};
+use crate::questions::check::{self, CheckOptions, Checking, Report};
+use crate::questions::count::{self, StateCount};
+use crate::questions::director::{self, Directing, Director, Simulation, Trial};
+use crate::questions::metrics::{self, Measuring, Metrics};
+use crate::questions::solve::{self, Goal, Question, Solution};
+use crate::questions::start;
+use crate::questions::testing::{self, Covered, Suite, Test};
+use crate::views::export::{PetriNet, Problem, StoryData};
+use crate::views::pictures::{self, Picture};
+use crate::views::report::{self, Reporting};
 
 /// A compiled story.
 #[derive(Debug)]
@@ -32,7 +34,7 @@ impl Story {
         let syntax::Parsed { source, decls, mut errors, is_whole, .. } = syntax::parse(source);
         match is_whole.then(|| lower::lower(&decls, &source)) {
             Some(Ok((model, names))) if errors.is_empty() => {
-                dataflow::check_start(&model).map_err(|error| vec![error.traced(&source)])?;
+                start::check_start(&model).map_err(|error| vec![error.traced(&source)])?;
                 return Ok(Story { source, model, names });
             }
             Some(Err(more)) => {
@@ -120,7 +122,12 @@ impl Story {
 
     /// Proves that the story has no dead end, fault or false assertion, or finds each one; and looks for lesser flaws.
     pub fn check(&self, options: &CheckOptions, budget: &Budget) -> Report {
-        check::check(&self.model, &self.source, options, budget)
+        check::check_all(&self.model, &self.source, options, budget)
+    }
+
+    /// The same from the middle of a game, or telling of findings as they come. An error is a game of another story.
+    pub fn check_with(&self, checking: Checking, budget: &Budget) -> Result<Report, Diagnostic> {
+        check::check(&self.model, &self.source, checking, budget)
     }
 
     /// Counts the states that a player can reach, exactly.
@@ -162,7 +169,7 @@ impl Story {
 
     /// Draws the puzzles, and which must come before which. The picture is empty if the story cannot be won.
     pub fn chart(&self, budget: &Budget) -> Result<Picture, Stop> {
-        let share = budget.share(u64::MAX, 0.7);
+        let share = budget.portion(70);
         let wins = solve::wins(&self.model, &share);
         if wins.is_empty() {
             share.look()?;

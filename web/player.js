@@ -69,7 +69,10 @@ class Player {
 
   /** @param {string} transcript one that `nfg` or this page has written */
   static steps(transcript) {
-    const steps = transcript.split("\n").filter(Boolean).map(Player.step);
+    const steps = transcript
+      .split("\n")
+      .filter(Boolean)
+      .flatMap((line) => Array(Number(/@.*x(\d+)$/.exec(line)?.[1] ?? 1)).fill(Player.step(line)));
     return steps[0]?.command === "" ? steps : [{ command: "", luck: [] }, ...steps];
   }
 

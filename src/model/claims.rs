@@ -1,7 +1,7 @@
 //! What a story says about itself, and the parts of its source that `check` reports on.
 
-use super::{ActionId, Cond, Text, ThingId, Value};
-use crate::source::Span;
+use super::{ActionId, Cond, PartId, StmtId, Text, ThingId, Value};
+use crate::base::source::Span;
 
 #[derive(Clone, Debug)]
 pub struct Assertion {
@@ -74,13 +74,13 @@ pub struct Command {
 /// A dead end that is meant.
 #[derive(Clone, Debug)]
 pub struct Waiver {
-    /// The span of the action or of `start`; or those of the actions that a `use` stands for.
+    /// The span of what it marks; or those of all that a `use` stands for.
     pub declarations: Vec<Span>,
+    /// The statements of each copy of the rules and hooks among those.
+    pub copies: Vec<(Span, std::ops::Range<StmtId>)>,
     pub span: Span,
     pub reason: String,
 }
-
-pub type PartId = usize;
 
 /// A body or a branch as it was written, however often it is expanded.
 #[derive(Clone, Debug)]

@@ -1,7 +1,8 @@
 //! Puts parts of the model back into the story's own terms.
 
 use super::*;
-use crate::{limits, words};
+use crate::base::limits;
+use crate::base::words;
 
 impl Model {
     pub fn name_of(&self, thing: Value) -> &str {

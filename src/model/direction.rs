@@ -1,7 +1,7 @@
 //! What a story tells its director. Plot points only watch the state, so a story plays the same with or without them.
 
 use super::{ActionId, Cond, Expr, Model, Text, ThingId, Value, VarId};
-use crate::source::Span;
+use crate::base::source::Span;
 
 pub type PointId = usize;
 /// A set of plot points, one bit for each.

@@ -1,11 +1,10 @@
 //! Story graphs and event scripts. A graph is one variable, and a script is a routine with a flag that queues it.
 
 use super::{Cond, RoutineId, Value, Values, VarId};
-use crate::source::Span;
+use crate::base::source::Span;
 
 /// Nodes are numbered so that those inside one come straight after it.
 pub type NodeId = usize;
-pub type ScriptId = usize;
 
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -86,8 +85,3 @@ pub const PACES: [&str; 3] = ["stopped", "running", "paused"];
 pub const STOPPED: Value = 0;
 pub const RUNNING: Value = 1;
 pub const PAUSED: Value = 2;
-
-/// That a script is in the queue. An engine may keep its place there in the flag.
-pub fn is_waiting(flag: VarId) -> Cond {
-    Cond::Is(flag, Values::at_least(1))
-}

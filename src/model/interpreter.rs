@@ -49,7 +49,12 @@ impl Model {
 
     /// The same, given the words that a `*` stood for. They show in the text, and have no other effect.
     pub fn take_turn_with(&self, state: &mut State, action: ActionId, any_words: &str, luck: Luck) -> Turn {
-        self.run(state, [&self.actions[action].body, self.after(action)], Manner { any_words, swap: None }, luck)
+        self.run(
+            state,
+            [&self.actions[action].body, self.after(action)],
+            Manner { any_words, ..Manner::default() },
+            luck,
+        )
     }
 
     /// Runs code that is no turn of the story's, leaving `state` as it was unless it is kept.
@@ -57,30 +62,36 @@ impl Model {
         self.run(state, [code], Manner::default(), luck)
     }
 
-    /// The state after a turn, or with `None` after `start`, if one script gave way to the other whenever both were
-    /// waiting. `None` if the turn is undone.
-    pub fn with_a_swap(
-        &self,
-        turn: Option<(&State, ActionId)>,
-        swap: Option<[ScriptId; 2]>,
-        luck: Luck,
-    ) -> Option<State> {
+    /// The state after a turn, or with `None` after `start`, in a what-if. `None` if the turn is undone.
+    pub fn what_if(&self, turn: Option<(&State, ActionId)>, what_if: WhatIf, luck: Luck) -> Option<State> {
         let (mut state, bodies) = match turn {
             Some((state, action)) => (state.clone(), [&self.actions[action].body, self.after(action)]),
             None => (self.initial_state(), [&self.start[..], &[]]),
         };
-        let turn = self.run(&mut state, bodies, Manner { any_words: "", swap }, luck);
+        let turn = self.run(&mut state, bodies, Manner { any_words: "", what_if }, luck);
         (turn.verdict == Verdict::Kept).then_some(state)
     }
 
-    /// The state after the action of a turn that is kept, and then after each stage.
+    /// The same for one piece of a turn: an action's body or a stage.
+    pub fn piece(&self, state: &State, code: &[Stmt], what_if: WhatIf, luck: Luck) -> Option<State> {
+        let mut state = state.clone();
+        let turn = self.run(&mut state, [code], Manner { any_words: "", what_if }, luck);
+        (turn.verdict == Verdict::Kept).then_some(state)
+    }
+
+    /// The bodies of a turn, one after another: the action's, and then each stage.
+    pub fn pieces(&self, action: ActionId) -> impl Iterator<Item = &[Stmt]> {
+        [&self.actions[action].body[..]].into_iter().chain(self.after(action).chunks(1))
+    }
+
+    /// The state after each piece of a turn that is kept.
     pub fn stages(&self, state: &State, action: ActionId, luck: Luck) -> Vec<State> {
         let mut state = state.clone();
         let after = |body: &[Stmt]| {
             self.run(&mut state, [body], Manner::default(), luck);
             state.clone()
         };
-        [&self.actions[action].body[..]].into_iter().chain(self.after(action).chunks(1)).map(after).collect()
+        self.pieces(action).map(after).collect()
     }
 
     fn run<const N: usize>(&self, state: &mut State, bodies: [&[Stmt]; N], manner: Manner, luck: Luck) -> Turn {
@@ -107,7 +118,23 @@ impl Model {
 #[derive(Clone, Copy, Default)]
 struct Manner<'a> {
     any_words: &'a str,
-    swap: Option<[ScriptId; 2]>,
+    what_if: WhatIf<'a>,
+}
+
+/// How a turn is to differ from the story's, and who watches it.
+#[derive(Clone, Copy, Default)]
+pub struct WhatIf<'a> {
+    /// The first script gives way to the second whenever both are waiting.
+    pub swap: Option<[ScriptId; 2]>,
+    /// Says which statements to leave out.
+    pub skips: Option<&'a dyn Fn(&Stmt) -> bool>,
+    pub watcher: Option<&'a dyn Fn(Access)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    Read(VarId),
+    Write(VarId),
 }
 
 struct Run<'a> {
@@ -121,35 +148,38 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn block(&mut self, block: &[Stmt]) -> Result<(), (Verdict, String)> {
-        for stmt in block {
+        let origins = &self.model.origins;
+        let WhatIf { skips, watcher, .. } = self.manner.what_if;
+        for stmt in block.iter().filter(|stmt| skips.is_none_or(|skips| !skips(stmt))) {
             match &stmt.kind {
                 StmtKind::Say(text) => {
-                    self.turn.text.push(fill_in(text, &self.state, self.manner.any_words));
-                    self.turn.speakers.push(stmt.span);
+                    self.turn.text.push(fill_in(&origins[*text], &self.state, self.manner.any_words));
+                    self.turn.speakers.push(origins[stmt.site]);
                 }
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
                 StmtKind::Set(var, value) => {
-                    let value = value.value(&|var| self.state[var]);
+                    let value = value.value(&|var| self.read(var));
+                    watcher.inspect(|watcher| watcher(Access::Write(*var)));
                     if let (VarKind::Waiting(script), 0, 1) = (self.model.vars[*var].kind, self.state[*var], value) {
                         self.queue.push_back(script);
                     }
                     self.state[*var] = value;
                 }
-                StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds_in(&self.state) => {}
+                StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds(&|var| self.read(var)) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {
-                    let reason = text
-                        .as_ref()
-                        .map_or(PLAIN_REFUSAL.into(), |text| fill_in(text, &self.state, self.manner.any_words));
-                    self.turn.speakers = text.iter().map(|_| stmt.span).collect();
-                    return Err((Verdict::Refused(stmt.span), reason));
+                    let reason = text.map_or(PLAIN_REFUSAL.into(), |text| {
+                        fill_in(&origins[text], &self.state, self.manner.any_words)
+                    });
+                    self.turn.speakers = text.iter().map(|_| origins[stmt.site]).collect();
+                    return Err((Verdict::Refused(origins[stmt.site]), reason));
                 }
                 StmtKind::Guard(_, Failure::Fault(fault)) => {
                     self.turn.speakers.clear();
-                    return Err((Verdict::Fault(stmt.span), self.model.describe_fault(*fault, &self.state)));
+                    return Err((Verdict::Fault(origins[stmt.site]), self.model.describe_fault(*fault, &self.state)));
                 }
-                StmtKind::Assert(..) => self.turn.broken_asserts.push(stmt.span),
+                StmtKind::Assert(..) => self.turn.broken_asserts.push(origins[stmt.site]),
                 StmtKind::If(arms, otherwise) => {
-                    let taken = arms.iter().find(|(cond, _)| cond.holds_in(&self.state));
+                    let taken = arms.iter().find(|(cond, _)| cond.holds(&|var| self.read(var)));
                     self.block(taken.map_or(otherwise, |(_, block)| block))?;
                 }
                 StmtKind::Chance { odds, then, otherwise } => {
@@ -171,8 +201,13 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn read(&self, var: VarId) -> Value {
+        self.manner.what_if.watcher.inspect(|watcher| watcher(Access::Read(var)));
+        self.state[var]
+    }
+
     fn next_script(&mut self) -> Option<ScriptId> {
-        let overtaking = self.manner.swap.filter(|[first, _]| self.queue.front() == Some(first));
+        let overtaking = self.manner.what_if.swap.filter(|[first, _]| self.queue.front() == Some(first));
         let place = overtaking.and_then(|[_, second]| self.queue.iter().position(|&script| script == second));
         self.queue.remove(place.unwrap_or(0))
     }

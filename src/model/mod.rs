@@ -1,51 +1,47 @@
-//! The one model that every story lowers to: finite variables and loop-free bodies. It knows no syntax.
-//!
-//! A turn is an action's body followed, if it takes time, by [`Model::after_turn`]. Every way that a turn can be refused or
-//! fault is a [`StmtKind::Guard`], so an assignment always succeeds and stays in its variable's bounds.
+//! A story as it was compiled: its [`program`], the names, texts and places that each part came from, and the means to
+//! play it. It knows no syntax.
 
 mod claims;
-mod code;
+
 mod describe;
 mod direction;
-mod expr;
+
 mod graphs;
 pub mod interpreter;
-mod task;
-mod values;
+mod origins;
+pub mod plain_net;
+pub(crate) mod play;
+pub mod program;
+mod tasks;
+
 mod vocabulary;
 
 pub use claims::*;
-pub use code::*;
+
 pub use direction::*;
-pub use expr::*;
+
 pub use graphs::*;
-pub use task::*;
-pub use values::*;
+pub use origins::*;
+pub use program::*;
+pub use tasks::*;
+
 pub use vocabulary::*;
 
-use crate::diagnostic::Diagnostic;
-use crate::source::Span;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Span;
 use hashbrown::HashMap;
 
-pub type Value = i64;
-/// A value for every variable.
-pub type State = Vec<Value>;
 /// Things are numbered with the rooms first. Variable `n` is the location of thing `n`.
-pub type ThingId = usize;
-pub type VarId = usize;
-pub type ActionId = usize;
-pub type RoutineId = usize;
+pub type ThingId = VarId;
 
-pub const OFFSCREEN: ThingId = 0;
-pub const YOU: ThingId = 1;
-
-/// The values of [`Model::ending`].
-pub const PLAYING: Value = 0;
-pub const WON: Value = 1;
-pub const LOST: Value = 2;
+pub const OFFSCREEN: ThingId = ROOT;
+pub const YOU: ThingId = POSITION;
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
+    /// What the engines know of the variables and scripts below.
+    pub signature: Signature,
+    pub origins: Origins,
     pub things: Vec<Thing>,
     pub rooms: usize,
     pub vars: Vec<Var>,
@@ -295,10 +291,6 @@ impl Model {
     pub fn is_a_once(&self, var: VarId) -> bool {
         let is_an_ending = self.endings.iter().any(|ending| ending.var == var);
         var >= self.first_implicit && self.vars[var].kind == VarKind::State && !is_an_ending
-    }
-
-    pub fn is_waived(&self, declaration: Span) -> bool {
-        self.waiver_of(declaration).is_some()
     }
 
     pub fn waiver_of(&self, declaration: Span) -> Option<&Waiver> {

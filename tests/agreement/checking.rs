@@ -321,7 +321,8 @@ fn assert_warnings(story: &Story, truth: &Truth, report: &Report) {
 
     for (id, var) in model.vars.iter().enumerate() {
         let ever = |is_it: &dyn Fn(&State) -> bool| graph.states.iter().any(is_it);
-        let is_in_sight = |state: &State| state[YOU] != 0 && Cond::within(Expr::thing(id), Expr::HERE).holds_in(state);
+        let is_in_sight =
+            |state: &State| state[YOU] != 0 && Cond::within(Expr::thing(id), Expr::POSITION).holds_in(state);
         assert!(!spans(report, &["state-never-set"]).contains(&var.span) || !ever(&|state| state[id] == 1));
         assert!(!spans(report, &["unreachable-room"]).contains(&var.span) || !ever(&|state| state[YOU] == id as Value));
         assert!(!spans(report, &["unreachable-thing"]).contains(&var.span) || !ever(&is_in_sight));

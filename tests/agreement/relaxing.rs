@@ -2,12 +2,12 @@
 
 use crate::generators::game::game;
 use crate::{Case, for_each_story};
+use nfg::engines::search::FfHeuristic;
 use nfg::model::*;
-use nfg::search::Estimator;
 use nfg::{Budget, Source, Story, dataflow};
 
 fn is_called_dead(task: &Task) -> impl FnMut(&State) -> bool + use<> {
-    let mut estimator = Estimator::new(task, &Budget::default()).unwrap().unwrap();
+    let mut estimator = FfHeuristic::new(task, &Budget::default()).unwrap().unwrap();
     move |state| estimator.estimate(|var| state[var], &Budget::default()).unwrap().is_none()
 }
 

@@ -134,7 +134,7 @@ fn the_likeliest_win_agrees_with_brute_force() {
     for_each_story(600, 600, |Case { story, graph, .. }| {
         let model = story.model();
         let chances =
-            nfg::dataflow::reduce(Task::win(model), Passes::ALL, false, &Budget::default()).unwrap().chances();
+            nfg::engines::dataflow::reduce(Task::win(model), Passes::ALL, false, &Budget::default()).unwrap().chances();
         let odds = |luck: &[bool], play: &dyn Fn(interpreter::Luck)| {
             let (mut luck, mut odds) = (luck.iter(), 1.0);
             play(&mut |stmt, own| {

@@ -2,9 +2,9 @@
 
 use crate::oracle::{Oracle, Undone, World};
 use crate::{Case, for_each_story};
+use nfg::engines::search::{Markings, Packed, Space, Turns};
 use nfg::model::interpreter::{PLAIN_REFUSAL, Verdict};
 use nfg::model::*;
-use nfg::search::{Markings, Packed, Space, Turns};
 use nfg::{Budget, dataflow, petri, syntax};
 use std::collections::{BTreeSet, HashMap};
 

@@ -9,7 +9,7 @@ pub use run::Run;
 use graphs::Scene;
 use indexmap::IndexMap;
 use nfg::Span;
-use nfg::syntax::ast::*;
+use nfg::front::syntax::ast::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,7 +78,7 @@ impl<'a> Oracle<'a> {
                     all.extend(counters.iter().map(|c| (field(&c.name), c.min, c.max, *are_timers)))
                 }
                 Member::Timelines(timelines) => {
-                    all.extend(timelines.iter().map(|(name, max)| (field(name), 0, *max, false)))
+                    all.extend(timelines.iter().map(|timeline| (field(&timeline.name), 0, timeline.length, false)))
                 }
                 _ => {}
             }
@@ -226,7 +226,7 @@ impl<'a> Oracle<'a> {
             Member::Counters { counters, .. } => {
                 world.fields.extend(counters.iter().map(|c| (field(&c.name), c.first.unwrap_or(c.min))))
             }
-            Member::Timelines(timelines) => timelines.iter().for_each(|(name, _)| {
+            Member::Timelines(timelines) => timelines.iter().map(|timeline| &timeline.name).for_each(|name| {
                 world.fields.insert(field(name), 0);
                 world.paces.insert(field(name), "stopped".into());
             }),

@@ -1,0 +1,133 @@
+//! Sorts a state's successors into the queues.
+
+use super::Tools;
+use super::attempt::{Attempt, Rating};
+use super::features::Atom;
+use super::novelty::Novelty;
+use crate::engines::search::pool::StateId;
+use crate::engines::search::{Space, Turn};
+use crate::model::program::*;
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
+/// The state that is being expanded.
+struct Parent {
+    id: Option<StateId>,
+    rating: Rating,
+    state: Box<[u64]>,
+    atoms: Vec<Atom>,
+    in_hand: Vec<VarId>,
+}
+
+impl Attempt {
+    /// Queues the buffered turns, stopping at the first goal.
+    pub fn take_in(&mut self, from: Option<(StateId, Rating)>, tools: &mut Tools) -> Option<StateId> {
+        let (space, buffer) = (tools.space, std::mem::take(&mut tools.turns));
+        let turns: Vec<Turn> = buffer.iter().collect();
+        let state: Box<[u64]> =
+            from.map_or(turns.first().map(|turn| turn.state), |(id, _)| Some(self.pool.get(id)))?.into();
+        let is_held = |thing: &VarId| space.value(&state, *thing) == CARRIED;
+        let parent = Parent {
+            id: from.map(|(id, _)| id),
+            rating: from.map(|(_, rating)| rating).unwrap_or_default(),
+            atoms: tools.features.atoms(space, &state),
+            in_hand: tools.features.portable.iter().copied().filter(is_held).collect(),
+            state,
+        };
+        let level = parent.rating.level;
+        if parent.id.is_some_and(|id| self.visits[id as usize].judged_at != Some(level)) {
+            self.seen.entry(level).or_default().add(&parent.atoms, &parent.atoms, tools.features.count);
+        }
+        let ending = tools.estimator.relaxed.ending;
+        for outcomes in turns.chunk_by(|a, b| a.action == b.action) {
+            let fuss = |turn: &Turn| match from {
+                None => (false, (turn.surprisal * 100.0) as u32),
+                _ => (
+                    space.value(turn.state, ending) == LOST,
+                    tools.features.clocks.fuss(space, &parent.state, turn.state),
+                ),
+            };
+            let fusses: SmallVec<[_; 8]> = outcomes.iter().map(fuss).collect();
+            for (turn, fuss) in outcomes.iter().zip(&fusses) {
+                let (id, is_new) = self.reach(turn.state, parent.id.map(|id| (id, turn.action)), tools);
+                if is_new && space.is_goal(turn.state) {
+                    return Some(id);
+                }
+                self.visits[id as usize].is_closed |= space.value(turn.state, ending) != PLAYING;
+                self.sort(&parent, turn, (id, is_new), Some(fuss) == fusses.iter().min(), tools);
+            }
+        }
+        tools.turns = buffer;
+        None
+    }
+
+    fn sort(&mut self, parent: &Parent, turn: &Turn, (id, is_new): (StateId, bool), is_quiet: bool, tools: &mut Tools) {
+        let Tools { space, estimator, features, .. } = &*tools;
+        let (Rating { level, estimate, novelty }, visit) = (parent.rating, &self.visits[id as usize]);
+        let is_planned = parent.id.is_none() || estimator.preferred.binary_search(&turn.action).is_ok();
+        let mut is_preferred = is_planned && (is_quiet || estimator.would_wait);
+        if visit.is_closed || !is_new && !is_preferred {
+            return;
+        }
+        // A state that has been seen with more time to spare is set aside, unless the plan is to wait.
+        let (marks, depth) = (visit.marks, visit.depth);
+        if is_new
+            && !features.clocks.is_empty()
+            && !self.earliest.entry(marks.untimed).or_default().improve(features.clocks.lateness(space, turn.state))
+        {
+            if !estimator.would_wait || parent.id.is_none_or(|id| self.visits[id as usize].marks != marks) {
+                return;
+            }
+            is_preferred = true;
+        }
+
+        // What comes of bad luck is looked at later than what the player chose.
+        let novelty = if is_quiet {
+            novelty
+        } else if novelty == Novelty::Atom {
+            Novelty::Pair
+        } else {
+            Novelty::None
+        };
+        let number = self.situations.find(marks.puzzles, level, novelty);
+        let (new, all) = features.changes(space, [&parent.state, turn.state], &parent.atoms);
+        let depth = depth + tools.dice.u32(..=self.noise);
+        if is_preferred {
+            self.prefer(id, number, parent.rating, depth);
+        }
+        if is_new {
+            self.visits[id as usize].judged_at = Some(level);
+            let novelty = self.seen.entry(level).or_default().add(&new, &all, tools.features.count) as u32;
+            self.queues[2].push([novelty, level, estimate.to_milestone, estimate.turns, depth], id);
+            self.queues[3].push([novelty, 0, 0, estimate.turns, depth], id);
+            let situation = &mut self.situations.all[number];
+            let errand = situation.base.map(|_| errand_novelty(&mut situation.errands_seen, parent, turn.state, tools));
+            situation.queues[1].push([errand.unwrap_or_default() as u32, level, 0, estimate.turns, depth], id);
+        }
+        let situation = &mut self.situations.all[number];
+        situation.cost = if situation.base.is_none() && !is_preferred { 1 } else { situation.cost };
+        self.situations.schedule(number, &mut tools.dice);
+    }
+}
+
+/// Within one situation, what is new is a room, a thing in hand, or a thing carried to or left in a room.
+fn errand_novelty(seen: &mut HashSet<(u32, u32)>, parent: &Parent, state: &[u64], tools: &Tools) -> Novelty {
+    const DROPPED: u32 = 1 << 30;
+    let (space, room) = (tools.space, tools.space.value(state, POSITION) as u32);
+    let is_held = |thing: VarId| space.value(state, thing) == CARRIED;
+    let (mut novelty, mut taken) = (Novelty::None, SmallVec::<[VarId; 2]>::new());
+    let mut note = |a: u32, b: u32| {
+        if seen.insert((a.min(b), a.max(b))) {
+            novelty = novelty.min(if a == b { Novelty::Atom } else { Novelty::Pair });
+        }
+    };
+    note(room, room);
+    space.differences(&parent.state, state, |var| {
+        taken.extend((tools.estimator.relaxed.errands[var] && is_held(var)).then_some(var))
+    });
+    for &thing in taken.iter().chain(&parent.in_hand) {
+        note(room, thing as u32 | if is_held(thing) { 0 } else { DROPPED });
+        taken.iter().for_each(|&new| note(new as u32, thing as u32));
+    }
+    novelty
+}

@@ -1,0 +1,69 @@
+//! Whether a state has anything in it that none before it had.
+
+use super::features::Atom;
+use crate::base::threshold::Threshold;
+use crate::model::program::Value;
+use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Novelty {
+    #[default]
+    Atom,
+    Pair,
+    None,
+}
+
+/// The atoms and the pairs of them that have been seen.
+#[derive(Default)]
+pub struct Seen(FixedBitSet);
+
+impl Seen {
+    /// With more atoms than this, pairs are too many to be worth it.
+    const MOST_PAIRED: Threshold = Threshold { usual: 1500, tiny: 4 };
+
+    /// Notes the `new` atoms, and their pairs with `all`. There are `count` atoms in the story.
+    pub fn add(&mut self, new: &[Atom], all: &[Atom], count: usize) -> Novelty {
+        let is_paired = count <= Seen::MOST_PAIRED.get();
+        self.0.grow(if is_paired { count * (count + 1) } else { count });
+        let mut novelty = Novelty::None;
+        for (nth, &a) in new.iter().enumerate() {
+            novelty = if self.0.put(a as usize) { novelty } else { Novelty::Atom };
+            // If all are new, each pair need be noted only one way round.
+            let partners = if !is_paired {
+                &[]
+            } else if new.len() == all.len() {
+                &all[nth..]
+            } else {
+                all
+            };
+            for &b in partners {
+                if !self.0.put(count * (1 + a.min(b) as usize) + a.max(b) as usize) {
+                    novelty = novelty.min(Novelty::Pair);
+                }
+            }
+        }
+        novelty
+    }
+
+    pub fn bytes(count: usize) -> usize {
+        count * count.min(Seen::MOST_PAIRED.get()) / 8
+    }
+}
+
+/// The earliest that each clock has been seen to be.
+#[derive(Default)]
+pub struct Earliest(SmallVec<[Value; 3]>);
+
+impl Earliest {
+    /// True if these are the first times, or if any is earlier than before.
+    pub fn improve(&mut self, lateness: impl Iterator<Item = Value>) -> bool {
+        let mut is_earlier = false;
+        for (clock, late) in lateness.enumerate() {
+            self.0.extend((clock == self.0.len()).then_some(Value::MAX));
+            is_earlier |= late < self.0[clock];
+            self.0[clock] = late.min(self.0[clock]);
+        }
+        is_earlier
+    }
+}

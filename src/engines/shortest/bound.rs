@@ -1,0 +1,190 @@
+//! The fewest turns that a win from some state could take: one for each landmark, those that it takes to pay for them,
+//! and the walking between them in the order that they must come.
+
+use super::landmarks::{LandmarkId, Landmarks, NeedId};
+use super::map::{Map, Turns};
+use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
+use crate::engines::symbolic::{IDLE, System};
+use crate::model::program::*;
+use smallvec::SmallVec;
+
+pub struct Bound {
+    pub landmarks: Landmarks,
+    map: Option<Map>,
+    goals: Vec<NeedId>,
+    /// The state in question, as the rules see it.
+    pub state: State,
+    /// Tells this state's notes from those of earlier ones.
+    round: u32,
+    visits: Vec<Visit>,
+    /// For each action, the round and the first landmark of the chain that has counted it.
+    counted: Vec<(u32, LandmarkId)>,
+    /// The room of each landmark met that has one; and for each part of the map, the walking that must come before it.
+    stops: Vec<VarId>,
+    walking: Vec<Turns>,
+    turns: u32,
+    spent: Vec<Value>,
+    next: Option<ActionId>,
+}
+
+/// The latest stops that must come before something.
+type Stops = SmallVec<[u32; 4]>;
+
+#[derive(Clone, Default)]
+struct Visit {
+    round: u32,
+    /// `None` until all that must come before it has been visited.
+    stops: Option<Stops>,
+}
+
+enum Halt {
+    Dead,
+    Stopped(Stop),
+}
+
+impl Bound {
+    pub fn new(system: System, goal: &Cond) -> Bound {
+        let (state, mut landmarks) = (system.initial.clone(), Landmarks::new(system));
+        let need = |part: &Cond| if let Cond::Is(var, values) = part { Some((*var, values.clone())) } else { None };
+        let goals = goal.conjuncts().iter().filter_map(need).map(|need| landmarks.needs.insert_full(need).0).collect();
+        let (visits, counted, stops, walking, spent) = Default::default();
+        let map = Map::of(&mut landmarks);
+        Bound { landmarks, map, goals, state, round: 0, visits, counted, stops, walking, turns: 0, spent, next: None }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.landmarks.system.bytes() + 256 * self.landmarks.all.len() + self.map.as_ref().map_or(0, Map::bytes)
+    }
+
+    pub fn look_at(&mut self, read: impl Fn(VarId) -> Value) {
+        let System { phase, tallies, .. } = &self.landmarks.system;
+        (0..*phase).for_each(|var| self.state[var] = read(var));
+        self.state[*phase] = IDLE;
+        tallies.iter().for_each(|tally| self.state[tally.var] = tally.count(&self.state));
+    }
+
+    /// For a state that is no goal: the bound, and maybe an action that some shortest win begins with. `None` if there
+    /// is no win.
+    pub fn turns_to_go(&mut self, budget: &Budget) -> Result<Option<(u32, Option<ActionId>)>, Stop> {
+        (self.round, self.turns, self.next) = (self.round + 1, 0, None);
+        self.spent.clear();
+        self.spent.resize(self.landmarks.stocks.len(), 0);
+        self.stops.clear();
+        self.walking.clear();
+        self.add_stop(self.state[POSITION] as VarId);
+        match self.add_up(budget) {
+            Ok(turns) => budget.spend(1 + self.stops.len() / 4).map(|()| Some((turns.max(1), self.next))),
+            Err(Halt::Dead) => Ok(None),
+            Err(Halt::Stopped(stop)) => Err(stop),
+        }
+    }
+
+    fn add_up(&mut self, budget: &Budget) -> Result<u32, Halt> {
+        for goal in 0..self.goals.len() {
+            self.meet(self.goals[goal], &mut Stops::new(), 0, budget)?;
+        }
+        let mut refills = 0;
+        for (stock, spent) in self.landmarks.stocks.iter().zip(&self.spent) {
+            let short = spent - (stock.sign * self.state[stock.var] - stock.limit);
+            if short > 0 {
+                refills = refills.max((short + stock.refill - 1).checked_div(stock.refill).ok_or(Halt::Dead)?);
+            }
+        }
+        let parts = self.parts();
+        let (longest, others) = self.walking.split_at_mut(parts);
+        for other in others.chunks(parts.max(1)) {
+            longest.iter_mut().zip(other).for_each(|(longest, other)| *longest = (*longest).max(*other));
+        }
+        Ok(self.turns + refills.min(1 << 30) as u32 + longest.iter().map(|&turns| u32::from(turns)).sum::<u32>())
+    }
+
+    fn parts(&self) -> usize {
+        self.map.as_ref().map_or(0, |map| map.parts)
+    }
+
+    fn add_stop(&mut self, room: VarId) -> usize {
+        self.stops.push(room);
+        self.walking.resize(self.stops.len() * self.parts(), 0);
+        self.stops.len() - 1
+    }
+
+    /// Visits the landmarks on the way to a need, and adds their last stops to `stops`.
+    fn meet(&mut self, need: NeedId, stops: &mut Stops, depth: usize, budget: &Budget) -> Result<(), Halt> {
+        /// To leave out what lies deeper only makes the bound smaller.
+        const DEEPEST: Threshold = Threshold { usual: 400, tiny: 2 };
+        let (var, wanted) = &self.landmarks.needs[need];
+        if wanted.contains(self.state[*var]) || depth > DEEPEST.get() {
+            return Ok(());
+        }
+        let chain = self.landmarks.chain(need, self.state[*var], budget).map_err(Halt::Stopped)?.ok_or(Halt::Dead)?;
+        let mut last = Stops::new();
+        for landmark in chain.clone() {
+            last = self.visit(landmark, chain.start, last, depth, budget)?;
+        }
+        stops.extend(last);
+        Ok(())
+    }
+
+    fn visit(
+        &mut self,
+        id: LandmarkId,
+        chain: LandmarkId,
+        mut before: Stops,
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<Stops, Halt> {
+        self.visits.resize(self.landmarks.all.len(), Visit::default());
+        if self.visits[id].round == self.round {
+            // If it is not done, it must come before itself.
+            return self.visits[id].stops.clone().ok_or(Halt::Dead);
+        }
+        self.visits[id] = Visit { round: self.round, stops: None };
+        for place in 0..self.landmarks.all[id].needs.len() {
+            self.meet(self.landmarks.all[id].needs[place], &mut before, depth + 1, budget)?;
+        }
+        self.count(id, chain);
+        if let Some(room) = self.landmarks.all[id].room {
+            if let Some(door) = self.map.as_mut().and_then(|map| map.last_door(self.stops[0], room)) {
+                before.extend(self.visit(door, door, Stops::new(), depth + 1, budget)?);
+            }
+            before = Stops::from_elem(self.stop_at(room, &before).ok_or(Halt::Dead)? as u32, 1);
+        }
+        before.sort_unstable();
+        before.dedup();
+        self.visits[id].stops = Some(before.clone());
+        Ok(before)
+    }
+
+    /// One turn can be a landmark of several chains, so only the first to have an action counts it.
+    fn count(&mut self, id: LandmarkId, chain: LandmarkId) {
+        let (Landmarks { all, system, .. }, mark) = (&self.landmarks, (self.round, chain));
+        let landmark = &all[id];
+        let Some(&highest) = landmark.actions.iter().max() else { return };
+        self.counted.resize(self.counted.len().max(highest + 1), (0, 0));
+        if landmark.actions.iter().all(|&action| self.counted[action].0 != self.round || self.counted[action] == mark) {
+            landmark.actions.iter().for_each(|&action| self.counted[action] = mark);
+            self.spent.iter_mut().zip(&landmark.costs).for_each(|(spent, cost)| *spent += cost);
+            self.turns += 1;
+        }
+        let applies = |&rule: &usize| {
+            system.rules[rule].clauses.iter().all(|clause| clause.when.contains(self.state[clause.var]))
+        };
+        self.next = self.next.or(landmark.harmless.filter(applies).map(|_| highest));
+    }
+
+    /// `None` if the room cannot be reached from one of the stops before it.
+    fn stop_at(&mut self, room: VarId, before: &Stops) -> Option<usize> {
+        let (stop, parts) = (self.add_stop(room), self.parts());
+        let (earlier, own) = self.walking.split_at_mut(stop * parts);
+        let Some(map) = &mut self.map else { return Some(stop) };
+        for &from in if before.is_empty() { &[0] } else { &before[..] } {
+            let (so_far, walk) =
+                (&earlier[from as usize * parts..][..parts], map.walk(self.stops[from as usize], room)?);
+            for (own, (so_far, walk)) in own.iter_mut().zip(so_far.iter().zip(walk)) {
+                *own = (*own).max(so_far.saturating_add(*walk));
+            }
+        }
+        Some(stop)
+    }
+}

@@ -1,0 +1,143 @@
+//! Makes an explorer: works out a task's rules, shrinks them, and lays them along the order of the variables.
+
+use super::Explorer;
+use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
+use crate::engines::symbolic::mdd::{Mdd, footprint};
+use crate::engines::symbolic::merge::{Merges, merge};
+use crate::engines::symbolic::saturation::{Link, LinkId};
+use crate::engines::symbolic::system::*;
+use crate::engines::symbolic::{background, ground, order, shorthands};
+use crate::model::program::*;
+use hashbrown::HashSet;
+use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
+/// Which reductions to apply. They are sound only for what *can* happen: see `merge`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reductions {
+    pub background: bool,
+    pub merge: bool,
+    pub shorthands: bool,
+    /// Takes for reachable some states that are not: see `weakened`. That is sound only for what can*not* happen.
+    pub over_approximate: bool,
+}
+
+impl Reductions {
+    pub const ALL: Reductions = Reductions { background: true, merge: true, shorthands: true, over_approximate: false };
+    /// Keeps every state and every turn.
+    pub const NONE: Reductions =
+        Reductions { background: false, merge: false, shorthands: false, over_approximate: false };
+}
+
+impl<'b> Explorer<'b> {
+    pub fn new(task: &Task, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
+        const FIRST_QUEUE_LENGTH: Threshold = Threshold { usual: 4, tiny: 1 };
+        let mut queue_length = FIRST_QUEUE_LENGTH.get();
+        loop {
+            let mut explorer = Explorer::with_queue(task, reductions, queue_length, budget.clone())?;
+            if !explorer.overflows()? {
+                return Ok(explorer);
+            }
+            queue_length *= 3;
+        }
+    }
+
+    fn overflows(&mut self) -> Result<bool, Stop> {
+        if !self.system.has_a_short_queue {
+            return Ok(false);
+        }
+        let (reachable, full) = (self.reachable()?, self.rules_where(|label| label.events == [Event::QueueFull]));
+        Ok(!self.crossing(&full, reachable, reachable)?.is_empty())
+    }
+
+    fn with_queue(
+        task: &Task,
+        reductions: Reductions,
+        queue_length: usize,
+        budget: Budget<'b>,
+    ) -> Result<Explorer<'b>, Stop> {
+        let decoupled = if reductions.background { background::decoupled(task, &budget)? } else { None };
+        let (mut system, stand_ins) =
+            rules_of(decoupled.as_ref().unwrap_or(task), reductions.shorthands, queue_length, &budget)?;
+        let unmerged = if reductions.merge { system.rules.clone() } else { Vec::new() };
+        let merges = if reductions.merge { merge(&mut system, &budget)? } else { Merges::default() };
+
+        let order = order::order(&system, task.signature.ending, !reductions.over_approximate);
+        let mut levels = vec![None; system.domains.len()];
+        order.iter().enumerate().for_each(|(level, &var)| levels[var] = Some(level));
+        let initial = &system.initial;
+        system.rules.retain(|rule| {
+            rule.clauses.iter().all(|clause| levels[clause.var].is_some() || clause.when.contains(initial[clause.var]))
+        });
+        let mut links = IndexSet::new();
+        let mut head = |rule: &Rule| {
+            let mut bottom_first: Vec<(usize, &Clause)> =
+                rule.clauses.iter().filter_map(|clause| Some((levels[clause.var]?, clause))).collect();
+            bottom_first.sort_by_key(|(level, _)| std::cmp::Reverse(*level));
+            let phases = [system.phase_before(rule), system.phase_after(rule)].map(footprint);
+            let link = |rest, (level, clause): (usize, &Clause)| {
+                Some(
+                    links.insert_full(Link { level, when: clause.when.clone(), change: clause.change, rest, phases }).0
+                        as LinkId,
+                )
+            };
+            bottom_first.into_iter().fold(None, link).unwrap_or_default()
+        };
+        let heads = system.rules.iter().map(&mut head).collect();
+        let of_play =
+            system.rules.iter().filter(|rule| !system.label(rule).is_probe && rule.changes().next().is_some());
+        let abstract_heads =
+            reductions.over_approximate.then(|| of_play.map(|rule| head(&weakened(rule, &system))).collect());
+
+        let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
+        let mut mdd = Mdd::new();
+        let initial = mdd.single(order.iter().map(|&var| system.initial[var]), &budget)?;
+        Ok(Explorer {
+            system,
+            budget,
+            initial,
+            reachable: None,
+            stand_ins,
+            unmerged,
+            merges,
+            mdd,
+            order,
+            levels,
+            links,
+            heads,
+            abstract_heads,
+        })
+    }
+}
+
+fn rules_of(
+    task: &Task,
+    without_shorthands: bool,
+    queue_length: usize,
+    budget: &Budget,
+) -> Result<(System, BTreeSet<ActionId>), Stop> {
+    let mut spared = HashSet::new();
+    loop {
+        let apart = without_shorthands.then(|| shorthands::taken_apart(task, &spared)).flatten();
+        let mut system = ground::ground(apart.as_ref().unwrap_or(task), queue_length, budget)?;
+        match apart.map_or(Ok(BTreeSet::new()), |_| shorthands::settle(&mut system)) {
+            Ok(stand_ins) => return Ok((system, stand_ins)),
+            Err(unmatched) => spared.extend(unmatched),
+        }
+    }
+}
+
+/// A whole turn that is no walk, without its tests of what it does not change.
+///
+/// What makes the reachable states of a large story hard to hold is which puzzle had to come before which. Without that
+/// they are a simple set with too much in it. Going backward from the win needs none of it, and stays exact.
+fn weakened(rule: &Rule, system: &System) -> Rule {
+    let mut rule = rule.clone();
+    if system.phase_before(&rule) == IDLE
+        && rule.changes().all(|clause| clause.var != POSITION && clause.var != system.phase)
+    {
+        rule.clauses.retain(|clause| clause.change != Change::Keep || [POSITION, system.phase].contains(&clause.var));
+    }
+    rule
+}

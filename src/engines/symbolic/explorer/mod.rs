@@ -1,0 +1,283 @@
+//! The operations on sets of states that questions are put together from.
+
+mod build;
+
+pub use build::Reductions;
+
+use super::mdd::{EMPTY, END, Mdd, Set, SetOp};
+use super::merge::Merges;
+use super::saturation::{ANYWHERE, Direction, Link, LinkId, Plan, image};
+use super::system::*;
+use crate::base::budget::{Budget, Stop};
+use crate::model::program::*;
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use num_bigint::BigUint;
+use std::collections::BTreeSet;
+
+/// A choice among the rules that are part of play.
+#[derive(Clone, Copy)]
+pub enum Rules<'a> {
+    All,
+    /// Those that begin a turn.
+    Commands,
+    /// Those that go on with a turn.
+    Within,
+    /// Those that lead into a turn's next stage, and so never finish one.
+    Unfinished,
+    /// These, by number, even if they are probes.
+    Listed(&'a [usize]),
+}
+
+/// Diagrams are walked recursively, one frame or a few for each variable.
+pub fn with_deep_stack<T>(signature: &Signature, work: impl FnOnce() -> T) -> T {
+    const BYTES_PER_VARIABLE: usize = 4 << 10;
+    let needed = (2 << 20) + signature.roles.len() * BYTES_PER_VARIABLE;
+    stacker::maybe_grow(needed, needed, work)
+}
+
+pub struct Explorer<'b> {
+    pub system: System,
+    pub budget: Budget<'b>,
+    pub initial: Set,
+    reachable: Option<Set>,
+    /// The actions that do the work of the shorthands that were left out.
+    pub stand_ins: BTreeSet<ActionId>,
+    /// The rules before any value was merged, if any was.
+    pub(super) unmerged: Vec<Rule>,
+    pub(super) merges: Merges,
+    pub(super) mdd: Mdd,
+    pub(super) order: Vec<VarId>,
+    levels: Vec<Option<usize>>,
+    links: IndexSet<Link>,
+    /// The top link of each rule.
+    heads: Vec<LinkId>,
+    /// The same for the rules that are part of play, weakened, if that was asked for.
+    abstract_heads: Option<Vec<LinkId>>,
+}
+
+impl<'b> Explorer<'b> {
+    pub fn over_approximates(&self) -> bool {
+        self.abstract_heads.is_some()
+    }
+
+    /// All that play can lead to, within turns too; and if it is loose, more.
+    pub fn reachable(&mut self) -> Result<Set, Stop> {
+        let reachable = match (self.reachable, self.abstract_heads.clone()) {
+            (Some(known), _) => known,
+            (None, None) => self.reach(Rules::All, self.initial, None)?,
+            (None, Some(rules)) => {
+                let (links, levels) = (&self.links, self.order.len());
+                let plan = Plan { links, rules, levels, direction: Direction::Forward, to_fixed_point: true };
+                image(&mut self.mdd, plan, self.initial, ANYWHERE, &self.budget)?
+            }
+        };
+        Ok(*self.reachable.insert(reachable))
+    }
+
+    /// Its budget, for other work while it keeps its diagrams.
+    pub fn spare(&self) -> Budget<'b> {
+        self.budget.beside(self.mdd.bytes())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.mdd.bytes() + self.system.bytes() + self.unmerged.len() * 2 * size_of::<Rule>()
+    }
+
+    /// The numbers of the rules, probes included, whose label passes a test.
+    pub fn rules_where(&self, is_wanted: impl Fn(&Label) -> bool) -> Vec<usize> {
+        (0..self.system.rules.len()).filter(|&rule| is_wanted(self.label(rule))).collect()
+    }
+
+    pub fn label(&self, rule: usize) -> &Label {
+        self.system.label(&self.system.rules[rule])
+    }
+
+    fn image(
+        &mut self,
+        direction: Direction,
+        to_fixed_point: bool,
+        rules: Rules,
+        from: Set,
+        within: Set,
+    ) -> Result<Set, Stop> {
+        let system = &self.system;
+        let is_chosen = |rule: &Rule| match rules {
+            _ if system.label(rule).is_probe || to_fixed_point && rule.changes().next().is_none() => false,
+            Rules::Commands => system.phase_before(rule) == IDLE && system.label(rule).action.is_some(),
+            Rules::Within => system.phase_before(rule) > ENDED,
+            Rules::Unfinished => system.phase_after(rule) > ENDED,
+            _ => true,
+        };
+        let rules = match rules {
+            Rules::Listed(numbers) => numbers.iter().map(|&number| self.heads[number]).collect(),
+            _ => system
+                .rules
+                .iter()
+                .zip(&self.heads)
+                .filter(|(rule, _)| is_chosen(rule))
+                .map(|(_, &head)| head)
+                .collect(),
+        };
+        let plan = Plan { links: &self.links, rules, levels: self.order.len(), direction, to_fixed_point };
+        image(&mut self.mdd, plan, from, within, &self.budget)
+    }
+
+    /// All that `rules` can lead to from `from`, itself included, without leaving `within` if that is given.
+    pub fn reach(&mut self, rules: Rules, from: Set, within: Option<Set>) -> Result<Set, Stop> {
+        self.image(Direction::Forward, true, rules, from, within.unwrap_or(ANYWHERE))
+    }
+
+    /// All of `within` from which `rules` can lead to `to` without leaving it.
+    pub fn reach_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
+        self.image(Direction::Backward, true, rules, to, within)
+    }
+
+    pub fn step(&mut self, rules: Rules, from: Set) -> Result<Set, Stop> {
+        self.image(Direction::Forward, false, rules, from, ANYWHERE)
+    }
+
+    pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
+        self.image(Direction::Backward, false, rules, to, within)
+    }
+
+    pub fn union(&mut self, a: Set, b: Set) -> Result<Set, Stop> {
+        self.mdd.apply(SetOp::Union, a, b, &self.budget)
+    }
+
+    pub fn intersection(&mut self, a: Set, b: Set) -> Result<Set, Stop> {
+        self.mdd.apply(SetOp::Intersection, a, b, &self.budget)
+    }
+
+    pub fn without(&mut self, a: Set, b: Set) -> Result<Set, Stop> {
+        self.mdd.apply(SetOp::Difference, a, b, &self.budget)
+    }
+
+    /// The states of `set` in which each variable given has one of its values, or a stand-in for one.
+    pub fn select(&mut self, set: Set, tests: &[(VarId, Values)]) -> Result<Set, Stop> {
+        let mut by_level = Vec::new();
+        for (var, values) in tests {
+            let values = values.union(&self.merges.stand_ins(*var, values));
+            match self.levels[*var] {
+                Some(level) => by_level.push((level, values)),
+                None if values.contains(self.system.initial[*var]) => {}
+                None => return Ok(EMPTY),
+            }
+        }
+        by_level.sort_by_key(|test| test.0);
+        self.mdd.select(set, &by_level, &self.budget)
+    }
+
+    /// The states of `set` that are between turns and have not ended.
+    pub fn idle(&mut self, set: Set) -> Result<Set, Stop> {
+        self.select(set, &[(self.system.phase, Values::one(IDLE))])
+    }
+
+    /// The states of `set` that are between turns.
+    pub fn resting(&mut self, set: Set) -> Result<Set, Stop> {
+        self.select(set, &[(self.system.phase, Values::between(IDLE, ENDED))])
+    }
+
+    /// The states of `set` between turns in which the task's goal holds, or its probe of that number.
+    pub fn satisfying(&mut self, set: Set, probe: Option<usize>) -> Result<Set, Stop> {
+        let rules = self.rules_where(|label| label.events.contains(&Event::Holds(probe)));
+        // A large condition is worked out in stages, like a turn.
+        let is_staged = rules.iter().any(|&rule| self.system.phase_before(&self.system.rules[rule]) > ENDED);
+        let staged = if is_staged { self.reach(Rules::Unfinished, set, None)? } else { set };
+        let mut holds = self.step(Rules::Listed(&rules), staged)?;
+        if is_staged {
+            holds = self.reach_back(Rules::Unfinished, holds, staged)?;
+        }
+        let resting = self.resting(set)?;
+        self.intersection(holds, resting)
+    }
+
+    /// Those of `rules` that lead from some state of `from` to one of `to`.
+    pub fn crossing(&self, rules: &[usize], from: Set, to: Set) -> Result<Vec<usize>, Stop> {
+        // Above a rule's top nothing changes, so it starts from the pairs of nodes that the same values lead to.
+        let mut pairs: Vec<Vec<(Set, Set)>> =
+            vec![[(from, to)].into_iter().filter(|_| from != EMPTY && to != EMPTY).collect()];
+        for level in 0..self.order.len() {
+            let children = |&(a, b): &(Set, Set)| {
+                self.mdd.edges(a).iter().map(move |&(value, child)| (child, self.mdd.child(b, value)))
+            };
+            let below: IndexSet<(Set, Set)> =
+                pairs[level].iter().flat_map(children).filter(|pair| pair.1 != EMPTY).collect();
+            self.budget.spend(below.len())?;
+            pairs.push(below.into_iter().collect());
+        }
+        let (mut crossing, mut known) = (Vec::new(), HashMap::new());
+        for &rule in rules {
+            let (head, level) = (self.heads[rule], self.links[self.heads[rule] as usize].level);
+            for &(from, to) in &pairs[level] {
+                if self.crosses(level, from, Some(head), to, &mut known)? {
+                    crossing.push(rule);
+                    break;
+                }
+            }
+        }
+        Ok(crossing)
+    }
+
+    fn crosses(
+        &self,
+        level: usize,
+        from: Set,
+        rule: Option<LinkId>,
+        to: Set,
+        known: &mut HashMap<(Set, Option<LinkId>, Set), bool>,
+    ) -> Result<bool, Stop> {
+        if to == EMPTY || from == END {
+            return Ok(to != EMPTY);
+        } else if let Some(&crosses) = known.get(&(from, rule, to)) {
+            return Ok(crosses);
+        }
+        self.budget.tick()?;
+        let link = rule.map(|id| &self.links[id as usize]).filter(|link| link.level == level);
+        let mut crosses = false;
+        for &(value, child) in
+            self.mdd.edges(from).iter().filter(|edge| link.is_none_or(|link| link.when.contains(edge.0)))
+        {
+            let (value, rest) = link.map_or((value, rule), |link| (link.change.applied(value), link.rest));
+            crosses = self.crosses(level + 1, child, rest, self.mdd.child(to, value), known)?;
+            if crosses {
+                break;
+            }
+        }
+        known.insert((from, rule, to), crosses);
+        self.budget.hold(self.mdd.bytes() + 2 * known.allocation_size())?;
+        Ok(crosses)
+    }
+
+    /// A state of the story, as the system sees it.
+    pub fn view(&self, state: &[Value], ending: VarId) -> State {
+        let mut view = self.system.initial.clone();
+        for &var in self.order.iter().filter(|&&var| var < state.len()) {
+            view[var] = self.merges.stand_in(var, state[var]);
+        }
+        view[self.system.phase] = if state[ending] == PLAYING { IDLE } else { ENDED };
+        self.system.tallies.iter().for_each(|tally| view[tally.var] = tally.count(state));
+        view
+    }
+
+    pub fn single(&mut self, view: &[Value]) -> Result<Set, Stop> {
+        self.mdd.single(self.order.iter().map(|&var| view[var]), &self.budget)
+    }
+
+    pub fn contains(&self, set: Set, view: &[Value]) -> bool {
+        self.order.iter().fold(set, |node, &var| self.mdd.child(node, view[var])) == END
+    }
+
+    /// For each of the story's variables, values that include all that it has in `set`.
+    pub fn values_in(&self, set: Set) -> Vec<Values> {
+        let mut values: Vec<Values> = self.system.initial.iter().copied().map(Values::one).collect();
+        for (nodes, &var) in self.mdd.levels(set).iter().zip(&self.order) {
+            values[var] = nodes.iter().flat_map(|&node| self.mdd.edges(node)).map(|edge| edge.0).collect();
+        }
+        (0..self.system.phase).map(|var| self.merges.members(var, &values[var])).collect()
+    }
+
+    pub fn count(&self, set: Set) -> BigUint {
+        self.mdd.count(set)
+    }
+}

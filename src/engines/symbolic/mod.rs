@@ -1,0 +1,23 @@
+//! The exact engine that lists no states. A task becomes a system of rules (`ground`), shrinks (`background`,
+//! `shorthands`, `merge`), and is explored as decision diagrams (`mdd`, `saturation`) by an [`Explorer`].
+
+mod background;
+mod cubes;
+mod explorer;
+mod ground;
+mod implied;
+mod layers;
+mod mdd;
+mod merge;
+mod order;
+mod saturation;
+mod shorthands;
+mod system;
+mod untangle;
+
+pub use background::orbit;
+pub use explorer::{Explorer, Reductions, Rules, with_deep_stack};
+pub use ground::{quiet_moves, rules};
+pub use layers::{reaches_goal, shortest_route};
+pub use mdd::{EMPTY, Set};
+pub use system::{Change, Clause, ENDED, Event, IDLE, Label, Rule, System};

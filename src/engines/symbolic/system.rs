@@ -1,0 +1,150 @@
+//! A task as a flat list of rules, each of which tests and changes a few variables independently.
+//!
+//! A rule is a whole turn where that is small. Otherwise the turn is cut into stages, and the `phase` variable says
+//! how far it has got. Luck always begins a stage, so from any state within a turn only luck has a choice.
+
+use crate::model::program::{ActionId, PartId, Site, State, StmtId, Value, Values, VarId};
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+
+/// The phases between turns. Any other is within one.
+pub const IDLE: Value = 0;
+pub const ENDED: Value = 1;
+
+#[derive(Clone, Default)]
+pub struct System {
+    /// The task's variables, then `phase`, then the helpers.
+    pub domains: Vec<Values>,
+    pub initial: State,
+    pub phase: VarId,
+    pub rooms: usize,
+    pub rules: Vec<Rule>,
+    pub labels: IndexSet<Label>,
+    pub tallies: Vec<Tally>,
+    /// The variables that most turns must consult before they can end.
+    pub every_turn: IndexSet<VarId>,
+    /// The variables that only a cascade of scripts uses, with those of the queue first.
+    pub fleeting: Vec<VarId>,
+    /// Whether it has more scripts than places in their queue.
+    pub has_a_short_queue: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    pub label: u32,
+    /// Sorted by variable. There is always one for `phase`, with one value.
+    pub clauses: Clauses,
+}
+
+pub type Clauses = SmallVec<[Clause; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clause {
+    pub var: VarId,
+    pub when: Values,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Change {
+    Keep,
+    To(Value),
+    By(Value),
+}
+
+impl Change {
+    pub fn applied(self, value: Value) -> Value {
+        match self {
+            Change::Keep => value,
+            Change::To(new) => new,
+            Change::By(step) => value + step,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Label {
+    /// The action that the rule begins a turn of.
+    pub action: Option<ActionId>,
+    pub events: Vec<Event>,
+    /// Whether it only shows that its events can happen. Such a rule changes nothing and is not part of play.
+    pub is_probe: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Event {
+    /// A mark was passed: that one statement, or with `None`, any in a branch that only prints.
+    Reached(PartId, Option<StmtId>),
+    BrokenAssert(Site),
+    Fault(Site),
+    /// A `require` refused.
+    RefusedAfterLuck(Site),
+    /// A step of a shorthand faults, breaks an `assert` or passes a mark. The action itself may or may not.
+    Doubt,
+    /// A script is woken, and the queue has no room for it.
+    QueueFull,
+    /// The task's goal holds, or its probe of that number.
+    Holds(Option<usize>),
+}
+
+/// A helper variable that counts how many of some variables have one of some values, as `count` does. Reading it
+/// touches one variable instead of many.
+#[derive(Clone)]
+pub struct Tally {
+    pub var: VarId,
+    pub members: Vec<(VarId, Values)>,
+}
+
+impl Tally {
+    pub fn count(&self, state: &[Value]) -> Value {
+        self.members.iter().filter(|(var, values)| values.contains(state[*var])).count() as Value
+    }
+}
+
+impl Rule {
+    pub fn clause(&self, var: VarId) -> Option<&Clause> {
+        self.clauses.binary_search_by_key(&var, |clause| clause.var).ok().map(|at| &self.clauses[at])
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Clause> {
+        self.clauses.iter().filter(|clause| clause.change != Change::Keep)
+    }
+
+    /// Whether it applies wherever `strict` does.
+    pub fn covers(&self, strict: &Rule) -> bool {
+        self.clauses.iter().all(|clause| strict.clause(clause.var).is_some_and(|own| own.when.is_subset(&clause.when)))
+    }
+
+    /// Drops what says nothing, so that equal rules look the same. False if the rule can never apply.
+    pub fn tidy(&mut self, domains: &[Values], phase: VarId) -> bool {
+        for clause in &mut self.clauses {
+            clause.change = match (clause.change, clause.when.only()) {
+                (change, Some(only)) if change.applied(only) == only => Change::Keep,
+                (Change::By(0), _) => Change::Keep,
+                (change, _) => change,
+            };
+        }
+        self.clauses.retain(|clause| {
+            clause.var == phase || clause.change != Change::Keep || !domains[clause.var].is_subset(&clause.when)
+        });
+        self.clauses.iter().all(|clause| !clause.when.is_empty())
+    }
+}
+
+impl System {
+    pub fn label(&self, rule: &Rule) -> &Label {
+        &self.labels[rule.label as usize]
+    }
+
+    pub fn phase_before(&self, rule: &Rule) -> Value {
+        rule.clause(self.phase).and_then(|clause| clause.when.only()).unwrap_or(IDLE)
+    }
+
+    pub fn phase_after(&self, rule: &Rule) -> Value {
+        rule.clause(self.phase).map_or(IDLE, |clause| clause.change.applied(self.phase_before(rule)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rules.len() * 2 * size_of::<Rule>()
+    }
+}

@@ -1,0 +1,11 @@
+//! Playing a story on the reference interpreter, and transcripts of play.
+
+mod game;
+mod observation;
+mod save;
+pub mod transcript;
+
+pub use game::{Fired, Game, Outcome, Position, Reply, Response};
+pub use observation::Observation;
+pub use observation::room_inside_itself;
+pub use transcript::{Path, Replay, Step, replay};

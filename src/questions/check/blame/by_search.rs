@@ -1,0 +1,151 @@
+//! Lays the blame for one fatal turn, by searching. A rank that a search cannot decide is passed over, so the verdict is
+//! the likeliest, where that of `by_sets` is certain. That the turn is fatal has been proved either way.
+
+use super::holding::idle_turn;
+use super::{Suspect, Verdict};
+use crate::base::budget::Budget;
+use crate::engines::dataflow;
+use crate::model::interpreter::WhatIf;
+use crate::model::*;
+use crate::questions::check::explain::replayed_luck;
+use crate::questions::check::oracle::{Oracle, Standing};
+use crate::questions::check::witness::{Found, Shown};
+use crate::questions::check::{Blame, Checker};
+use crate::questions::solve::is_reachable;
+
+/// A point in a turn: its state, and the first stage that is still to run.
+#[derive(Clone, Copy)]
+struct Moment<'s> {
+    state: &'s State,
+    stage: usize,
+}
+
+struct Judge<'j, 'a> {
+    checker: &'j Checker<'a>,
+    oracle: &'j mut Oracle<'a>,
+    task: Task<'a>,
+    holdable: Vec<Suspect>,
+    /// For each search.
+    steps: u64,
+    budget: &'j Budget<'j>,
+}
+
+/// `None` if it is not even known whether the turn would be fatal with all time held back.
+pub fn verdict<'a>(
+    checker: &Checker<'a>,
+    oracle: &mut Oracle<'a>,
+    shown: &Shown,
+    steps: u64,
+    budget: &Budget,
+) -> Found<Verdict> {
+    let (model, suspects, task) = (checker.model, &checker.suspects, checker.task(Watch::Nothing));
+    let Some((before, action)) = &shown.turn else { return Ok(Some(suspects.for_its_deed(model, Suspect::Start))) };
+    if let Some(waiver) = suspects.waiver(model, suspects.of_action(*action)) {
+        return Ok(Some(Verdict::Waived(waiver)));
+    }
+    let left = suspects.left_in(&dataflow::sliced(&task, budget)?, model);
+    let holdable = suspects.holdable.iter().copied().filter(|own| left.contains(own)).collect();
+    let mut judge = Judge { checker, oracle, task, holdable, steps, budget };
+
+    let mut letters = shown.reply.luck.iter().copied();
+    let states = model.stages(before, *action, &mut |_, _| letters.next().unwrap_or_default());
+    let stages_run = model.after_turn.len() - model.after(*action).len();
+    let moment = |piece: usize| Moment { state: &states[piece], stage: stages_run + piece };
+    // Only luck that is still to be drawn can make a part of the turn better than its end.
+    let mut piece = 0;
+    while piece + 1 < states.len() && judge.has_luck(moment(piece)) && judge.can_win(moment(piece), &[])? == Some(true)
+    {
+        piece += 1;
+    }
+    let Some(rank) = judge.rank(moment(piece))? else { return Ok(None) };
+
+    let named = judge.holdable.get(rank).copied();
+    let is_started = |clock: &super::Clock| {
+        !clock.is_running(before) && clock.is_running(&states[piece]) && clock.wound.contains(states[piece][clock.var])
+    };
+    if let Some(named) = named.filter(|&named| !suspects.clock(named).is_some_and(is_started)) {
+        return judge.on_time(named, moment(piece), shown.game.state());
+    }
+    let (code, earlier) = (model.pieces(*action).nth(piece).unwrap_or_default(), piece.checked_sub(1));
+    for accomplice in suspects.accomplices(model).into_iter().filter(|own| left.contains(own)) {
+        let skips = |stmt: &Stmt| suspects.of_statement(stmt) == Some(accomplice);
+        let (what_if, start) =
+            (WhatIf { skips: Some(&skips), ..WhatIf::default() }, earlier.map_or(before, |at| &states[at]));
+        let Some(state) = model.piece(start, code, what_if, &mut replayed_luck(model, shown)) else { continue };
+        let held = judge.holdable[..rank].to_vec();
+        if state != states[piece] && judge.can_win(Moment { state: &state, ..moment(piece) }, &held)? == Some(true) {
+            return Ok(Some(suspects.for_its_deed(model, accomplice)));
+        }
+    }
+    Ok(Some(
+        suspects.for_its_deed(model, earlier.map_or(suspects.of_action(*action), |stage| suspects.of_stage(stage))),
+    ))
+}
+
+impl<'a> Judge<'_, 'a> {
+    fn has_luck(&self, moment: Moment) -> bool {
+        let mut has_luck = false;
+        walk(&self.task.after_turn[moment.stage..], &self.task.routines, &mut |stmt| {
+            has_luck |= matches!(stmt.kind, StmtKind::Chance { .. })
+        });
+        has_luck
+    }
+
+    /// The place in `holdable` of the last that must be held back, or their number if that would not be enough.
+    fn rank(&mut self, moment: Moment) -> Found<usize> {
+        let (all, mut answer) = (self.holdable.clone(), Some(false));
+        for last in 0..all.len() {
+            answer = self.can_win(moment, &all[..=last])?;
+            if answer == Some(true) {
+                return Ok(Some(last));
+            }
+        }
+        Ok(answer.map(|_| all.len()))
+    }
+
+    fn can_win(&mut self, moment: Moment, held: &[Suspect]) -> Found<bool> {
+        let suspects = &self.checker.suspects;
+        if held.is_empty() && moment.stage == self.task.after_turn.len() {
+            return Ok(match self.oracle.standing(moment.state, self.steps, self.budget)? {
+                Standing::Winnable(_) => Some(true),
+                Standing::Dead => Some(false),
+                Standing::Unknown => None,
+            });
+        }
+        // To hold them back always is far the easier search, and nearly always enough.
+        let rest = Task {
+            start: self.task.after_turn[moment.stage..].to_vec(),
+            initial: moment.state.clone(),
+            ..self.task.clone()
+        };
+        let always = self.decide(suspects.absent(&rest, held))?;
+        if always == Some(true) || held.is_empty() {
+            return Ok(always);
+        }
+        Ok(self.decide(suspects.optional(&rest, held))?.or(always))
+    }
+
+    fn decide(&self, task: Task) -> Found<bool> {
+        self.budget.attempt(self.steps, |share| is_reachable(task, share))
+    }
+
+    fn on_time(&mut self, named: Suspect, moment: Moment, end: &State) -> Found<Verdict> {
+        let (model, suspects) = (self.checker.model, &self.checker.suspects);
+        if let Some(waiver) = suspects.waiver(model, named) {
+            return Ok(Some(Verdict::Waived(waiver)));
+        }
+        for agent in suspects.agents(model) {
+            if self.can_win(moment, &[agent])? == Some(true) {
+                return Ok(Some(suspects.for_its_deed(model, agent)));
+            }
+        }
+        if suspects.clock(named).is_none() {
+            return Ok(Some(Verdict::Blamed(named, Blame::Event)));
+        }
+        let playing = Task { goal: model.playing().negated(), ..self.task.clone().from_state(end.clone()) };
+        let waiting = Task { moves: vec![idle_turn(model.actions.len(), &playing)], ..playing.clone() };
+        let Some(time_ends_it) = self.decide(waiting)? else { return Ok(None) };
+        let lingers = !time_ends_it || self.decide(playing)? == Some(false);
+        Ok(Some(if lingers { Verdict::Blamed(named, Blame::Clock) } else { Verdict::Deadline(named) }))
+    }
+}

@@ -1,0 +1,161 @@
+//! Looks for dead ends without the state space, by playing as a careless player would. It proves nothing but that the
+//! story can or cannot be won, and all that it finds is replayed.
+//!
+//! `plays` makes up plays that may well end dead. `verify` asks whether one does, finds its point of no return, and
+//! reports that. `ground` is the story as they see it.
+
+mod ground;
+mod plays;
+mod verify;
+
+use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
+use crate::model::*;
+use crate::questions::check::blame::Suspect;
+use crate::questions::check::errors::unwinnable;
+use crate::questions::check::oracle::Oracle;
+use crate::questions::solve::{Question, Shortcuts, Verdict, solve_with};
+use ground::{Ground, Trail};
+use hashbrown::HashMap;
+use std::collections::VecDeque;
+
+#[derive(Default)]
+pub struct Hunter<'a> {
+    hunt: Option<Hunt<'a>>,
+}
+
+struct Hunt<'a> {
+    ground: Ground<'a>,
+    oracle: Oracle<'a>,
+    wins: Vec<Trail>,
+    /// For each action, the shortest trail known to a state that accepts it.
+    approaches: HashMap<ActionId, Trail>,
+    jobs: VecDeque<Job>,
+    /// How often each suspect has been looked into in this pass.
+    tried: HashMap<Suspect, u32>,
+    /// How many times the jobs have been gone through. Each pass gives its searches more steps.
+    pass: u32,
+}
+
+/// The wins are named by their place in [`Hunt::wins`].
+#[derive(Clone, Copy, Debug)]
+enum Job {
+    /// Every state that shows something new, outwards from the start and then from a win.
+    Tour,
+    /// Each command at each turn of a win.
+    Stray(usize),
+    /// All the time that can pass, at each turn of a win.
+    RunDown(usize),
+    /// Each turn of a win, without something that was carried or saved for it.
+    Unready(usize),
+    /// An action as early as it can be taken, and as often.
+    Spend(ActionId),
+    /// The same, for as long as it takes to make a counter overflow.
+    Crank(ActionId),
+    /// A play that strays from a win at random.
+    Wander,
+}
+
+/// After so many passes a further find is not to be expected.
+const PASSES: u32 = 6;
+const FIRST_STEPS_FOR_A_SEARCH: u64 = 1 << 20;
+const FIRST_WANDERS: usize = 64;
+
+impl<'a> Prover<'a> for Hunter<'a> {
+    fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
+        matches!(
+            obligation,
+            Obligation::Winnable | Obligation::Harmless(_) | Obligation::InTime(_) | Obligation::Safe(_)
+        )
+    }
+
+    fn attempt(
+        &mut self,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget<'a>,
+    ) -> Result<(), Stop> {
+        let until = budget.spent().saturating_add(steps);
+        if self.hunt.is_none() {
+            self.hunt = Hunt::begin(checker, ledger, steps, budget)?;
+        }
+        let Some(hunt) = &mut self.hunt else { return Ok(()) };
+        while budget.spent() < until {
+            match hunt.jobs.pop_front() {
+                Some(job) => hunt.run(job, checker, ledger, budget)?,
+                None if hunt.pass < PASSES => hunt.plan_a_pass(),
+                None => return Ok(()),
+            }
+        }
+        Err(Stop::Work)
+    }
+}
+
+impl<'a> Hunt<'a> {
+    /// `None` if there is no win to stray from.
+    fn begin(
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget,
+    ) -> Result<Option<Hunt<'a>>, Stop> {
+        let question = Question { from: checker.asked.from, ..Question::default() };
+        let shortcuts = Shortcuts { trimming: FIRST_STEPS_FOR_A_SEARCH, ..Shortcuts::NONE };
+        let solution = solve_with(checker.model, &question, shortcuts, &budget.share(steps)).unwrap_or_default();
+        let Some(win) = solution.paths.first() else {
+            if solution.verdict == Verdict::Unknown {
+                return Err(solution.stopped.unwrap_or(Stop::Work));
+            }
+            unwinnable::report(checker, ledger, unwinnable::finding(checker, None, budget));
+            return Ok(None);
+        };
+        ledger.prove(Obligation::Winnable);
+        let oracle = Oracle::new(checker, budget)?;
+        let mut ground = Ground::new(checker, &oracle, budget)?;
+        let first = ground.beginning(checker, win);
+        let wins = vec![ground.extended(&first, &win.steps[solution.given_turns..])];
+        let (approaches, jobs, tried) = Default::default();
+        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, pass: 0 }))
+    }
+
+    fn steps_for_a_search(&self) -> u64 {
+        FIRST_STEPS_FOR_A_SEARCH << self.pass.saturating_sub(1)
+    }
+
+    fn plan_a_pass(&mut self) {
+        self.pass += 1;
+        self.tried.clear();
+        if self.pass == 1 {
+            self.jobs.extend([Job::Tour, Job::Stray(0), Job::RunDown(0), Job::Unready(0)]);
+        }
+        let deeds = self.ground.some_deeds(self.pass as usize);
+        self.jobs.extend(deeds.iter().copied().map(Job::Spend));
+        self.jobs.extend(deeds.iter().copied().filter(|_| self.pass == 1).map(Job::Crank));
+        self.jobs.extend(std::iter::repeat_n(Job::Wander, FIRST_WANDERS << (self.pass - 1)));
+        for win in (0..self.wins.len()).filter(|_| self.pass > 1) {
+            self.jobs.extend([Job::RunDown(win), Job::Unready(win), Job::Stray(win)]);
+        }
+    }
+
+    fn run(&mut self, job: Job, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
+        self.ground.check_memory(budget)?;
+        let mut outing = Outing { hunt: self, checker, ledger, budget };
+        match job {
+            Job::Tour => outing.tour(),
+            Job::Stray(win) => outing.stray(win),
+            Job::RunDown(win) => outing.run_down(win),
+            Job::Unready(win) => outing.unready(win),
+            Job::Spend(action) => outing.spend(action),
+            Job::Crank(action) => outing.crank(action),
+            Job::Wander => outing.wander(),
+        }
+    }
+}
+
+/// What a job works with.
+struct Outing<'o, 'a> {
+    hunt: &'o mut Hunt<'a>,
+    checker: &'o Checker<'a>,
+    ledger: &'o mut Ledger,
+    budget: &'o Budget<'o>,
+}

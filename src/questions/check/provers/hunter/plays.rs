@@ -1,0 +1,300 @@
+//! The ways in which players spoil a story, each as a job that makes up such plays.
+
+use super::super::goals::report_broken;
+use super::super::tour::novelty_class;
+use super::ground::{Trail, Visit, end};
+use super::{Job, Outing};
+use crate::base::budget::Stop;
+use crate::base::limits;
+use crate::engines::search::{Space, Turns};
+use crate::model::play::{Response, room_inside_itself};
+use crate::model::*;
+use crate::questions::check::blame::Suspect;
+use crate::questions::check::obligation::Obligation;
+use crate::questions::check::witness::Shown;
+use hashbrown::HashSet;
+use std::collections::VecDeque;
+
+/// The longest that one action is repeated, or that time is let pass.
+const LONGEST_RUN: usize = 1 << 12;
+const MOST_WINS: usize = 64;
+
+impl Outing<'_, '_> {
+    pub fn tour(&mut self) -> Result<(), Stop> {
+        const MOST_STATES: usize = 1 << 11;
+        let (win, signature) = (self.hunt.wins[0].clone(), &self.checker.model.signature);
+        let (mut facts, mut queue) = (HashSet::new(), VecDeque::new());
+        let mut seeds = (1..win.len()).map(|turns| win[..turns].to_vec());
+        for _ in 0..MOST_STATES + win.len() {
+            let Some(trail): Option<Trail> = queue.pop_front().or_else(|| seeds.next()) else { break };
+            for visit in self.hunt.ground.turns(end(&trail), None, self.budget)? {
+                let known = self.hunt.approaches.get(&visit.action).map(Vec::len);
+                if known.is_none_or(|known| trail.len() < known) && visit.state != end(&trail) {
+                    self.hunt.approaches.insert(visit.action, trail.clone());
+                }
+                let (ground, before) = (&self.hunt.ground, facts.len());
+                let changed = ground
+                    .differing(end(&trail), visit.state)
+                    .into_iter()
+                    .filter(|&var| !ground.is_timed[var] || var == POSITION);
+                facts.extend(changed.map(|var| (var, novelty_class(signature, var, ground.value(visit.state, var)))));
+                if facts.len() > before && ground.is_playing(visit.state) {
+                    let longer = [&trail[..], &[visit]].concat();
+                    if !self.glance_at(&longer)? {
+                        queue.push_back(longer);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn stray(&mut self, win: usize) -> Result<(), Stop> {
+        let win = self.hunt.wins[win].clone();
+        for turns in 1..win.len() {
+            let (mut trail, from) = (win[..turns].to_vec(), win[turns - 1].state);
+            // Luck in the stages is much the same after any command, so it is tried in full only after that of the win.
+            let mut visits = self.hunt.ground.turns(from, Some(win[turns].action), self.budget)?;
+            visits.extend(self.hunt.ground.rolled_turns(from, None, self.budget)?);
+            for visit in visits {
+                let (ground, is_a_deed) = (&self.hunt.ground, self.hunt.ground.is_a_deed(visit.action));
+                let walks = ground.value(visit.state, POSITION) != ground.value(from, POSITION);
+                if visit == win[turns]
+                    || !(is_a_deed || walks || visit.action == win[turns].action)
+                    || !ground.is_playing(visit.state)
+                {
+                    continue;
+                }
+                trail.truncate(turns);
+                trail.push(visit);
+                if is_a_deed {
+                    self.hunt.ground.repeat(&mut trail, visit.action, LONGEST_RUN.isqrt(), self.budget)?;
+                }
+                self.glance_at(&trail)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Late turns come first: the less there is left to do, the easier it is to prove that there is too little time.
+    pub fn run_down(&mut self, win: usize) -> Result<(), Stop> {
+        let win = self.hunt.wins[win].clone();
+        for turns in (1..win.len()).rev().filter(|_| !self.checker.model.after_turn.is_empty()) {
+            self.wait_out(win[..turns].to_vec())?;
+        }
+        Ok(())
+    }
+
+    fn wait_out(&mut self, mut trail: Trail) -> Result<(), Stop> {
+        let (first, model) = (end(&trail), self.checker.model);
+        let is_about_to_end = self.hunt.ground.idle(&mut trail, LONGEST_RUN, self.budget)?;
+        if end(&trail) == first || self.glance_at(&trail)? || !is_about_to_end {
+            return Ok(());
+        }
+        let (moved, suspects) = (self.hunt.ground.differing(first, end(&trail)), &self.checker.suspects);
+        let has_moved = |&&suspect: &&Suspect| suspects.clock(suspect).is_some_and(|clock| moved.contains(&clock.var));
+        for &clock in suspects.holdable.iter().filter(has_moved) {
+            let is_known = suspects.waiver(model, clock).is_none() && !self.ledger.is_open(Obligation::InTime(clock));
+            if !is_known && self.is_worth_a_try(clock) {
+                return self.search_from(&trail).map(drop);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn unready(&mut self, win: usize) -> Result<(), Stop> {
+        let (win, model) = (self.hunt.wins[win].clone(), self.checker.model);
+        for turn in 1..win.len() - 1 {
+            let (before, action) = (self.hunt.ground.unpacked(win[turn - 1].state), win[turn].action);
+            if self.hunt.ground.value(win[turn].state, POSITION) == before[POSITION]
+                && !self.hunt.ground.is_a_deed(action)
+            {
+                continue;
+            }
+            for var in (POSITION + 1..before.len()).filter(|&var| self.hunt.oracle.matters(var)).collect::<Vec<_>>() {
+                let domain = &self.hunt.ground.task.domains[var];
+                let (least, most) = domain.bounds().unwrap_or_default();
+                let worst = match model.signature.roles[var] {
+                    Role::Place if before[var] == CARRIED && domain.contains(before[POSITION]) => {
+                        vec![before[POSITION]]
+                    }
+                    Role::Place if before[var] == CARRIED => vec![self.hunt.ground.task.initial[var]],
+                    Role::Resource => vec![least, most],
+                    _ => Vec::new(),
+                };
+                for value in worst.into_iter().filter(|&value| value != before[var]) {
+                    if self.would_be_fatal(&before, (var, value), win[turn])?
+                        && self.is_worth_a_try(self.checker.suspects.of_action(action))
+                    {
+                        self.go_unready(&win[..=turn], &before, (var, value))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a turn would plainly be a point of no return, had a variable some other value.
+    fn would_be_fatal(&mut self, before: &State, (var, value): (VarId, Value), turn: Visit) -> Result<bool, Stop> {
+        let mut state = before.clone();
+        state[var] = value;
+        if !self.hunt.ground.task.domains[var].contains(value)
+            || room_inside_itself(self.checker.model, &state).is_some()
+        {
+            return Ok(false);
+        }
+        let mut trail = vec![Visit { action: 0, state: self.hunt.ground.add(&state) }];
+        Ok(self.hunt.ground.follow(&mut trail, turn, self.budget)?
+            && self.is_plainly_dead(trail[1].state)?
+            && !self.is_plainly_dead(trail[0].state)?)
+    }
+
+    /// Looks for a way to the last turn of a trail with the variable at some such value.
+    fn go_unready(&mut self, trail: &[Visit], before: &State, (var, worst): (VarId, Value)) -> Result<(), Stop> {
+        let (turn, mut harmless, mut fatal) = (trail[trail.len() - 1], before[var], worst);
+        let values = match self.checker.model.signature.roles[var] {
+            Role::Resource => {
+                while harmless.abs_diff(fatal) > 1 {
+                    let middle = harmless.midpoint(fatal);
+                    if self.would_be_fatal(before, (var, middle), turn)? { fatal = middle } else { harmless = middle }
+                }
+                Values::between(fatal.min(worst), fatal.max(worst))
+            }
+            _ => Values::one(CARRIED).complement(),
+        };
+        for from in [&trail[..trail.len() - 1], &trail[..1]] {
+            if let Some(mut other) = self.approach(turn.action, Cond::Is(var, values.clone()), from)?
+                && self.hunt.ground.follow(&mut other, turn, self.budget)?
+                && self.is_plainly_dead(end(&other))?
+            {
+                return self.look_into(&other);
+            }
+        }
+        Ok(())
+    }
+
+    fn earliest(&mut self, action: ActionId) -> Result<Option<Trail>, Stop> {
+        if !self.hunt.approaches.contains_key(&action) {
+            let beginning = self.hunt.wins[0][..1].to_vec();
+            if let Some(trail) = self.approach(action, Cond::Const(true), &beginning)? {
+                self.hunt.approaches.insert(action, trail);
+            }
+        }
+        Ok(self.hunt.approaches.get(&action).cloned())
+    }
+
+    pub fn spend(&mut self, action: ActionId) -> Result<(), Stop> {
+        let Some(mut trail) = self.earliest(action)? else { return Ok(()) };
+        let Some(visit) = self.hunt.ground.rolled_turns(end(&trail), Some(action), self.budget)?.pop() else {
+            return Ok(());
+        };
+        trail.push(visit);
+        if !self.hunt.ground.is_playing(visit.state) {
+            return Ok(());
+        }
+        // It may have started a clock.
+        self.wait_out(trail.clone())?;
+        self.hunt.ground.repeat(&mut trail, action, LONGEST_RUN, self.budget)?;
+        if self.ledger.is_refuted(Obligation::Harmless(self.checker.suspects.of_action(action))) {
+            return Ok(());
+        }
+        let is_on_a_win = self.hunt.wins.iter().any(|win| win[1..].iter().any(|visit| visit.action == action));
+        if let Some(win) = self.search_from(&trail)?.filter(|_| !is_on_a_win) {
+            // A win that has wasted something may have nothing left to make up for wasted time.
+            let win = self.keep(win);
+            self.hunt.jobs.push_front(Job::RunDown(win));
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, win: Trail) -> usize {
+        if self.hunt.wins.len() < MOST_WINS {
+            self.hunt.wins.push(win);
+            return self.hunt.wins.len() - 1;
+        }
+        let place = self.hunt.ground.dice.usize(1..MOST_WINS);
+        self.hunt.wins[place] = win;
+        place
+    }
+
+    pub fn crank(&mut self, action: ActionId) -> Result<(), Stop> {
+        let (model, ground) = (self.checker.model, &self.hunt.ground);
+        let mut may_overflow = false;
+        for own in ground.task.moves.iter().filter(|candidate| candidate.action == action) {
+            walk(&own.body, &ground.task.routines, &mut |stmt| {
+                may_overflow |= matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::OutOfBounds(_))))
+                    && self.ledger.is_open(Obligation::Safe(stmt.site));
+            });
+        }
+        let Some(trail) = self.hunt.approaches.get(&action).filter(|_| may_overflow) else { return Ok(()) };
+        // The states are not kept, since there may be millions. Every chance that matters takes its first branch.
+        let (mut state, mut turns, mut times) = (ground.pool.get(end(trail)).to_vec(), Turns::default(), 0);
+        loop {
+            ground.space.turns(&state, Some(action), &mut turns, self.budget)?;
+            match turns.iter().next() {
+                Some(turn) if *turn.state == *state || times == limits::REPEATS => return Ok(()),
+                Some(turn) => state.copy_from_slice(turn.state),
+                None => break,
+            }
+            times += 1;
+        }
+        let chances = ground.task.chances();
+        let luck = &mut |stmt: &Stmt, odds: Odds| chances.contains(&stmt.id) || odds.likelier();
+        let mut last: State = (0..model.vars.len()).map(|var| ground.space.value(&state, var)).collect();
+        if last[model.ending] != PLAYING
+            || !matches!(model.take_turn(&mut last, action, luck).verdict, interpreter::Verdict::Fault(_))
+        {
+            return Ok(());
+        }
+        let Some(Shown { mut game, .. }) = ground.show(self.checker, trail) else { return Ok(()) };
+        for _ in 0..times {
+            self.budget.spend(model.vars.len())?;
+            game.play_with_luck(model.command(action), luck);
+        }
+        let (before, reply) = (game.state().clone(), game.play_with_luck(model.command(action), luck));
+        if matches!(reply.response, Response::Fault(_)) {
+            report_broken(self.checker, &Shown { game, reply, turn: Some((before, action)) }, self.ledger);
+        }
+        Ok(())
+    }
+
+    /// Follows a win, now and then leaving out a step, adding some or letting time pass; or sets off from it at random.
+    pub fn wander(&mut self) -> Result<(), Stop> {
+        /// One in so many turns has a slip.
+        const CARE: [u32; 3] = [4, 12, 40];
+        const LONGEST_RAMBLE: usize = 60;
+        let ground = &mut self.hunt.ground;
+        let win = &self.hunt.wins[ground.dice.usize(..self.hunt.wins.len())];
+        let (care, rambles) = (CARE[ground.dice.usize(..CARE.len())], ground.dice.bool());
+        let turns = if rambles { ground.dice.usize(1..=win.len()) } else { win.len() };
+        let mut trail = win[..1].to_vec();
+        for &visit in &win[1..turns] {
+            if ground.dice.u32(..care) == 0 {
+                match ground.dice.u8(..4) {
+                    0 if ground.value(visit.state, POSITION) == ground.value(end(&trail), POSITION) => continue,
+                    1 => {
+                        let turns = 1 << ground.dice.u32(..6);
+                        ground.idle(&mut trail, turns, self.budget)?;
+                    }
+                    _ => ground.slip(&mut trail, false, self.budget)?,
+                }
+            }
+            ground.follow(&mut trail, visit, self.budget)?;
+        }
+        for _ in 0..if rambles { ground.dice.usize(1..LONGEST_RAMBLE) } else { 0 } {
+            ground.slip(&mut trail, true, self.budget)?;
+        }
+        match ground.value(end(&trail), self.checker.model.ending) {
+            WON => return Ok(()),
+            LOST => _ = trail.pop(),
+            _ => {}
+        }
+        if trail.len() > 1
+            && let Some(win) =
+                self.search_from(&trail)?.filter(|win| win.len() < LONGEST_RUN.isqrt() + 2 * self.hunt.wins[0].len())
+        {
+            self.keep(win);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! From a play that may be dead to a finding: its point of no return, a short way there, and the blame.
+
+use super::Outing;
+use super::ground::{Trail, Visit, end};
+use crate::base::budget::Stop;
+use crate::engines::dataflow::{Evaluator, Needs};
+use crate::engines::search::StateId;
+use crate::model::play::Game;
+use crate::model::*;
+use crate::questions::check::blame::{Suspect, Verdict, by_search};
+use crate::questions::check::errors::dead_end;
+use crate::questions::check::obligation::Obligation;
+use crate::questions::check::oracle::Standing;
+use crate::questions::check::witness::{Found, TRIMMING};
+use crate::questions::solve::{Goal, Question, Shortcuts, solve_with};
+
+/// How often one pass looks into a suspect in vain.
+const MOST_TRIES: u32 = 4;
+
+impl Outing<'_, '_> {
+    pub fn is_plainly_dead(&mut self, state: StateId) -> Result<bool, Stop> {
+        let ground = &self.hunt.ground;
+        Ok(ground.is_playing(state) && self.hunt.oracle.is_plainly_dead(|var| ground.value(state, var), self.budget)?)
+    }
+
+    pub fn standing(&mut self, state: StateId) -> Result<Standing, Stop> {
+        let (state, steps) = (self.hunt.ground.unpacked(state), self.hunt.steps_for_a_search());
+        self.hunt.oracle.standing(&state, steps, self.budget)
+    }
+
+    /// Looks into a trail if the delete relaxation shows it dead, and says whether it does.
+    pub fn glance_at(&mut self, trail: &[Visit]) -> Result<bool, Stop> {
+        if !self.is_plainly_dead(end(trail))? {
+            return Ok(false);
+        }
+        let (mut alive, mut dead) = (0, trail.len() - 1);
+        // Most often it is the last turn.
+        let mut middle = dead.saturating_sub(1);
+        while alive + 1 < dead {
+            if self.is_plainly_dead(trail[middle].state)? {
+                dead = middle
+            } else {
+                alive = middle
+            }
+            middle = alive.midpoint(dead);
+        }
+        if dead > 0 {
+            let suspect = self.likely_cause(trail[dead - 1].state, trail[dead])?;
+            if self.is_worth_a_try(suspect) {
+                self.look_into(&trail[..=dead])?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Searches from the end of a trail, and looks into it if that proves it dead. Gives the whole win if there is one.
+    pub fn search_from(&mut self, trail: &[Visit]) -> Found<Trail> {
+        if !self.hunt.ground.is_playing(end(trail)) || self.glance_at(trail)? {
+            return Ok(None);
+        }
+        match self.standing(end(trail))? {
+            Standing::Winnable(win) => return Ok(Some(self.hunt.ground.extended(trail, &win))),
+            Standing::Dead => self.look_into(trail)?,
+            Standing::Unknown => {}
+        }
+        Ok(None)
+    }
+
+    /// The first piece of a turn after which it is plainly dead.
+    fn likely_cause(&mut self, from: StateId, fatal: Visit) -> Result<Suspect, Stop> {
+        let (model, suspects, ground) = (self.checker.model, &self.checker.suspects, &self.hunt.ground);
+        let (before, after) = (ground.unpacked(from), ground.unpacked(fatal.state));
+        let mut state = before.clone();
+        for (piece, code) in model.pieces(fatal.action).enumerate() {
+            let written = ground.task.writes(code);
+            written.iter().for_each(|&var| state[var] = after[var]);
+            if written.iter().any(|&var| before[var] != after[var])
+                && self.hunt.oracle.is_plainly_dead(|var| state[var], self.budget)?
+            {
+                let timer =
+                    written.iter().find(|&&var| model.vars[var].kind == VarKind::Timer && before[var] != after[var]);
+                return Ok(match (piece, timer) {
+                    (0, _) => suspects.of_action(fatal.action),
+                    (1, Some(&timer)) if suspects.of_stage(0) != Suspect::Thread(0) => Suspect::Timer(timer),
+                    _ => suspects.of_stage(piece - 1),
+                });
+            }
+        }
+        Ok(suspects.of_action(fatal.action))
+    }
+
+    /// Whether a suspect may yet be reported, and has not used up its tries. This uses one.
+    pub fn is_worth_a_try(&mut self, suspect: Suspect) -> bool {
+        let is_open = match self.checker.suspects.waiver(self.checker.model, suspect) {
+            Some(waiver) => self.ledger.is_open(Obligation::Needless(waiver)),
+            None => !self.ledger.is_refuted(Obligation::Harmless(suspect)),
+        };
+        let tried = self.hunt.tried.entry(suspect).or_default();
+        *tried += 1;
+        is_open && *tried <= MOST_TRIES
+    }
+
+    /// Reports the point of no return of a trail whose end is dead, if searches can pin it down.
+    pub fn look_into(&mut self, trail: &[Visit]) -> Result<(), Stop> {
+        let Some(fatal) = self.point_of_no_return(trail)? else { return Ok(()) };
+        let mut trail = trail[..=fatal].to_vec();
+        let Some(verdict) = self.verdict(&trail)?.filter(|verdict| self.ledger.is_open(verdict.obligation())) else {
+            return Ok(());
+        };
+        if !matches!(verdict, Verdict::Waived(_)) {
+            trail = self.shortened(trail, verdict)?;
+        }
+        let hunt = &mut *self.hunt;
+        if let Some(shown) = hunt.ground.show(self.checker, &trail) {
+            dead_end::report(
+                self.checker,
+                self.ledger,
+                verdict,
+                &shown,
+                &mut hunt.oracle,
+                &hunt.ground.task,
+                self.budget,
+            );
+        }
+        self.budget.look()
+    }
+
+    /// The place in the trail of a dead state that follows one that can win.
+    fn point_of_no_return(&mut self, trail: &[Visit]) -> Found<usize> {
+        // Searches are easiest near the end, so it goes back from there by ever longer strides.
+        let (mut alive, mut dead, mut stride) = (None, trail.len() - 1, 1);
+        loop {
+            let next = match alive {
+                Some(alive) if alive + 1 == dead => return Ok(Some(dead)),
+                Some(alive) => dead.midpoint(alive),
+                None if dead == 0 => return Ok(None),
+                None => dead.saturating_sub(stride),
+            };
+            match self.standing(trail[next].state)? {
+                Standing::Winnable(_) => alive = Some(next),
+                Standing::Dead => (dead, stride) = (next, 2 * stride),
+                Standing::Unknown => return Ok(None),
+            }
+        }
+    }
+
+    fn verdict(&mut self, trail: &[Visit]) -> Found<Verdict> {
+        let Some(shown) = self.hunt.ground.show(self.checker, trail) else { return Ok(None) };
+        let steps = self.hunt.steps_for_a_search();
+        by_search::verdict(self.checker, &mut self.hunt.oracle, &shown, steps, self.budget)
+    }
+
+    /// The shortest of a few trails that have the same verdict: to the action as early as it can be taken, and to the
+    /// action with what it changes as it was.
+    fn shortened(&mut self, trail: Trail, verdict: Verdict) -> Result<Trail, Stop> {
+        let (fatal, before) = (trail[trail.len() - 1], trail[trail.len() - 2].state);
+        let mut best = self.hunt.ground.tightened(&trail[..trail.len() - 1], self.budget);
+        let ground = &self.hunt.ground;
+        let pinned = ground.differing(before, fatal.state).into_iter().chain([POSITION]);
+        let pinned = Cond::all(pinned.map(|var| Cond::Is(var, Values::one(ground.value(before, var)))));
+        for also in [Cond::Const(true), pinned] {
+            let Some(mut other) =
+                self.approach(fatal.action, also, &trail[..1])?.filter(|other| other.len() < best.len())
+            else {
+                continue;
+            };
+            if self.hunt.ground.follow(&mut other, fatal, self.budget)?
+                && self.hunt.ground.is_playing(end(&other))
+                && matches!(self.standing(end(&other))?, Standing::Dead)
+                && self.point_of_no_return(&other)? == Some(other.len() - 1)
+                && self.verdict(&other)? == Some(verdict)
+            {
+                return Ok(other);
+            }
+        }
+        best.push(fatal);
+        Ok(best)
+    }
+
+    /// A short way on from a trail to where an action can change something, and `also` holds.
+    pub fn approach(&mut self, action: ActionId, also: Cond, from: &[Visit]) -> Found<Trail> {
+        let (model, ground) = (self.checker.model, &self.hunt.ground);
+        let Some(own) = ground.task.moves.iter().find(|candidate| candidate.action == action) else { return Ok(None) };
+        let needs = Needs::of(&ground.task, own);
+        let Some(needs) = needs.to_change_anything.or(needs.to_be_accepted) else { return Ok(None) };
+        let needs = Evaluator::new(&ground.task.domains)
+            .informative(&needs)
+            .into_iter()
+            .map(|(var, values)| Cond::Is(var, values));
+        let guards = own
+            .body
+            .iter()
+            .map_while(|stmt| if let StmtKind::Guard(cond, _) = &stmt.kind { Some(cond.clone()) } else { None });
+        let goal = Cond::all(needs.chain(guards).chain([also, model.playing()]));
+        let game = Game::at(model, ground.unpacked(end(from)));
+        let question = Question { goal: Some(Goal(goal)), from: Some(&game), ..Question::default() };
+        let shortcuts = Shortcuts { only_searches: true, trimming: TRIMMING.get() };
+        let solution = solve_with(model, &question, shortcuts, &self.budget.share(self.hunt.steps_for_a_search()));
+        self.budget.look()?;
+        Ok(solution.unwrap_or_default().paths.first().map(|path| self.hunt.ground.extended(from, &path.steps)))
+    }
+}

@@ -1,0 +1,34 @@
+//! The engines and abstractions that settle obligations, each behind [`Prover`](super::scheduler::Prover).
+
+mod claims;
+mod dataflow;
+mod exact;
+mod goals;
+mod hunter;
+mod marks;
+mod races;
+mod tour;
+mod untimed;
+mod warnings;
+
+pub use claims::Claims;
+pub use dataflow::Dataflow;
+pub use exact::{Exact, OverApproximation};
+pub use goals::{Goals, Sights};
+pub use hunter::Hunter;
+pub use marks::Marks;
+pub use races::Races;
+pub use tour::Tour;
+pub use untimed::Untimed;
+pub use warnings::{StateSpaceLints, Text};
+
+/// What every prover imports.
+mod prelude {
+    pub use crate::base::budget::{Budget, Stop};
+    pub use crate::model::*;
+    pub use crate::questions::check::Checker;
+    pub use crate::questions::check::coverage::Sight;
+    pub use crate::questions::check::obligation::{Ledger, Obligation};
+    pub use crate::questions::check::scheduler::Prover;
+    pub use crate::questions::check::state_space::StateSpace;
+}

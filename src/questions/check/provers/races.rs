@@ -1,0 +1,323 @@
+//! Whether the order of two scripts matters.
+//!
+//! Scripts that touch nothing in common commute, and so do those that never wait together. For the rest, the turns in
+//! which they meet are played in both orders on the reference interpreter. One play stands for every state that agrees
+//! with it on what it has read, so the states are split only by what the turn looks at.
+
+use super::prelude::*;
+use crate::engines::dataflow::Reach;
+use crate::engines::symbolic::{EMPTY, Event, Reductions, Rules, Set};
+use crate::model::interpreter::{Access, Luck, WhatIf, every_luck};
+use crate::model::play::{Game, Response, room_inside_itself};
+use crate::questions::check::lints::{self, race};
+use crate::questions::check::witness::{Found, Shown};
+use fixedbitset::FixedBitSet;
+use hashbrown::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, VecDeque};
+
+type Pair = [ScriptId; 2];
+
+pub struct Races;
+
+impl<'a> Prover<'a> for Races {
+    fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
+        matches!(obligation, Obligation::Commute(_)) || obligation == lints::obligation_of("race")
+    }
+
+    fn attempt(
+        &mut self,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget<'a>,
+    ) -> Result<(), Stop> {
+        let budget = budget.share(steps);
+        if ledger.is_open(lints::obligation_of("race")) {
+            rivals(checker.model, &budget)?.into_iter().for_each(|pair| ledger.add(Obligation::Commute(pair)));
+            ledger.prove(lints::obligation_of("race"));
+        }
+        let as_pair = |open| if let Obligation::Commute(pair) = open { Some(pair) } else { None };
+        let pairs: Vec<Pair> = ledger.open(|_| true).into_iter().filter_map(as_pair).collect();
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let (mut space, met) = meetings(checker, &pairs, budget.clone())?;
+        ledger.prove_the_rest(|own| as_pair(own).is_some_and(|pair| !met.contains_key(&pair)));
+        if met.is_empty() {
+            return Ok(());
+        }
+        // The tests of statements that only print would split the states for nothing.
+        let whole = Task::win(checker.model);
+        let (silent, domains) = (checker.model.with_the_code_of(&whole), Reach::of(&whole, &budget)?.domains);
+        let (mut result, share) = (Ok(()), budget.steps_left() / met.len() as u64);
+        for (pair, rules) in met {
+            space.explorer.budget = budget.share(share);
+            match (Comparison { checker, silent: &silent, domains: &domains, pair, space: &mut space }).race(&rules) {
+                Ok(None) => ledger.prove(Obligation::Commute(pair)),
+                Ok(Some((shown, how))) => {
+                    ledger.refute(Obligation::Commute(pair), vec![race::finding(checker, &shown, pair, how)])
+                }
+                Err(stop) => result = Err(stop),
+            }
+        }
+        result
+    }
+}
+
+/// The pairs of `when` scripts that one queue can hold, and of which one, with all that it may wake, writes what the
+/// other reads or writes.
+fn rivals(model: &Model, budget: &Budget) -> Result<Vec<Pair>, Stop> {
+    let is_a_when = |&id: &ScriptId| model.scripts[id].kind == ScriptKind::When;
+    if (0..model.scripts.len()).filter(is_a_when).count() < 2 {
+        return Ok(Vec::new());
+    }
+    let task = Task::win(model);
+    let own = Vec::from_iter(model.scripts.iter().map(|script| &task.routines[script.routine]).map(|body| {
+        let mut has_effect = false;
+        walk(&body[1..], &task.routines, &mut |stmt| {
+            has_effect |= matches!(stmt.kind, StmtKind::Set(..) | StmtKind::Guard(..))
+        });
+        if has_effect { [task.reads(body), task.writes(body)] } else { Default::default() }
+    }));
+    let mut footprints = HashMap::new();
+    for first in (0..model.scripts.len()).filter(is_a_when) {
+        let [mut used, mut written] = [0; 2].map(|_| FixedBitSet::with_capacity(model.vars.len()));
+        let (mut todo, mut seen) = (vec![first], BTreeSet::from([first]));
+        while let Some([reads, writes]) = todo.pop().map(|script| &own[script]) {
+            budget.spend(1 + reads.len() + writes.len())?;
+            for &var in writes {
+                match model.vars[var].kind {
+                    VarKind::Waiting(woken) if seen.insert(woken) => todo.push(woken),
+                    kind => written.set(var, !kind.is_temporary()),
+                }
+            }
+            used.extend(reads.iter().chain(writes).copied());
+        }
+        footprints.insert(model.scripts[first].waiting, (first, used, written));
+    }
+    let mut queues = IndexSet::new();
+    for body in task.bodies() {
+        walk(body, &[], &mut |stmt| {
+            if let StmtKind::Settle(scripts) = &stmt.kind {
+                queues.insert(scripts.clone());
+            }
+        });
+    }
+    let mut pairs = BTreeSet::new();
+    for queue in queues {
+        let whens = Vec::from_iter(queue.iter().filter_map(|(flag, _)| footprints.get(flag)));
+        for (first, used, written) in &whens {
+            budget.spend(whens.len() * (1 + model.vars.len() / 256))?;
+            let clashing = whens.iter().filter(|other| !written.is_disjoint(&other.1) || !used.is_disjoint(&other.2));
+            pairs.extend(clashing.filter(|other| other.0 != *first).map(|other| [*first, other.0]));
+        }
+    }
+    Ok(pairs.into_iter().collect())
+}
+
+/// Those of the pairs that can meet, each with the rules that show it.
+fn meetings<'a>(
+    checker: &Checker<'a>,
+    pairs: &[Pair],
+    budget: Budget<'a>,
+) -> Result<(StateSpace<'a>, IndexMap<Pair, Vec<usize>>), Stop> {
+    // The task has no marks of its own, so a mark can stand for a pair.
+    let (model, mut task) = (checker.model, Task::win(checker.model));
+    for (number, [first, second]) in pairs.iter().enumerate() {
+        let meet = Cond::all([is_waiting(model.scripts[*second].waiting), model.playing()]);
+        let mark = Stmt { id: StmtId::MAX - number as StmtId, ..Stmt::ghost(StmtKind::Mark(number)) };
+        task.routines[model.scripts[*first].routine]
+            .insert(0, mark.with(StmtKind::If(vec![(meet, vec![mark.clone()])], Vec::new())));
+    }
+    // The background is kept as it is, since a pair may meet in it after any action.
+    let reductions = Reductions { shorthands: false, background: false, ..checker.reductions() };
+    let space = StateSpace::of(checker.sliced(&task, &budget)?, reductions, budget)?;
+    let mut met: IndexMap<Pair, Vec<usize>> = IndexMap::new();
+    for rule in space.happening(|event| matches!(event, Event::Reached(..)), space.reachable)? {
+        for event in &space.explorer.label(rule).events {
+            if let Event::Reached(number, _) = event {
+                met.entry(pairs[*number]).or_default().push(rule);
+            }
+        }
+    }
+    met.sort_keys();
+    Ok((space, met))
+}
+
+struct Comparison<'c, 'a> {
+    checker: &'c Checker<'a>,
+    silent: &'c Model,
+    /// For the variables that the state space has left out.
+    domains: &'c [Values],
+    pair: Pair,
+    space: &'c mut StateSpace<'a>,
+}
+
+impl<'a> Comparison<'_, 'a> {
+    /// A play whose last turn the order decides, and how.
+    fn race(&mut self, meetings: &[usize]) -> Found<(Shown<'a>, String)> {
+        let space = &mut *self.space;
+        let is_a_command = |&rule: &usize| space.explorer.label(rule).action.is_some();
+        let (mut first, later): (Vec<usize>, Vec<usize>) = meetings.iter().copied().partition(is_a_command);
+        let about_to = space.explorer.step_back(Rules::Listed(&later), space.reachable, space.reachable)?;
+        let to = space.on_the_way_to(about_to)?;
+        if space.starts_in(to)
+            && let Some(shown) = self.shown(None)?
+        {
+            return Ok(Some(shown));
+        }
+        let (space, at_once) = (&mut *self.space, first.len());
+        // A mark that is probed on the side does not say whose turn it is in.
+        let (mut sources, anyones) = (IndexMap::<ActionId, Set>::new(), space.explorer.idle(about_to)?);
+        first.extend(space.explorer.crossing(&space.commands(), space.idle, to)?);
+        for (index, &rule) in first.iter().enumerate() {
+            let from = space.explorer.step_back(
+                Rules::Listed(&[rule]),
+                if index < at_once { space.reachable } else { to },
+                space.idle,
+            )?;
+            let own = sources.entry(space.explorer.label(rule).action.unwrap_or_default()).or_insert(EMPTY);
+            *own = space.explorer.union(*own, from)?;
+        }
+        for Move { action, body, .. } in space.task.moves.iter().filter(|_| anyones != EMPTY) {
+            let mut may_meet = false;
+            walk(body, &[], &mut |stmt| may_meet |= matches!(stmt.kind, StmtKind::Settle(_)));
+            if may_meet {
+                let own = sources.entry(*action).or_insert(EMPTY);
+                *own = space.explorer.union(*own, anyones)?;
+            }
+        }
+        for (action, set) in sources {
+            if let Some(shown) = self.among(action, set)? {
+                return Ok(Some(shown));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Splits `set`, depth first, by each variable that the action's turn reads.
+    fn among(&mut self, action: ActionId, set: Set) -> Found<(Shown<'a>, String)> {
+        let (model, scope) = (self.silent, &self.silent.actions[action].scope);
+        let mut todo =
+            vec![(self.space.explorer.select(set, &[(POSITION, scope.clone())])?, vec![(POSITION, scope.clone())])];
+        while let Some((set, cube)) = todo.pop() {
+            if set == EMPTY {
+                continue;
+            }
+            self.space.explorer.budget.spend(STEPS_FOR_A_VARIABLE * model.vars.len())?;
+            let mut possible = self.space.explorer.values_in(set);
+            for (var, values) in possible.iter_mut().enumerate() {
+                if model.vars[var].kind.is_temporary() || var == model.ending {
+                    *values = Values::one(0);
+                } else if self.space.task.domains[var].only().is_some() {
+                    values.clone_from(&self.domains[var]);
+                }
+            }
+            cube.iter().for_each(|(var, values)| possible[*var] = possible[*var].intersection(values));
+            let Some(state) = possible.iter().map(|values| Some(values.bounds()?.0)).collect::<Option<State>>() else {
+                continue;
+            };
+            let (read, differs) = match room_inside_itself(model, &state) {
+                Some(_) => ((0..model.rooms).collect(), false),
+                None => self.compare(&state, action)?,
+            };
+            if let Some(&var) = read.iter().find(|&&var| possible[var].len() > 1) {
+                for part in halves(&possible[var]) {
+                    let is_followed = self.space.task.domains[var].only().is_none();
+                    let subset =
+                        if is_followed { self.space.explorer.select(set, &[(var, part.clone())])? } else { set };
+                    todo.push((subset, [&cube[..], &[(var, part)]].concat()));
+                }
+            } else if differs {
+                let facts = read.iter().map(|&var| Cond::Is(var, Values::one(state[var])));
+                let goal = Cond::all(facts.chain([Cond::Is(POSITION, scope.clone()), model.playing()]));
+                if let Some(game) = self.checker.play_to(goal, true, &self.space.explorer.spare())? {
+                    return self.shown(Some((&game, action)))?.map_or(Err(Stop::Work), |shown| Ok(Some(shown)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The variables whose first values a turn depends on in either order and with any luck, and whether it can differ.
+    fn compare(&self, state: &State, action: ActionId) -> Result<(Vec<VarId>, bool), Stop> {
+        let (model, read, mut differs) = (self.silent, RefCell::new(IndexSet::new()), false);
+        let compare = |luck: Luck| {
+            let written = [(); 2].map(|()| RefCell::new(HashSet::new()));
+            let watchers = written.each_ref().map(|written| {
+                |access: Access| match access {
+                    Access::Read(var) if !written.borrow().contains(&var) => _ = read.borrow_mut().insert(var),
+                    Access::Read(_) => {}
+                    Access::Write(var) => _ = written.borrow_mut().insert(var),
+                }
+            });
+            let how =
+                difference(model, Some((state, action)), self.pair, [Some(&watchers[0]), Some(&watchers[1])], luck);
+            let [ours, theirs] = written.each_ref().map(|written| written.borrow());
+            read.borrow_mut().extend(BTreeSet::from_iter(ours.symmetric_difference(&theirs).copied()));
+            how.is_some()
+        };
+        for outcome in every_luck(compare) {
+            self.space.explorer.budget.spend(model.vars.len())?;
+            differs |= outcome;
+        }
+        Ok((read.into_inner().into_iter().collect(), differs))
+    }
+
+    /// The luck with which a turn, or `start`, shows the difference.
+    fn shown(&self, turn: Option<(&Game<'a>, ActionId)>) -> Found<(Shown<'a>, String)> {
+        let model = self.checker.model;
+        for shown in self.checker.every_outcome(&Task::win(model).chances(), turn) {
+            self.space.explorer.budget.spend(model.vars.len())?;
+            let (before, mut letters) =
+                (turn.map(|(game, action)| (game.state(), action)), shown.reply.luck.iter().copied());
+            let how = difference(model, before, self.pair, [None; 2], &mut |_, _| letters.next().unwrap_or_default());
+            if let Some(how) = how.filter(|_| shown.reply.response == Response::Accepted) {
+                return Ok(Some((shown, how)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// About what it takes to read a variable's values off a set.
+const STEPS_FOR_A_VARIABLE: usize = 8;
+
+/// The greater half first, so that a stack gives the lesser values first.
+fn halves(values: &Values) -> [Values; 2] {
+    let (least, most) = values.bounds().unwrap_or_default();
+    let lesser = values.intersection(&Values::at_most(least + (most - least) / 2));
+    [values.without(&lesser), lesser]
+}
+
+/// How a turn that is kept would end otherwise if the second script went first, with each `chance` going as it did.
+fn difference(
+    model: &Model,
+    turn: Option<(&State, ActionId)>,
+    pair: Pair,
+    watchers: [Option<&dyn Fn(Access)>; 2],
+    luck: Luck,
+) -> Option<String> {
+    let mut drawn = HashMap::<StmtId, VecDeque<bool>>::new();
+    let played = model.what_if(turn, WhatIf { watcher: watchers[0], ..WhatIf::default() }, &mut |stmt, odds| {
+        let lucky = luck(stmt, odds);
+        drawn.entry(stmt.id).or_default().push_back(lucky);
+        lucky
+    })?;
+    let mut again =
+        |stmt: &Stmt, odds: Odds| drawn.get_mut(&stmt.id).and_then(VecDeque::pop_front).unwrap_or(odds.likelier());
+    let Some(swapped) = model.what_if(turn, WhatIf { swap: Some(pair), skips: None, watcher: watchers[1] }, &mut again)
+    else {
+        return Some("in the other order, the turn is refused or faults".into());
+    };
+    // Once the story has ended, only how it did counts.
+    let rest =
+        (0..model.vars.len()).filter(|&var| played[model.ending] == PLAYING && !model.vars[var].kind.is_temporary());
+    let mut outcome = model.endings.iter().map(|ending| ending.var).chain([model.ending]).chain(rest);
+    let var = outcome.find(|&var| played[var] != swapped[var])?;
+    let Var { min, max, .. } = model.vars[var];
+    let fact = |state: &State| model.describe_fact(var, &Values::one(state[var]), &Values::between(min, max));
+    Some(format!("the turn ends with `{}`; in the other order, with `{}`", fact(&played), fact(&swapped)))
+}

@@ -1,0 +1,4 @@
+//! What people work through. `cli` is the binary, and does all of the I/O.
+
+#[doc(hidden)]
+pub mod editor;

@@ -1,0 +1,5 @@
+//! Pages, pictures and other tools' formats.
+
+pub mod export;
+pub mod pictures;
+pub mod report;

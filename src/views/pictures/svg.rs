@@ -1,0 +1,99 @@
+//! Draws a picture that has been laid out. `web/picture.css` says how each class looks.
+
+use super::layout::{Area, LINE_HEIGHT, Layout, Point};
+use super::{Form, Link, Note, Picture, Shape};
+use crate::base::source::Span;
+use crate::base::words::printable;
+
+type Anchor<'a> = Option<&'a dyn Fn(Span) -> String>;
+
+fn escaped(text: &str) -> String {
+    quick_xml::escape::escape(printable(text)).into_owned()
+}
+
+/// With no `anchor`, it is a document of its own.
+pub fn draw(picture: &Picture, layout: &Layout, anchor: Anchor) -> String {
+    let ([width, height], title) = (layout.size.map(f64::ceil), escaped(&picture.title));
+    let mut out = format!(r#"<svg class="picture" viewBox="0 0 {width} {height}" "#);
+    out += &match anchor {
+        Some(_) => format!(r#"role="group" aria-label="{title}">"#),
+        None => format!(
+            r#"width="{width}" height="{height}" xmlns="http://www.w3.org/2000/svg"><title>{title}</title><style>{}</style><rect class="paper" width="100%" height="100%"/>"#,
+            include_str!("../../../web/picture.css")
+        ),
+    };
+    let frames = layout.frames.iter().map(|frame| rectangle(frame, 12.0, "frame"));
+    let routes = picture.links.iter().zip(&layout.links).map(|(link, (route, _))| line(link, route));
+    let captions =
+        picture.links.iter().zip(&layout.links).filter(|(link, _)| !link.notes.is_empty()).map(|(link, (_, area))| {
+            let drawing = format!("{}{}{}", tooltip("", &link.notes), rectangle(area, 3.0, "paper"), words(area));
+            // The shapes are enough for the Tab key to go through.
+            linked(r#"class="caption" tabindex="-1""#, &drawing, link.span, anchor)
+        });
+    let shapes = picture.shapes.iter().zip(&layout.shapes).map(|(one, area)| shape(one, area, anchor));
+    out.extend(frames.chain(routes).chain(captions).chain(shapes).map(|part| format!("\n{part}")));
+    out + "\n</svg>\n"
+}
+
+fn linked(attributes: &str, drawing: &str, span: Option<Span>, anchor: Anchor) -> String {
+    match span.zip(anchor) {
+        Some((span, anchor)) => format!(r##"<a href="#{}" {attributes}>{drawing}</a>"##, anchor(span)),
+        None => format!("<g {attributes}>{drawing}</g>"),
+    }
+}
+
+fn shape(shape: &Shape, area: &Area, anchor: Anchor) -> String {
+    let (class, radius) = match shape.form {
+        Form::Plain => ("plain", 6.0),
+        Form::Terminus => ("terminus", 6.0),
+        Form::Faint => ("faint", 6.0),
+        Form::Place => ("place", area.size[1] / 2.0),
+        Form::Transition => ("transition", 0.0),
+    };
+    let danger = if shape.notes.iter().any(|note| note.is_danger) { " danger" } else { "" };
+    let key = shape.key.map(|key| format!(r#" data-key="{key}""#)).unwrap_or_default();
+    let drawing = format!("{}{}{}", tooltip(&shape.name, &shape.notes), rectangle(area, radius, "body"), words(area));
+    linked(&format!(r#"class="shape {class}{danger}"{key}"#), &drawing, shape.span, anchor)
+}
+
+fn tooltip(name: &str, notes: &[Note]) -> String {
+    let lines: Vec<&str> =
+        [name].into_iter().chain(notes.iter().map(|note| &*note.text)).filter(|line| !line.is_empty()).collect();
+    if lines.is_empty() { String::new() } else { format!("<title>{}</title>", escaped(&lines.join("\n"))) }
+}
+
+fn rectangle(&Area { centre: [x, y], size: [width, height], .. }: &Area, radius: f64, class: &str) -> String {
+    let (left, top) = (x - width / 2.0, y - height / 2.0);
+    format!(
+        r#"<rect class="{class}" x="{left:.0}" y="{top:.0}" width="{width:.0}" height="{height:.0}" rx="{radius}"/>"#
+    )
+}
+
+fn words(Area { centre: [x, y], lines, .. }: &Area) -> String {
+    let first = y - (lines.len() as f64 - 1.0) * LINE_HEIGHT / 2.0 + 4.0;
+    let text = |(index, line): (usize, &super::layout::Line)| {
+        let y = first + index as f64 * LINE_HEIGHT;
+        format!(r#"<text class="{}" x="{x:.0}" y="{y:.0}">{}</text>"#, line.class, escaped(&line.text))
+    };
+    lines.iter().enumerate().map(text).collect()
+}
+
+/// A curve that is upright at each point of the route, so that it goes sideways only between the layers.
+fn line(link: &Link, route: &[Point]) -> String {
+    let [first, second, ..] = *route else { return String::new() };
+    let at = |[x, y]: Point| format!("{x:.0} {y:.0}");
+    let curve = |two: &[Point]| {
+        let middle = two[0][1].midpoint(two[1][1]);
+        format!("C{} {} {}", at([two[0][0], middle]), at([two[1][0], middle]), at(two[1]))
+    };
+    let head = |([x, y], from): (Point, Point)| {
+        let back = y + 8f64.copysign(from[1] - y);
+        format!(r#"<path class="head" d="M{}L{}L{}Z"/>"#, at([x, y]), at([x - 4.0, back]), at([x + 4.0, back]))
+    };
+    let ends = [(first, second), (route[route.len() - 1], route[route.len() - 2])];
+    let heads: String = ends.into_iter().zip(link.heads).filter(|end| end.1).map(|end| head(end.0)).collect();
+    let class =
+        format!("link{}{}", if link.is_dashed { " dashed" } else { "" }, if link.is_danger() { " danger" } else { "" });
+    let curves: String = route.windows(2).map(curve).collect();
+    format!(r#"<g class="{class}"><path class="route" d="M{}{curves}"/>{heads}</g>"#, at(first))
+}

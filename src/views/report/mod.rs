@@ -1,0 +1,114 @@
+//! One page with all that is known of a story, and another with only its player.
+
+mod gallery;
+mod listing;
+mod page;
+
+use crate::base::budget::Budget;
+use crate::base::diagnostic::{Diagnostic, Severity};
+use crate::base::limits;
+use crate::base::source::Source;
+use crate::model::play::{Game, Path};
+use crate::model::*;
+use crate::questions::analyze::{self, ActionReport};
+use crate::questions::check::{self, CheckOptions, Finding};
+use crate::questions::director::{self, Directing, Trial};
+use crate::questions::metrics::{self, Measuring};
+use crate::questions::solve;
+use crate::views::export::StoryData;
+use crate::views::pictures;
+use serde_json::{Value as Json, json};
+use std::io;
+
+const STEPS_AFTERWARDS: u64 = 1 << 23;
+
+/// What a report is to hold.
+pub struct Reporting<'a> {
+    /// Reads a storyboard's file, given its path from the story's folder. The error is shown in its place.
+    pub media: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
+    /// Commands whose nets are to be drawn, whether or not there is room for the rest.
+    pub nets: Vec<String>,
+    /// How many plays to simulate, if the story has a director.
+    pub plays: usize,
+}
+
+pub fn game(model: &Model, source: &Source) -> String {
+    page::render("game.html", source, &StoryData::for_players(model), json!({}))
+}
+
+/// The check comes last and has all the time that is left. Each other part gets a share of the work, and says so if
+/// that was too little.
+pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budget) -> Result<String, Diagnostic> {
+    let asked: Vec<Vec<ActionId>> =
+        options.nets.iter().map(|words| model.actions_named(words)).collect::<Result<_, _>>()?;
+    let wins = solve::wins(model, &budget.portion(15));
+    let turns = wins.first().map_or(0, |win| 2 * win.steps.len()).max(Measuring::default().turns);
+    let trial = Trial { plays: options.plays, directing: Directing::default(), ignores_hints: false };
+    let is_directed = !model.direction.points.is_empty() && options.plays > 0;
+    let chart = gallery::figure(pictures::chart(model, &wins, &budget.portion(5)), source);
+    let graphs = gallery::graphs(model, source, options, &budget.portion(5));
+    let actions = actions(model, source, &budget.portion(5));
+    let metrics = metrics(model, turns, &wins, &budget.portion(10))?;
+    let simulation = is_directed.then(|| director::simulate(model, &trial, &budget.portion(30)).ok());
+    let report = check::check_all(model, source, &CheckOptions { notes: true, ..CheckOptions::default() }, budget);
+    // These two mark what the check has found, and are quick, so they are drawn even if it has used up the time.
+    let afterwards = || Budget::of_steps(STEPS_AFTERWARDS);
+    let files = listing::listing(source, &report.findings);
+
+    let finding = |(number, finding @ Finding { diagnostic, path, shared_cause, .. }): (usize, &Finding)| {
+        json!({
+            "number": number, "severity": diagnostic.severity, "code": diagnostic.code, "message": diagnostic.message,
+            "notes": diagnostic.notes, "cause": shared_cause.as_ref().map(|cause| &cause.name), "path": path.as_ref().map(steps),
+            "excerpt": listing::excerpt(&files, source, finding.span()),
+        })
+    };
+    let count = |severity| report.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
+    let fatal = report.findings.iter().filter_map(|finding| actions_of(model, finding.path.as_ref()?).pop());
+    let notable: Vec<ActionId> = fatal.chain(wins.iter().flat_map(|win| actions_of(model, win))).collect();
+
+    let contents = json!({
+        "errors": count(Severity::Error), "warnings": count(Severity::Warning), "complete": report.complete,
+        "proved": report.proved, "undecided": report.undecided, "hardest": report.hardest,
+        "findings": Vec::from_iter(report.findings.iter().enumerate().map(finding)),
+        "wins": Vec::from_iter(wins.iter().map(|win| json!({ "ending": Game::after(model, win).ending(), "path": steps(win) }))),
+        "map": gallery::figure(pictures::map(model, &report, &afterwards()), source),
+        "chart": chart,
+        "graphs": graphs,
+        "actions": actions,
+        "nets": gallery::nets(model, source, &asked.concat(), &notable, &afterwards()),
+        "simulation": simulation,
+        "turns": turns,
+        "metrics": metrics,
+        "files": files,
+    });
+    Ok(page::render("report.html", source, &StoryData::of(model), contents))
+}
+
+fn metrics(model: &Model, turns: usize, wins: &[Path], budget: &Budget) -> Result<Vec<[String; 2]>, Diagnostic> {
+    let mut metrics = metrics::measure(model, &Measuring { turns, work: 1 << 22, ..Measuring::default() }, budget)?;
+    metrics.complexity.at_most = wins.iter().map(|win| win.steps.len()).chain(metrics.complexity.at_most).min();
+    Ok(metrics.rows())
+}
+
+fn steps(path: &Path) -> Json {
+    json!({ "turns": path.steps.len(), "transcript": path.abridged(limits::REPEATS_WRITTEN_OUT).join("\n") })
+}
+
+fn actions_of(model: &Model, path: &Path) -> Vec<ActionId> {
+    let mut game = Game::new(model, &path.start_luck, 0);
+    let play = |step: &crate::model::play::Step| {
+        model.action_for(&step.command, game.state()).inspect(|_| _ = game.play_step(step))
+    };
+    path.steps.iter().filter_map(play).collect()
+}
+
+fn actions(model: &Model, source: &Source, budget: &Budget) -> Option<Vec<Json>> {
+    let analysis = analyze::analyze(model, source, &Vec::from_iter(model.playable()), budget).ok()?;
+    let row = |action: &ActionReport| {
+        json!({
+            "name": analysis.action_names[action.id], "anchor": listing::anchor(source, model.actions[action.id].span),
+            "needs": action.needs(), "effects": action.effects(), "role": action.role(), "is_useless": action.useless.is_some(),
+        })
+    };
+    Some(analysis.actions.iter().map(row).collect())
+}
