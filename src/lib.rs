@@ -58,7 +58,11 @@ pub use base::limits;
 #[doc(hidden)]
 pub use base::{threshold, words};
 #[doc(hidden)]
-pub use questions::{puzzles, solve::wins};
+pub use questions::{
+    check::blame::{Suspect, Suspects},
+    puzzles,
+    solve::wins,
+};
 #[doc(hidden)]
 pub use shell::editor;
 

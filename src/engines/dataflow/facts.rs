@@ -4,6 +4,8 @@
 
 use crate::base::threshold::Threshold;
 use crate::model::program::*;
+use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 
 /// What is known at one point, sorted by variable. A variable that is not listed is ⊤: anything in its domain.
@@ -146,12 +148,16 @@ impl<'a> Evaluator<'a> {
 
     /// Every room that one of `things` may be inside, at any depth.
     pub fn surroundings(&self, facts: &Facts, things: &Values) -> Values {
-        let (mut all, mut newest) = (Values::none(), things.clone());
-        while !newest.is_empty() {
-            newest = self.locations(facts, &newest).without(&all);
-            all = all.union(&newest);
+        let (mut is_around, mut todo) = (FixedBitSet::new(), SmallVec::<[Value; 64]>::from_iter(things.iter()));
+        while let Some(inner) = todo.pop() {
+            for outer in self.get(facts, inner as VarId).iter() {
+                if !is_around.contains(outer as usize) {
+                    is_around.grow_and_insert(outer as usize);
+                    todo.push(outer);
+                }
+            }
         }
-        all
+        Values::from_ascending(is_around.ones().map(|outer| outer as Value))
     }
 
     pub fn test(&self, facts: &Facts, cond: &Cond) -> Outcomes {

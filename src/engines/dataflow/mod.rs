@@ -76,8 +76,10 @@ pub fn reduce<'m>(mut task: Task<'m>, passes: Passes, every_path: bool, budget: 
     Ok(task)
 }
 
-/// The task with each move's accurate match as its needs.
-pub fn with_needs<'m>(mut task: Task<'m>, budget: &Budget) -> Result<Task<'m>, Stop> {
+/// As much of [`reduce`] as holds from any state within a folded task's domains. It is also far quicker.
+pub fn focused<'m>(task: &Task<'m>, budget: &Budget) -> Result<Task<'m>, Stop> {
+    let task = purposeful(task, budget)?;
+    let mut task = Relevance::of(&task, Keep::AllMoves, budget)?.slice(&task);
     add_needs(&mut task, true, false, budget).map(|()| task)
 }
 

@@ -131,6 +131,9 @@ impl Landmarks {
         }
         let ((var, wanted), first) = (self.needs[need].clone(), self.all.len());
         let layers = self.steps(var).map_or(Ok(Some(Vec::new())), |steps| layers(steps, value, &wanted, budget))?;
+        const STEPS_FOR_A_LANDMARK: usize = 16;
+        budget.spend(STEPS_FOR_A_LANDMARK * layers.as_ref().map_or(0, Vec::len))?;
+        budget.hold(2 * first * size_of::<Landmark>())?;
         layers.iter().flatten().for_each(|rules| _ = self.add(rules, var));
         let chain = layers.map(|_| first..self.all.len());
         self.chains.insert((need, value), chain.clone());

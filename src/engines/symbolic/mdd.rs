@@ -3,8 +3,9 @@
 
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::{Value, Values};
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+
+use super::memo::{Memo, Shards};
+use hashbrown::HashMap;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
@@ -37,9 +38,8 @@ pub struct Mdd {
     footprints: Vec<Footprint>,
     edges: Vec<(Value, Set)>,
     starts: Vec<u32>,
-    unique: HashTable<Set>,
-    hasher: DefaultHashBuilder,
-    applied: HashMap<(SetOp, Set, Set), Set>,
+    unique: Shards<Set>,
+    applied: Memo<(SetOp, Set, Set), Set>,
 }
 
 impl Mdd {
@@ -48,18 +48,17 @@ impl Mdd {
             footprints: vec![0, Footprint::MAX],
             edges: Vec::new(),
             starts: vec![0; 3],
-            unique: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
-            applied: HashMap::new(),
+            unique: Shards::default(),
+            applied: Memo::default(),
         }
     }
 
-    /// Counts the tables twice, since they are copied to grow.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.edges[..])
             + size_of_val(&self.starts[..])
             + size_of_val(&self.footprints[..])
-            + 2 * (self.unique.allocation_size() + self.applied.allocation_size())
+            + self.unique.bytes()
+            + self.applied.bytes()
     }
 
     /// For walking a node's edges while adding others.
@@ -89,23 +88,22 @@ impl Mdd {
             return Ok(EMPTY);
         }
         budget.spend(new.len())?;
-        let Mdd { footprints, edges, starts, unique, hasher, .. } = self;
+        let Mdd { footprints, edges, starts, unique, .. } = self;
         let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
-        match unique.entry(hasher.hash_one(new), |node| stored(node) == new, |node| hasher.hash_one(stored(node))) {
-            Entry::Occupied(known) => Ok(*known.get()),
-            Entry::Vacant(slot) => {
-                let end = u32::try_from(edges.len() + new.len()).map_err(|_| Stop::Memory)?;
-                let node = *slot.insert(starts.len() as Set - 1).get();
-                edges.extend_from_slice(new);
-                starts.push(end);
-                let below = |&(value, child): &(Value, Set)| match child {
-                    END => footprint(value),
-                    _ => footprints[child as usize],
-                };
-                footprints.push(new.iter().map(below).fold(0, |all, one| all | one));
-                budget.hold(self.bytes()).map(|()| node)
-            }
+        let hash = unique.hasher().hash_one(new);
+        if let Some(&known) = unique.find(hash, |node| stored(node) == new) {
+            return Ok(known);
         }
+        let (node, end) = (starts.len() as Set - 1, u32::try_from(edges.len() + new.len()).map_err(|_| Stop::Memory)?);
+        unique.add(hash, node, |hasher, node| hasher.hash_one(stored(node)));
+        edges.extend_from_slice(new);
+        starts.push(end);
+        let below = |&(value, child): &(Value, Set)| match child {
+            END => footprint(value),
+            _ => footprints[child as usize],
+        };
+        footprints.push(new.iter().map(below).fold(0, |all, one| all | one));
+        budget.hold(self.bytes()).map(|()| node)
     }
 
     /// The set of one state, given its values top first.
@@ -122,7 +120,7 @@ impl Mdd {
             _ => {}
         }
         let key = if how == SetOp::Difference { (how, a, b) } else { (how, a.min(b), a.max(b)) };
-        if let Some(&known) = self.applied.get(&key) {
+        if let Some(known) = self.applied.get(&key) {
             return Ok(known);
         }
         let (mut left, mut right, mut edges) = (self.range(a), self.range(b), Edges::new());

@@ -8,6 +8,7 @@ mod ground;
 mod implied;
 mod layers;
 mod mdd;
+mod memo;
 mod merge;
 mod order;
 mod saturation;

@@ -4,6 +4,7 @@
 //! from higher up is applied to it. That keeps the sets on the way close in size to the result.
 
 use super::mdd::{EMPTY, END, Edges, Footprint, Mdd, Set, SetOp};
+use super::memo::Memo;
 use super::system::Change;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
@@ -51,7 +52,7 @@ pub struct Image<'a> {
     to_fixed_point: bool,
     starts: &'a [Starts],
     /// Results by set, link or none, and the set to stay within.
-    done: HashMap<(Set, Option<LinkId>, Set), Set>,
+    done: Memo<(Set, Option<LinkId>, Set), Set>,
 }
 
 pub struct Plan<'a> {
@@ -78,7 +79,7 @@ pub fn image(mdd: &mut Mdd, mut plan: Plan, from: Set, within: Set, budget: &Bud
         start.map_or(&mut starts.others, |value| starts.by_value.entry(value).or_default()).push(rule);
     }
     let Plan { links, direction, to_fixed_point, .. } = plan;
-    Image { mdd, links, budget, direction, to_fixed_point, starts: &starts, done: HashMap::new() }
+    Image { mdd, links, budget, direction, to_fixed_point, starts: &starts, done: Memo::default() }
         .all_rules(0, from, within)
 }
 
@@ -91,7 +92,7 @@ impl Image<'_> {
     fn all_rules(&mut self, level: usize, set: Set, within: Set) -> Result<Set, Stop> {
         if set == EMPTY || within == EMPTY || set == END {
             return Ok(if self.to_fixed_point && within != EMPTY { set } else { EMPTY });
-        } else if let Some(&known) = self.done.get(&(set, None, within)) {
+        } else if let Some(known) = self.done.get(&(set, None, within)) {
             return Ok(known);
         }
         let mut edges = Edges::new();
@@ -118,7 +119,7 @@ impl Image<'_> {
                 (_, false) => self.mdd.apply(SetOp::Intersection, set, within, self.budget),
             };
         };
-        if let Some(&known) = self.done.get(&(set, rule, within)) {
+        if let Some(known) = self.done.get(&(set, rule, within)) {
             return Ok(known);
         }
         let (mut edges, phase) = (Edges::new(), self.links[id as usize].phases[self.direction as usize]);
@@ -136,16 +137,18 @@ impl Image<'_> {
 
     /// Makes a node whose children are done, and closes it under the rules of its own level if that is wanted.
     fn finish(&mut self, level: usize, edges: Edges, key: (Set, Option<LinkId>, Set)) -> Result<Set, Stop> {
+        self.budget.tick()?;
         let (starts, within) = (&self.starts[level], key.2);
         let mut node = self.mdd.node(&edges, self.budget)?;
         if self.to_fixed_point && node != EMPTY && !(starts.by_value.is_empty() && starts.others.is_empty()) {
             // Many rules lead to the same node, and often to one that is closed already.
             let open = (node, None, within);
-            node = self.done.get(&open).copied().map_or_else(|| self.close(level, edges, within), Ok)?;
-            self.done.extend([(open, node), ((node, None, within), node)]);
+            node = self.done.get(&open).map_or_else(|| self.close(level, edges, within), Ok)?;
+            self.done.insert(open, node);
+            self.done.insert((node, None, within), node);
         }
         self.done.insert(key, node);
-        self.budget.hold(self.mdd.bytes() + 2 * self.done.allocation_size())?;
+        self.budget.hold(self.mdd.bytes() + self.done.bytes())?;
         Ok(node)
     }
 

@@ -110,6 +110,17 @@ impl Values {
         Values(self.0.iter().rev().map(|&(min, max)| (-max, -min)).collect())
     }
 
+    pub fn from_ascending(values: impl IntoIterator<Item = Value>) -> Values {
+        let mut runs = SmallVec::<[(Value, Value); 1]>::new();
+        for value in values {
+            match runs.last_mut() {
+                Some(last) if last.1 + 1 == value => last.1 = value,
+                _ => runs.push((value, value)),
+            }
+        }
+        Values(runs)
+    }
+
     pub fn from_runs(runs: impl IntoIterator<Item = (Value, Value)>) -> Values {
         let mut runs: SmallVec<[(Value, Value); 1]> = runs.into_iter().collect();
         runs.sort_by_key(|run| run.0);

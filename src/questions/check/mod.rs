@@ -3,7 +3,8 @@
 //! A check is a list of `obligation`s. The `scheduler` gives counted work to the `provers`, which settle them. `blame`
 //! says whose fault a dead end is, `explain` why it is one, and `errors` and `lints` put each kind of finding in words.
 
-mod blame;
+#[doc(hidden)]
+pub mod blame;
 mod coverage;
 mod directed;
 mod errors;

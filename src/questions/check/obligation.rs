@@ -7,6 +7,7 @@ use super::lints::{self, Lint};
 use super::{Checker, Finding};
 use crate::base::budget::Stop;
 
+use crate::model::play::Path;
 use crate::model::*;
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
@@ -61,6 +62,7 @@ pub struct Ledger {
     /// Some obligation that has been both proved and refuted.
     pub contradiction: Option<Obligation>,
     // What provers learn on the way, and leave for the others.
+    pub win: Option<Path>,
     /// Values that include all that each variable can have.
     pub domains: Option<Vec<Values>>,
     /// Values that include every position in which a turn can begin.

@@ -3,11 +3,11 @@
 
 use super::Checker;
 use crate::base::budget::{Budget, Stop};
-use crate::engines::dataflow;
-use crate::engines::search::{End, FfHeuristic, Greedy, Packed, Stats};
+use crate::engines::dataflow::{self, Evaluator, Facts, Reach};
+use crate::engines::search::{Better, End, FfHeuristic, Greedy, Packed, Stats, trim};
 use crate::model::play::{Game, Step};
 use crate::model::*;
-use crate::questions::solve::{self, Question, Shortcuts, Verdict, Witness};
+use crate::questions::solve::{self, Question, Shortcuts, Solution, Verdict, Witness};
 use hashbrown::HashMap;
 use std::rc::Rc;
 
@@ -24,18 +24,26 @@ pub struct Oracle<'a> {
     /// Only what bears on winning. It holds from any state within its domains.
     pub task: Task<'a>,
     heuristic: Option<FfHeuristic>,
+    /// The same with [`calmed`] stages, if that differs.
+    calm: Option<(Task<'a>, FfHeuristic)>,
     /// Each with the steps that it was given.
     known: HashMap<State, (Standing, u64)>,
 }
 
 impl<'a> Oracle<'a> {
-    pub(super) fn new(checker: &Checker<'a>, budget: &Budget) -> Result<Oracle<'a>, Stop> {
-        let task = dataflow::purposeful(&dataflow::folded(&checker.task(Watch::Nothing), budget)?, budget)?;
-        let task = dataflow::with_needs(
-            dataflow::Relevance::of(&task, dataflow::Keep::AllMoves, budget)?.slice(&task),
-            budget,
-        )?;
-        Ok(Oracle { model: checker.model, heuristic: FfHeuristic::new(&task, budget)?, task, known: HashMap::new() })
+    pub fn new(checker: &Checker<'a>, budget: &Budget) -> Result<Oracle<'a>, Stop> {
+        let task = dataflow::focused(&dataflow::folded(&checker.task(Watch::Nothing), budget)?, budget)?;
+        let calm = match calmed(&task) {
+            Some(calm) => FfHeuristic::new(&calm, budget)?.map(|heuristic| (calm, heuristic)),
+            None => None,
+        };
+        Ok(Oracle {
+            model: checker.model,
+            heuristic: FfHeuristic::new(&task, budget)?,
+            task,
+            calm,
+            known: HashMap::new(),
+        })
     }
 
     pub fn matters(&self, var: VarId) -> bool {
@@ -49,57 +57,119 @@ impl<'a> Oracle<'a> {
     /// Whether there is no win even in the delete relaxation, which is quickly known.
     pub fn is_plainly_dead(&mut self, read: impl Fn(VarId) -> Value, budget: &Budget) -> Result<bool, Stop> {
         let (Some(heuristic), domains) = (&mut self.heuristic, &self.task.domains) else { return Ok(false) };
-        Ok(read(self.model.ending) != WON
-            && !heuristic.may_reach(|var| domains[var].only().unwrap_or_else(|| read(var)), budget)?)
+        let seen = |var: VarId| domains[var].only().unwrap_or_else(|| read(var));
+        Ok(read(self.model.ending) != WON && !heuristic.may_reach(seen, budget)?)
     }
 
-    /// A loss counts as dead. It gives up after about `steps`.
+    /// A loss counts as dead. Each of its searches gives up after about `steps`.
     pub fn standing(&mut self, state: &State, steps: u64, budget: &Budget) -> Result<Standing, Stop> {
-        /// The greedy search alone, which needs no setting up, gets this part of the steps.
-        const QUICK_PART: u64 = 4;
         let seen = self.seen(state);
         match self.known.get(&seen) {
             Some((Standing::Unknown, tried)) if *tried < steps => {}
             Some((standing, _)) => return Ok(standing.clone()),
             None => {}
         }
-        let standing = if state[self.model.ending] == LOST || self.is_plainly_dead(|var| state[var], budget)? {
-            Standing::Dead
-        } else {
-            match budget.attempt(steps / QUICK_PART, |share| self.greedily(state, share))? {
-                None | Some(Standing::Unknown) => self.by_every_engine(state, &budget.share(steps)),
-                Some(standing) => standing,
-            }
-        };
-        budget.look()?;
+        let is_dead = state[self.model.ending] == LOST || self.is_plainly_dead(|var| state[var], budget)?;
+        let standing =
+            if is_dead { Standing::Dead } else { self.search(&Game::at(self.model, state.clone()), steps, budget)? };
         self.known.insert(seen, (standing.clone(), steps));
         Ok(standing)
     }
 
-    fn greedily(&self, state: &State, budget: &Budget) -> Result<Standing, Stop> {
-        let Some(heuristic) = self.heuristic.clone() else { return Ok(Standing::Unknown) };
-        budget.spend(self.task.moves.len() * SETTING_UP)?;
-        let (task, game) = (self.task.clone().from_state(self.seen(state)), Game::at(self.model, state.clone()));
-        let space = Packed::new(&task);
-        let End::Found(route) = Greedy::new(&space, &task, heuristic).finish(&mut Stats::default(), budget)? else {
-            return Ok(Standing::Dead);
+    fn search(&self, game: &Game, steps: u64, budget: &Budget) -> Result<Standing, Stop> {
+        /// With fewer steps, it is not worth setting up more than the greedy search.
+        const FEWEST_FOR_EVERY_ENGINE: u64 = 1 << 20;
+        /// Enough for most wins.
+        const A_GLANCE: u64 = 1 << 17;
+        let from_here = |task: &Task<'a>| task.clone().from_state(self.seen(game.state()));
+        let quickly = |(task, heuristic): (&Task<'a>, &FfHeuristic), steps: u64| {
+            budget.attempt(steps, |share| greedily(game, &from_here(task), heuristic.clone(), 0, share))
         };
-        let path = Witness::new(self.model, &task, &self.model.won(), Some(&game)).path(&space, &route);
-        Ok(path.map_or(Standing::Unknown, |(path, _)| Standing::Winnable(path.steps.into())))
-    }
-
-    fn by_every_engine(&self, state: &State, budget: &Budget) -> Standing {
-        let (task, game) = (self.task.clone().from_state(self.seen(state)), Game::at(self.model, state.clone()));
-        let question = Question { from: Some(&game), ..Question::default() };
-        let mut solution =
-            solve::answer(self.model, task, &question, Shortcuts::ANY_LENGTH, budget).unwrap_or_default();
-        match solution.paths.pop() {
-            Some(path) => Standing::Winnable(path.steps.into()),
-            None if solution.verdict == Verdict::Unwinnable => Standing::Dead,
-            None => Standing::Unknown,
+        let whole = self.heuristic.as_ref().map(|heuristic| (&self.task, heuristic));
+        let calm = self.calm.as_ref().map(|(task, heuristic)| (task, heuristic));
+        let long = steps.min(FEWEST_FOR_EVERY_ENGINE);
+        if let Some(first) = calm.or(whole) {
+            match quickly(first, long.min(A_GLANCE))? {
+                Some(Some(win)) => return Ok(Standing::Winnable(win.into())),
+                Some(None) if calm.is_none() => return Ok(Standing::Dead),
+                _ => {}
+            }
         }
+        // The passes see what the delete relaxation cannot: two tests that a turn must pass in the same room.
+        let domains = Reach::of(&from_here(&self.task), budget)?.domains;
+        if !Evaluator::new(&domains).test(&Facts::default(), &self.task.goal).can_hold {
+            return Ok(Standing::Dead);
+        }
+        for (tools, is_whole) in [(calm, false), (whole, true)] {
+            match tools.map(|tools| quickly(tools, long)).transpose()?.flatten() {
+                Some(Some(win)) => return Ok(Standing::Winnable(win.into())),
+                Some(None) if is_whole => return Ok(Standing::Dead),
+                _ => {}
+            }
+        }
+        if steps < FEWEST_FOR_EVERY_ENGINE && self.heuristic.is_some() {
+            return Ok(Standing::Unknown);
+        }
+        let question = Question { from: Some(game), ..Question::default() };
+        let solution =
+            solve::answer(self.model, from_here(&self.task), &question, Shortcuts::ANY_LENGTH, &budget.share(steps));
+        let Solution { verdict, mut paths, .. } = solution.unwrap_or_default();
+        budget.look()?;
+        Ok(match paths.pop() {
+            Some(path) => Standing::Winnable(path.steps.into()),
+            None if verdict == Verdict::Unwinnable => Standing::Dead,
+            None => Standing::Unknown,
+        })
     }
 }
 
-/// The steps that it takes to copy and compile a move.
-const SETTING_UP: usize = 64;
+/// The task in which a stage's luck does nothing wherever it can, if there is such luck. A thief who stays at home
+/// spares a search all the ways that he could go. Its wins are real, but that it has none proves nothing.
+pub fn calmed<'m>(task: &Task<'m>) -> Option<Task<'m>> {
+    let is_calmer = std::cell::Cell::new(false);
+    let calm = |mut stmt: Stmt| {
+        if let StmtKind::Chance { then, otherwise, .. } = &mut stmt.kind
+            && then.is_empty() != otherwise.is_empty()
+        {
+            let never = Stmt::ghost(StmtKind::Guard(Cond::Const(false), Failure::Refusal(None)));
+            *if then.is_empty() { otherwise } else { then } = vec![never];
+            is_calmer.set(true);
+        }
+        vec![stmt]
+    };
+    let after_turn = edited(&task.after_turn, &calm);
+    is_calmer.get().then(|| Task { after_turn, ..task.clone() })
+}
+
+/// Some win from where the check begins, with little effort to make it short.
+pub fn first_win(checker: &Checker, shortcuts: Shortcuts, budget: &Budget) -> Solution {
+    const STEPS_WHILE_CALM: u64 = 1 << 22;
+    let (task, question) = (checker.task(Watch::Nothing), Question { from: checker.asked.from, ..Question::default() });
+    let solve = |task: Task, budget: &Budget| {
+        solve::answer(checker.model, task, &question, shortcuts, budget).unwrap_or_default()
+    };
+    let calm = calmed(&task).map(|calm| solve(calm, &budget.share(STEPS_WHILE_CALM)));
+    calm.filter(|solution| !solution.paths.is_empty()).unwrap_or_else(|| solve(task, budget))
+}
+
+/// The turns from a game to the goal of a task that begins in its state, replayed; `None` is a proof that there are none.
+pub fn greedily(
+    game: &Game,
+    task: &Task,
+    heuristic: FfHeuristic,
+    trimming: u64,
+    budget: &Budget,
+) -> Result<Option<Vec<Step>>, Stop> {
+    const STEPS_TO_COMPILE_A_MOVE: usize = 64;
+    budget.spend(task.moves.len() * STEPS_TO_COMPILE_A_MOVE)?;
+    let space = Packed::new(task);
+    let End::Found(mut route) = Greedy::new(&space, task, heuristic).finish(&mut Stats::default(), budget)? else {
+        return Ok(None);
+    };
+    if trimming > 0 {
+        route = trim(&space, task, route, Better::Shorter, trimming, budget);
+    }
+    let (path, _) =
+        Witness::new(game.model(), task, &task.goal, Some(game)).path(&space, &route).map_err(|_| Stop::Work)?;
+    Ok(Some(path.steps))
+}

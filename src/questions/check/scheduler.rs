@@ -39,10 +39,11 @@ struct Turn<'p, 'a> {
 /// By how much each round's work is more than the last's.
 const GROWTH: u64 = 4;
 const UNLIMITED: u64 = u64::MAX;
+const AN_EASY_PROOF: Threshold<u64> = Threshold { usual: 1 << 22, tiny: 1 << 8 };
 /// The second lane's first round: enough for a tour, and then mostly hunting.
 const FOR_A_TOUR: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 6 };
-const FOR_HUNTING: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 8 };
-const FOR_A_FIRST_TRY: Threshold<u64> = Threshold { usual: 1 << 22, tiny: 1 << 8 };
+const FOR_HUNTING: Threshold<u64> = Threshold { usual: 1 << 25, tiny: 1 << 8 };
+const FOR_A_FIRST_TRY: Threshold<u64> = Threshold { usual: 1 << 21, tiny: 1 << 8 };
 /// The most that a warning gets while errors may be waiting to be found.
 const FOR_A_HEAD_START: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 10 };
 /// Warnings follow every flag that picks a text, so they can be far harder than the errors. Afterwards they get this
@@ -52,27 +53,37 @@ const BESIDES: u64 = 1 << 25;
 /// Past this, the over-approximation is tried before the exact state space.
 const VERY_MANY_VARIABLES: Threshold = Threshold { usual: 600, tiny: 12 };
 
+/// What the first lane tells the second. They change what the second does next, and never what comes of the two.
+#[derive(Default)]
+struct Signals {
+    /// The proof is taking long, so hunting is now more urgent than the warnings.
+    is_hard: AtomicBool,
+    /// The proof has left no error open.
+    is_settled: AtomicBool,
+    /// Nor is there a win, so what the second lane has done is of no use.
+    has_no_win: AtomicBool,
+}
+
 pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> Ledger {
-    // The second lane stops hunting when the proof leaves no error open, and stops altogether if there is no win.
-    let (errors_are_settled, has_no_win) = (AtomicBool::new(false), AtomicBool::new(false));
+    let signals = Signals::default();
     let (for_the_second, beside) = (budget.memory() / 8, ledger.clone());
     let mut exact = Exact::default();
     let ((), beside) = budget.side_by_side(
         |budget| {
-            let budget = &budget.beside(for_the_second);
+            let budget = &budget.beside(for_the_second).raising(&signals.is_hard, AN_EASY_PROOF.get());
             with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, budget));
             let lacks_a_replay = ledger.findings().any(|finding| finding.lacks_its_replay());
             let is_settled = ledger.open(|open| exact.decides(checker, open)).is_empty() && !lacks_a_replay;
-            errors_are_settled.store(is_settled, Ordering::Relaxed);
-            has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
+            signals.has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
+            signals.is_settled.store(is_settled, Ordering::Relaxed);
+            signals.is_hard.fetch_or(!is_settled || ledger.is_winnable() == Some(false), Ordering::Relaxed);
         },
         |budget| {
             let budget = budget.beside(budget.memory() - for_the_second);
-            let [errors, warnings] = [&errors_are_settled, &has_no_win].map(|flag| budget.clone().called_off_by(flag));
-            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, &errors, &warnings))
+            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, &signals, &budget))
         },
     );
-    if !has_no_win.into_inner() {
+    if !signals.has_no_win.load(Ordering::Relaxed) {
         ledger.absorb(beside);
     }
     with_deep_stack(&checker.model.signature, || finish(checker, &mut exact, &mut ledger, budget));
@@ -88,20 +99,27 @@ fn prove<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, 
     }
 }
 
-fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, errors: &Budget<'a>, warnings: &Budget<'a>) -> Ledger {
+fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, signals: &'a Signals, budget: &Budget<'a>) -> Ledger {
+    let [easy, errors, warnings] = &[&signals.is_hard, &signals.is_settled, &signals.has_no_win]
+        .map(|signal| budget.clone().called_off_by(signal));
     let (first_try, head_start) = (FOR_A_FIRST_TRY.get(), FOR_A_HEAD_START.get());
     let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races);
     let (mut hunter, mut goals, mut untimed, mut claims) = (Hunter::default(), Goals, Untimed, Claims);
-    let turns = vec![
+    let while_it_is_easy = vec![
         Turn::once(&mut dataflow, UNLIMITED, warnings),
         Turn::once(&mut text, UNLIMITED, warnings),
         Turn::once(&mut tour, FOR_A_TOUR.get(), warnings),
-        Turn::rounds(&mut marks, first_try, head_start, warnings),
-        Turn::rounds(&mut races, first_try, head_start, warnings),
-        Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
-        Turn::rounds(&mut hunter, FOR_HUNTING.get(), UNLIMITED, errors),
+        Turn::once(&mut marks, head_start, easy),
+        Turn::once(&mut races, head_start, easy),
+    ];
+    run(checker, &mut ledger, while_it_is_easy);
+    let turns = vec![
         Turn::rounds(&mut goals, first_try, UNLIMITED, errors),
+        Turn::rounds(&mut hunter, FOR_HUNTING.get(), UNLIMITED, errors),
+        Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
         Turn::rounds(&mut untimed, first_try, UNLIMITED, errors),
+        Turn::rounds(&mut marks, first_try, head_start, errors),
+        Turn::rounds(&mut races, first_try, head_start, errors),
     ];
     run(checker, &mut ledger, turns);
     ledger

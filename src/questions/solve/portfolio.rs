@@ -13,6 +13,7 @@ use crate::model::Task;
 /// States in one round, which takes about as long as a round of the greedy search.
 const BREADTH_STEPS: usize = 10_000;
 const SHORTEST_STEPS: usize = 4_000;
+const STEPS_FOR_A_SHORT_TRY: u64 = 1 << 23;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
 /// have grown by this factor.
 const SYMBOLIC_EVERY: u64 = 4;
@@ -71,13 +72,18 @@ impl<'a, S: Space> Portfolio<'a, S> {
         match heuristic_space {
             Some(space) if wants_a_proof => {
                 self.shortest = Shortest::new(space, self.task, 1 << 22, self.budget)?;
-                self.advance_to_the_shortest(SHORTEST_STEPS)?;
+                self.advance_to_the_shortest(SHORTEST_STEPS, self.budget)?;
             }
             // In a plain story, the shortest win is found sooner than another can be trimmed.
             Some(space) if self.task.chances().is_empty() => {
-                self.shortest = Shortest::new(space, self.task, 1 << 16, self.budget)?;
-                self.advance_to_the_shortest(1)?;
-                self.advance_to_the_shortest((5 * self.solution.at_least).clamp(SHORTEST_STEPS / 4, SHORTEST_STEPS))?;
+                self.budget.attempt(STEPS_FOR_A_SHORT_TRY, |share| {
+                    self.shortest = Shortest::new(space, self.task, 1 << 16, share)?;
+                    self.advance_to_the_shortest(1, share)?;
+                    self.advance_to_the_shortest(
+                        (5 * self.solution.at_least).clamp(SHORTEST_STEPS / 4, SHORTEST_STEPS),
+                        share,
+                    )
+                })?;
                 self.shortest = None;
             }
             _ => {}
@@ -92,7 +98,7 @@ impl<'a, S: Space> Portfolio<'a, S> {
         let (mut rounds, mut next_attempt) = (0, SYMBOLIC_EVERY);
         while !self.is_over() {
             self.advance_greedily()?;
-            self.advance_to_the_shortest(SHORTEST_STEPS)?;
+            self.advance_to_the_shortest(SHORTEST_STEPS, self.budget)?;
             self.advance_evenly()?;
             rounds += 1;
             if heuristic_space.is_some() && rounds == next_attempt {
@@ -164,11 +170,11 @@ impl<'a, S: Space> Portfolio<'a, S> {
         Ok(())
     }
 
-    fn advance_to_the_shortest(&mut self, steps: usize) -> Result<(), Stop> {
+    fn advance_to_the_shortest(&mut self, steps: usize, budget: &Budget) -> Result<(), Stop> {
         let Some(mut search) = self.shortest.take().filter(|_| !self.is_over()) else { return Ok(()) };
         let too_deep = self.question.max_depth.map_or(usize::MAX, |most| most.saturating_add(1));
         let too_long = self.best.as_ref().map_or(too_deep, |route| route.actions.len());
-        let end = search.advance(steps, too_long, self.bytes(), &mut self.solution.stats, self.budget);
+        let end = search.advance(steps, too_long, self.bytes(), &mut self.solution.stats, budget);
         self.solution.at_least = self.solution.at_least.max(search.at_least.min(too_long));
         match end? {
             None if search.at_least >= too_deep && self.best.is_none() => return Err(Stop::Depth),

@@ -277,6 +277,11 @@ impl<'b> Explorer<'b> {
         (0..self.system.phase).map(|var| self.merges.members(var, &values[var])).collect()
     }
 
+    /// The size of a set's diagram.
+    pub fn edges_in(&self, set: Set) -> usize {
+        self.mdd.levels(set).iter().flatten().map(|&node| self.mdd.edges(node).len()).sum()
+    }
+
     pub fn count(&self, set: Set) -> BigUint {
         self.mdd.count(set)
     }

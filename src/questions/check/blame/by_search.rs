@@ -7,8 +7,9 @@ use crate::base::budget::Budget;
 use crate::engines::dataflow;
 use crate::model::interpreter::WhatIf;
 use crate::model::*;
+use crate::questions::check::explain::fate::{self, Fate};
 use crate::questions::check::explain::replayed_luck;
-use crate::questions::check::oracle::{Oracle, Standing};
+use crate::questions::check::oracle::{Oracle, Standing, calmed};
 use crate::questions::check::witness::{Found, Shown};
 use crate::questions::check::{Blame, Checker};
 use crate::questions::solve::is_reachable;
@@ -118,7 +119,13 @@ impl<'a> Judge<'_, 'a> {
             initial: moment.state.clone(),
             ..self.task.clone()
         };
-        let always = self.decide(suspects.absent(&rest, held))?;
+        let absent = suspects.absent(&rest, held);
+        if let Some(calm) = calmed(&absent)
+            && self.decide(calm)? == Some(true)
+        {
+            return Ok(Some(true));
+        }
+        let always = self.decide(absent)?;
         if always == Some(true) || held.is_empty() {
             return Ok(always);
         }
@@ -145,7 +152,14 @@ impl<'a> Judge<'_, 'a> {
         let playing = Task { goal: model.playing().negated(), ..self.task.clone().from_state(end.clone()) };
         let waiting = Task { moves: vec![idle_turn(model.actions.len(), &playing)], ..playing.clone() };
         let Some(time_ends_it) = self.decide(waiting)? else { return Ok(None) };
-        let lingers = !time_ends_it || self.decide(playing)? == Some(false);
+        let wanders = match time_ends_it {
+            true => false,
+            false => match fate::of(&dataflow::sliced(&self.task, self.budget)?, end, self.budget)? {
+                Some(fate) => fate == Fate::Wanders,
+                None => return Ok(None),
+            },
+        };
+        let lingers = wanders || self.decide(playing)? == Some(false);
         Ok(Some(if lingers { Verdict::Blamed(named, Blame::Clock) } else { Verdict::Deadline(named) }))
     }
 }

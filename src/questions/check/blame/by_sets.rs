@@ -411,20 +411,30 @@ impl<'j, 'a> Judge<'j, 'a> {
         Ok(())
     }
 
-    /// Of all that can follow `lost`, what can lead to a dead end that time alone would never end, or that nothing could.
+    /// Of all that can follow `lost`, what can lead to where nothing could end the story, or to where time alone would
+    /// not and the player can go on for ever.
     fn may_linger(&mut self, lost: Set) -> Result<Set, Stop> {
-        let (real, explorer) = (self.rules.within(&[], None), &mut self.space.explorer);
+        let (model, real, explorer) = (self.checker.model, self.rules.within(&[], None), &mut self.space.explorer);
         let [play, waiting] = [&self.rules.commands, &self.rules.idle_turns].map(|first| [&first[..], &real].concat());
         let future = explorer.reach(Rules::Listed(&play), lost, None)?;
         let idle = explorer.idle(future)?;
-        let mut ending = idle;
-        for rules in [&play, &waiting] {
+        let mut never_ended_by = |rules: &[usize]| {
             let onward = explorer.reach(Rules::Listed(rules), idle, None)?;
             let ended = explorer.select(onward, &[(explorer.system.phase, Values::one(ENDED))])?;
             let can_end = explorer.reach_back(Rules::Listed(rules), ended, onward)?;
-            ending = explorer.intersection(ending, can_end)?;
+            explorer.without(idle, can_end)
+        };
+        let (endless, mut timeless) = (never_ended_by(&play)?, never_ended_by(&waiting)?);
+        let is_a_turn = |&rule: &usize| explorer.label(rule).action.is_some_and(|action| !model.is_a_glance(action));
+        let turns = Vec::from_iter(self.rules.commands.iter().copied().filter(is_a_turn));
+        loop {
+            let on_the_way = explorer.reach_back(Rules::Listed(&real), timeless, future)?;
+            let staying = explorer.step_back(Rules::Listed(&turns), on_the_way, timeless)?;
+            if std::mem::replace(&mut timeless, staying) == staying {
+                break;
+            }
         }
-        let limbo = explorer.without(idle, ending)?;
+        let limbo = explorer.union(endless, timeless)?;
         explorer.reach_back(Rules::Listed(&play), limbo, future)
     }
 

@@ -96,7 +96,13 @@ fn errors<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Le
         let finding = unwinnable::finding(checker, if exact { Some(space) } else { None }, &budget);
         unwinnable::report(checker, ledger, finding);
     }
-    statements(checker, space, ledger)?;
+    // The other lane has more ways to find a long replay of a statement.
+    const STEPS_FOR_REPLAYS: u64 = 1 << 24;
+    let whole = space.explorer.budget.clone();
+    space.explorer.budget = whole.share(STEPS_FOR_REPLAYS + whole.spent());
+    let settled = statements(checker, space, ledger);
+    space.explorer.budget = whole;
+    settled?;
     for obligation in ledger.open(|open| is_in_the_state_space(checker, open)) {
         let Obligation::Claim(claim) = obligation else { continue };
         match assertion::failure_in(checker, space, claim)? {
@@ -166,11 +172,16 @@ pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: 
         return Ok(());
     }
     let mut direct = by_sets::on_actions(checker, space)?;
+    if direct.is_empty() {
+        ledger.prove_the_rest(Obligation::is_about_dead_ends);
+        return Ok(());
+    }
+    let real = space.task.clone();
     let others = by_sets::others(checker, space, &direct)?;
     if others.is_empty() {
         ledger
             .prove_the_rest(|own| own.is_about_dead_ends() && direct.keys().all(|verdict| verdict.obligation() != own));
-        return report(checker, space, direct, ledger);
+        return report(checker, space, &real, direct, ledger);
     }
     let is_of_an_action = |verdict: &Verdict| matches!(verdict, Verdict::Blamed(Suspect::Action(_), _));
     let unsure: Verdicts = direct.extract_if(.., |verdict, _| is_of_an_action(verdict)).collect();
@@ -178,12 +189,12 @@ pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: 
     ledger
         .prove_the_rest(|own| matches!(own, Obligation::Harmless(suspect @ Suspect::Action(_)) if is_cleared(suspect)));
     let sure = Vec::from_iter(direct.keys().map(|verdict| verdict.obligation()));
-    report(checker, space, direct, ledger)?;
+    report(checker, space, &real, direct, ledger)?;
     match by_sets::on_everything(checker, space, &others) {
         Ok((mut space, verdicts)) => {
             let is_found = |own| sure.contains(&own) || verdicts.keys().any(|verdict| verdict.obligation() == own);
             ledger.prove_the_rest(|own| own.is_about_dead_ends() && !is_found(own));
-            report(checker, &mut space, verdicts, ledger)
+            report(checker, &mut space, &real, verdicts, ledger)
         }
         Err(stop) if space.explorer.over_approximates() => Err(stop),
         Err(stop) => one_by_one(checker, space, unsure, ledger).and(Err(stop)),
@@ -193,6 +204,7 @@ pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: 
 fn report<'a>(
     checker: &Checker<'a>,
     space: &mut StateSpace<'a>,
+    real: &Task,
     mut verdicts: Verdicts,
     ledger: &mut Ledger,
 ) -> Result<(), Stop> {
@@ -219,8 +231,11 @@ fn report<'a>(
         if oracle.is_none() {
             oracle = Oracle::new(checker, &budget).ok();
         }
-        let explained =
-            |shown: Shown<'a>| dead_end::finding(checker, verdict, &shown, oracle.as_mut(), &space.task, &budget);
+        // Whose fault a dead end is can only be seen from its replay, which the other lane may have.
+        if let Err(stop @ (Stop::Time | Stop::Interrupted)) = shown {
+            return Err(stop);
+        }
+        let explained = |shown: Shown<'a>| dead_end::finding(checker, verdict, &shown, oracle.as_mut(), real, &budget);
         let shown = shown.map(|shown| shown.map(explained));
         settle(checker, space, ledger, obligation, shown, || dead_end::bare(checker, verdict, None));
     }

@@ -200,13 +200,17 @@ impl<'a> Comparison<'_, 'a> {
     /// Splits `set`, depth first, by each variable that the action's turn reads.
     fn among(&mut self, action: ActionId, set: Set) -> Found<(Shown<'a>, String)> {
         let (model, scope) = (self.silent, &self.silent.actions[action].scope);
+        let distinctions = Distinctions::of(model, action);
         let mut todo =
             vec![(self.space.explorer.select(set, &[(POSITION, scope.clone())])?, vec![(POSITION, scope.clone())])];
         while let Some((set, cube)) = todo.pop() {
             if set == EMPTY {
                 continue;
             }
-            self.space.explorer.budget.spend(STEPS_FOR_A_VARIABLE * model.vars.len())?;
+            self.space
+                .explorer
+                .budget
+                .spend(STEPS_FOR_A_VARIABLE * model.vars.len() + self.space.explorer.edges_in(set))?;
             let mut possible = self.space.explorer.values_in(set);
             for (var, values) in possible.iter_mut().enumerate() {
                 if model.vars[var].kind.is_temporary() || var == model.ending {
@@ -220,18 +224,28 @@ impl<'a> Comparison<'_, 'a> {
                 continue;
             };
             let (read, differs) = match room_inside_itself(model, &state) {
-                Some(_) => ((0..model.rooms).collect(), false),
+                Some(_) => {
+                    let unsettled = (0..model.rooms).find_map(|room| Some((room, halves(&possible[room])?)));
+                    todo.extend(
+                        unsettled
+                            .into_iter()
+                            .flat_map(|(room, parts)| parts.map(|part| (set, [&cube[..], &[(room, part)]].concat()))),
+                    );
+                    continue;
+                }
                 None => self.compare(&state, action)?,
             };
-            if let Some(&var) = read.iter().find(|&&var| possible[var].len() > 1) {
-                for part in halves(&possible[var]) {
+            if let Some((var, parts)) =
+                read.iter().find_map(|&var| Some((var, distinctions.split(var, &possible[var])?)))
+            {
+                for part in parts {
                     let is_followed = self.space.task.domains[var].only().is_none();
                     let subset =
                         if is_followed { self.space.explorer.select(set, &[(var, part.clone())])? } else { set };
                     todo.push((subset, [&cube[..], &[(var, part)]].concat()));
                 }
             } else if differs {
-                let facts = read.iter().map(|&var| Cond::Is(var, Values::one(state[var])));
+                let facts = read.iter().map(|&var| Cond::Is(var, possible[var].clone()));
                 let goal = Cond::all(facts.chain([Cond::Is(POSITION, scope.clone()), model.playing()]));
                 if let Some(game) = self.checker.play_to(goal, true, &self.space.explorer.spare())? {
                     return self.shown(Some((&game, action)))?.map_or(Err(Stop::Work), |shown| Ok(Some(shown)));
@@ -285,11 +299,63 @@ impl<'a> Comparison<'_, 'a> {
 /// About what it takes to read a variable's values off a set.
 const STEPS_FOR_A_VARIABLE: usize = 8;
 
+/// What a turn can tell apart among the values of each variable.
+struct Distinctions {
+    /// The sets that it is tested against, and the constants that it is given.
+    tests: HashMap<VarId, Vec<Values>>,
+    /// Those that are used in any other way, so that each value is a case of its own.
+    exact: HashSet<VarId>,
+}
+
+impl Distinctions {
+    fn of(model: &Model, action: ActionId) -> Distinctions {
+        let mut distinctions = Distinctions { tests: HashMap::new(), exact: HashSet::new() };
+        for piece in model.pieces(action) {
+            walk(piece, &model.routines, &mut |stmt| match &stmt.kind {
+                StmtKind::Set(var, Expr::Const(value)) => {
+                    distinctions.tests.entry(*var).or_default().push(Values::one(*value))
+                }
+                StmtKind::Set(var, value) => {
+                    distinctions.exact.insert(*var);
+                    value.each_read(&mut |read| distinctions.add_read(model, read));
+                }
+                StmtKind::Guard(cond, _) => distinctions.add(model, cond),
+                StmtKind::If(arms, _) => arms.iter().for_each(|(cond, _)| distinctions.add(model, cond)),
+                _ => {}
+            });
+        }
+        distinctions
+    }
+
+    fn add(&mut self, model: &Model, cond: &Cond) {
+        match cond {
+            Cond::Is(var, values) => self.tests.entry(*var).or_default().push(values.clone()),
+            Cond::All(parts) | Cond::Any(parts) => parts.iter().for_each(|part| self.add(model, part)),
+            _ => cond.each_read(&mut |read| self.add_read(model, read)),
+        }
+    }
+
+    fn add_read(&mut self, model: &Model, read: Read) {
+        match read {
+            Read::Var(var) => _ = self.exact.insert(var),
+            Read::AnyHolder => self.exact.extend(0..model.rooms),
+        }
+    }
+
+    /// `None` if the turn treats all the values alike.
+    fn split(&self, var: VarId, values: &Values) -> Option<[Values; 2]> {
+        let mut sides =
+            self.tests.get(&var).into_iter().flatten().map(|test| [values.intersection(test), values.without(test)]);
+        let by_a_test = sides.find(|sides| sides.iter().all(|side| !side.is_empty()));
+        if by_a_test.is_none() && self.exact.contains(&var) { halves(values) } else { by_a_test }
+    }
+}
+
 /// The greater half first, so that a stack gives the lesser values first.
-fn halves(values: &Values) -> [Values; 2] {
-    let (least, most) = values.bounds().unwrap_or_default();
+fn halves(values: &Values) -> Option<[Values; 2]> {
+    let (least, most) = values.bounds().filter(|(least, most)| least < most)?;
     let lesser = values.intersection(&Values::at_most(least + (most - least) / 2));
-    [values.without(&lesser), lesser]
+    Some([values.without(&lesser), lesser])
 }
 
 /// How a turn that is kept would end otherwise if the second script went first, with each `chance` going as it did.

@@ -3,7 +3,8 @@
 use super::prelude::*;
 use crate::model::interpreter::{Luck, Turn, Verdict, every_luck};
 use crate::model::play::{Game, Path};
-use crate::questions::solve::{Question, Shortcuts, solve_with};
+use crate::questions::check::oracle::first_win;
+use crate::questions::solve::Shortcuts;
 use hashbrown::HashSet;
 use std::collections::VecDeque;
 
@@ -87,8 +88,8 @@ impl Tourist<'_> {
             return Ok(());
         }
         let shortcuts = Shortcuts { only_searches: true, ..Shortcuts::ANY_LENGTH };
-        let solution = solve_with(model, &Question::default(), shortcuts, &whole.share(whole.steps_left() / 2));
-        let Some(win) = solution.unwrap_or_default().paths.pop() else { return Ok(()) };
+        let solution = first_win(self.checker, shortcuts, &whole.share(whole.steps_left() / 2));
+        let Some(win) = solution.paths.into_iter().next() else { return Ok(()) };
         along(self.checker, &win, self.ledger);
         let mut game = Game::new(model, &win.start_luck, 0);
         self.queue.clear();
@@ -97,6 +98,7 @@ impl Tourist<'_> {
             self.queue.push_back(game.state().clone());
             game.play_step(step);
         }
+        self.ledger.win = Some(win);
         self.explore(whole)
     }
 

@@ -9,7 +9,7 @@ use crate::questions::check::Checker;
 use crate::questions::check::oracle::Oracle;
 use crate::questions::check::witness::{Shown, TRIMMING};
 use crate::questions::solve::Witness;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 /// A state, and the action that led to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,9 +33,12 @@ pub struct Ground<'a> {
     pub dice: fastrand::Rng,
     /// The moves that change something that bears on winning, other than by walking, taking or dropping.
     deeds: HashSet<ActionId>,
-    /// For each variable, whether time changes it.
-    pub is_timed: Vec<bool>,
-    pub clocks: Vec<VarId>,
+    /// The variables that the stages write, and those that each move does.
+    timed: Vec<VarId>,
+    written: HashMap<ActionId, Vec<VarId>>,
+    clocks: Vec<VarId>,
+    /// Those, and the variables that say whether they run.
+    clockwork: Vec<VarId>,
     has_luck: bool,
     all: Turns,
     rolled: Turns,
@@ -54,15 +57,20 @@ impl<'a> Ground<'a> {
             });
             is_a_deed
         };
-        let mut is_timed = vec![false; task.domains.len()];
-        task.writes(&task.after_turn).into_iter().for_each(|var| is_timed[var] = true);
-        let clocks = checker.suspects.holdable.iter().filter_map(|&suspect| Some(checker.suspects.clock(suspect)?.var));
+        let timed = task.writes(&task.after_turn);
+        let clocks = checker.suspects.holdable.iter().filter_map(|&suspect| checker.suspects.clock(suspect));
+        let clocks = Vec::from_iter(clocks.filter(|clock| timed.contains(&clock.var)));
         let (space, mut dice) = (Packed::new(&task), fastrand::Rng::with_seed(0));
         Ok(Ground {
             model: checker.model,
             deeds: task.moves.iter().filter(is_a_deed).map(|candidate| candidate.action).collect(),
-            clocks: clocks.filter(|&var| is_timed[var]).collect(),
-            is_timed,
+            clocks: clocks.iter().map(|clock| clock.var).collect(),
+            clockwork: clocks
+                .iter()
+                .flat_map(|clock| clock.running.iter().map(|test| test.0).chain([clock.var]))
+                .collect(),
+            timed,
+            written: task.moves.iter().map(|candidate| (candidate.action, task.writes(&candidate.body))).collect(),
             has_luck: !task.chances().is_empty(),
             pool: Pool::new(space.width()),
             all: Turns::default(),
@@ -79,6 +87,43 @@ impl<'a> Ground<'a> {
 
     pub fn is_a_deed(&self, action: ActionId) -> bool {
         self.deeds.contains(&action)
+    }
+
+    pub fn own_move(&self, action: ActionId) -> Option<&Move> {
+        self.task.moves.binary_search_by_key(&action, |candidate| candidate.action).ok().map(|at| &self.task.moves[at])
+    }
+
+    /// Whether it only puts a thing somewhere in the story, as into a box.
+    pub fn only_moves_things(&self, action: ActionId) -> bool {
+        let mut only_moves = true;
+        walk_own(self.own_move(action).map_or(&[], |own| &own.body), &self.task.routines, &mut |stmt| {
+            if let StmtKind::Set(var, value) = &stmt.kind {
+                let role = self.task.signature.roles[*var];
+                only_moves &= role.is_temporary() || role == Role::Place && *value != Expr::thing(ROOT);
+            }
+        });
+        only_moves
+    }
+
+    /// Whether it winds, starts or stops a clock.
+    pub fn touches_a_clock(&self, action: ActionId) -> bool {
+        let mut touches = false;
+        walk_own(self.own_move(action).map_or(&[], |own| &own.body), &self.task.routines, &mut |stmt| {
+            touches |= matches!(stmt.kind, StmtKind::Set(var, _) if var != POSITION && self.clockwork.contains(&var));
+        });
+        touches
+    }
+
+    /// The moves that may take a counter out of its bounds.
+    pub fn counting(&self) -> Vec<ActionId> {
+        let counts = |candidate: &&Move| {
+            let mut counts = false;
+            walk(&candidate.body, &self.task.routines, &mut |stmt| {
+                counts |= matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::OutOfBounds(_))))
+            });
+            counts
+        };
+        self.task.moves.iter().filter(counts).map(|candidate| candidate.action).collect()
     }
 
     /// Up to `most` of each declaration's deeds, since a set may make very many.
@@ -110,6 +155,22 @@ impl<'a> Ground<'a> {
         let mut vars = Vec::new();
         self.space.differences(self.pool.get(a), self.pool.get(b), |var| vars.push(var));
         vars
+    }
+
+    /// What a turn has changed, of all that its action itself can.
+    pub fn effects(&self, from: StateId, visit: Visit) -> Vec<VarId> {
+        let mut changed = self.differing(from, visit.state);
+        changed.retain(|var| self.written[&visit.action].contains(var));
+        changed
+    }
+
+    /// Takes the turns after the last tick of any clock off a trail, but never goes back to before `first`.
+    pub fn back_to_the_last_tick(&self, trail: &mut Trail, first: usize) {
+        let ticks =
+            |pair: &[Visit]| self.differing(pair[0].state, pair[1].state).iter().any(|var| self.clocks.contains(var));
+        if let Some(last) = trail[first..].windows(2).rposition(ticks) {
+            trail.truncate(first + last + 2);
+        }
     }
 
     /// The trail of no turns that a path goes on from.
@@ -156,6 +217,15 @@ impl<'a> Ground<'a> {
         Ok(nearest.is_some())
     }
 
+    /// Whether the rest of a win still wins after a trail, passing over what is refused.
+    pub fn still_wins(&mut self, trail: &[Visit], rest: &[Visit], budget: &Budget) -> Result<bool, Stop> {
+        let mut trail = trail[trail.len() - 1..].to_vec();
+        for &visit in rest {
+            self.follow(&mut trail, visit, budget)?;
+        }
+        Ok(self.value(end(&trail), self.model.ending) == WON)
+    }
+
     /// Takes an action until it is refused, changes nothing but the time, or would end the story.
     pub fn repeat(&mut self, trail: &mut Trail, action: ActionId, most: usize, budget: &Budget) -> Result<(), Stop> {
         /// Luck may leave things as they were a few times over.
@@ -168,7 +238,7 @@ impl<'a> Ground<'a> {
             else {
                 break;
             };
-            if seen.insert(visit.state) && self.differing(from, visit.state).iter().any(|&var| !self.is_timed[var]) {
+            if seen.insert(visit.state) && !self.effects(from, visit).is_empty() {
                 trail.push(visit);
                 idle = 0;
             } else if idle == PATIENCE {
@@ -201,17 +271,19 @@ impl<'a> Ground<'a> {
     pub fn idle(&mut self, trail: &mut Trail, most: usize, budget: &Budget) -> Result<bool, Stop> {
         /// Long enough for a day to go round.
         const PATIENCE: usize = 48;
-        let mut still = 0;
+        let (mut still, mut wait) = (0, self.space.wait(self.pool.get(end(trail))));
         for _ in 0..most {
             let from = end(trail);
-            let mut turns = self.rolled_turns(from, self.space.wait(self.pool.get(from)), budget)?;
+            let mut turns = self.rolled_turns(from, wait, budget)?;
+            if turns.is_empty() && wait.take().is_some() {
+                continue;
+            }
             turns.retain(|visit| {
                 self.model.actions[visit.action].takes_time && self.value(visit.state, self.model.ending) != WON
             });
             self.dice.shuffle(&mut turns);
             let fuss = |visit: &Visit| {
-                let changed =
-                    self.differing(from, visit.state).into_iter().filter(|&var| !self.is_timed[var] || var == POSITION);
+                let changed = self.effects(from, *visit).into_iter();
                 (self.is_a_deed(visit.action), changed.map(|var| 1 + usize::from(var == POSITION)).sum::<usize>())
             };
             let Some(visit) = turns.iter().copied().min_by_key(fuss).filter(|visit| !self.is_a_deed(visit.action))
@@ -220,11 +292,13 @@ impl<'a> Ground<'a> {
             };
             if !self.is_playing(visit.state) {
                 return Ok(true);
+            } else if fuss(&visit).1 == 0 {
+                wait = Some(visit.action);
             }
             trail.push(visit);
             let changed = self.differing(from, visit.state);
             still = if changed.iter().any(|var| self.clocks.contains(var)) { 0 } else { still + 1 };
-            if still == PATIENCE || still > 1 && !changed.iter().any(|&var| self.is_timed[var]) && !self.has_luck {
+            if still == PATIENCE || still > 1 && !changed.iter().any(|var| self.timed.contains(var)) && !self.has_luck {
                 break;
             }
         }
@@ -247,7 +321,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// A trail to the same state, without loops or detours.
+    /// A trail to the same state, or from a win to a win, without loops or detours.
     pub fn tightened(&mut self, trail: &[Visit], budget: &Budget) -> Trail {
         let mut direct: Trail = Vec::new();
         for &visit in trail {
@@ -258,7 +332,7 @@ impl<'a> Ground<'a> {
         }
         let (mut route, wanted) = (self.route(&direct), self.pool.get(end(trail)).to_vec());
         _ = tighten(&self.space, &self.task, &mut route, &mut |state| state == wanted, &budget.share(TRIMMING.get()));
-        if route.states.last().is_none_or(|last| **last != *wanted) {
+        if route.states.last().is_none_or(|last| **last != *wanted && !self.space.is_goal(&wanted)) {
             return direct;
         }
         let actions = [0].into_iter().chain(route.actions);

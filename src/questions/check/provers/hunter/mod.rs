@@ -12,8 +12,8 @@ use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
 use crate::model::*;
 use crate::questions::check::blame::Suspect;
 use crate::questions::check::errors::unwinnable;
-use crate::questions::check::oracle::Oracle;
-use crate::questions::solve::{Question, Shortcuts, Verdict, solve_with};
+use crate::questions::check::oracle::{Oracle, first_win};
+use crate::questions::solve::{Shortcuts, Solution, Verdict};
 use ground::{Ground, Trail};
 use hashbrown::HashMap;
 use std::collections::VecDeque;
@@ -34,6 +34,8 @@ struct Hunt<'a> {
     tried: HashMap<Suspect, u32>,
     /// How many times the jobs have been gone through. Each pass gives its searches more steps.
     pass: u32,
+    /// The wins with a refill used up that this pass has come to.
+    refills: u32,
 }
 
 /// The wins are named by their place in [`Hunt::wins`].
@@ -57,7 +59,7 @@ enum Job {
 
 /// After so many passes a further find is not to be expected.
 const PASSES: u32 = 6;
-const FIRST_STEPS_FOR_A_SEARCH: u64 = 1 << 20;
+const FIRST_STEPS_FOR_A_SEARCH: u64 = 1 << 19;
 const FIRST_WANDERS: usize = 64;
 
 impl<'a> Prover<'a> for Hunter<'a> {
@@ -82,7 +84,9 @@ impl<'a> Prover<'a> for Hunter<'a> {
         let Some(hunt) = &mut self.hunt else { return Ok(()) };
         while budget.spent() < until {
             match hunt.jobs.pop_front() {
-                Some(job) => hunt.run(job, checker, ledger, budget)?,
+                Some(job) => {
+                    hunt.run(job, checker, ledger, budget)?;
+                }
                 None if hunt.pass < PASSES => hunt.plan_a_pass(),
                 None => return Ok(()),
             }
@@ -99,23 +103,25 @@ impl<'a> Hunt<'a> {
         steps: u64,
         budget: &Budget,
     ) -> Result<Option<Hunt<'a>>, Stop> {
-        let question = Question { from: checker.asked.from, ..Question::default() };
-        let shortcuts = Shortcuts { trimming: FIRST_STEPS_FOR_A_SEARCH, ..Shortcuts::NONE };
-        let solution = solve_with(checker.model, &question, shortcuts, &budget.share(steps)).unwrap_or_default();
-        let Some(win) = solution.paths.first() else {
-            if solution.verdict == Verdict::Unknown {
-                return Err(solution.stopped.unwrap_or(Stop::Work));
+        if ledger.win.is_none() {
+            let Solution { verdict, mut paths, stopped, .. } =
+                first_win(checker, Shortcuts::ANY_LENGTH, &budget.share(steps));
+            match verdict {
+                Verdict::Winnable => ledger.win = paths.pop(),
+                Verdict::Unwinnable => unwinnable::report(checker, ledger, unwinnable::finding(checker, None, budget)),
+                Verdict::Unknown => return Err(stopped.unwrap_or(Stop::Work)),
             }
-            unwinnable::report(checker, ledger, unwinnable::finding(checker, None, budget));
-            return Ok(None);
-        };
+        }
+        let Some(win) = ledger.win.clone() else { return Ok(None) };
         ledger.prove(Obligation::Winnable);
         let oracle = Oracle::new(checker, budget)?;
         let mut ground = Ground::new(checker, &oracle, budget)?;
-        let first = ground.beginning(checker, win);
-        let wins = vec![ground.extended(&first, &win.steps[solution.given_turns..])];
+        let (first, given) =
+            (ground.beginning(checker, &win), checker.asked.from.map_or(0, |game| game.path().steps.len()));
+        let win = ground.extended(&first, &win.steps[given..]);
+        let wins = vec![ground.tightened(&win, budget)];
         let (approaches, jobs, tried) = Default::default();
-        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, pass: 0 }))
+        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, pass: 0, refills: 0 }))
     }
 
     fn steps_for_a_search(&self) -> u64 {
@@ -125,12 +131,22 @@ impl<'a> Hunt<'a> {
     fn plan_a_pass(&mut self) {
         self.pass += 1;
         self.tried.clear();
+        self.refills = 0;
         if self.pass == 1 {
             self.jobs.extend([Job::Tour, Job::Stray(0), Job::RunDown(0), Job::Unready(0)]);
+            self.jobs.extend(self.ground.counting().into_iter().map(Job::Crank));
         }
-        let deeds = self.ground.some_deeds(self.pass as usize);
+        // What winds or starts a clock comes first; and what a win can do without is the likeliest to be a waste.
+        let mut deeds = self.ground.some_deeds(self.pass as usize);
+        deeds.sort_by_cached_key(|&deed| {
+            (
+                !self.ground.touches_a_clock(deed),
+                self.ground.only_moves_things(deed),
+                self.wins[0][1..].iter().any(|visit| visit.action == deed),
+            )
+        });
         self.jobs.extend(deeds.iter().copied().map(Job::Spend));
-        self.jobs.extend(deeds.iter().copied().filter(|_| self.pass == 1).map(Job::Crank));
+
         self.jobs.extend(std::iter::repeat_n(Job::Wander, FIRST_WANDERS << (self.pass - 1)));
         for win in (0..self.wins.len()).filter(|_| self.pass > 1) {
             self.jobs.extend([Job::RunDown(win), Job::Unready(win), Job::Stray(win)]);

@@ -17,6 +17,7 @@ use std::collections::VecDeque;
 
 /// The longest that one action is repeated, or that time is let pass.
 const LONGEST_RUN: usize = 1 << 12;
+const SELDOM: usize = 8;
 const MOST_WINS: usize = 64;
 
 impl Outing<'_, '_> {
@@ -33,10 +34,7 @@ impl Outing<'_, '_> {
                     self.hunt.approaches.insert(visit.action, trail.clone());
                 }
                 let (ground, before) = (&self.hunt.ground, facts.len());
-                let changed = ground
-                    .differing(end(&trail), visit.state)
-                    .into_iter()
-                    .filter(|&var| !ground.is_timed[var] || var == POSITION);
+                let changed = ground.effects(end(&trail), visit).into_iter();
                 facts.extend(changed.map(|var| (var, novelty_class(signature, var, ground.value(visit.state, var)))));
                 if facts.len() > before && ground.is_playing(visit.state) {
                     let longer = [&trail[..], &[visit]].concat();
@@ -78,28 +76,64 @@ impl Outing<'_, '_> {
 
     /// Late turns come first: the less there is left to do, the easier it is to prove that there is too little time.
     pub fn run_down(&mut self, win: usize) -> Result<(), Stop> {
-        let win = self.hunt.wins[win].clone();
-        for turns in (1..win.len()).rev().filter(|_| !self.checker.model.after_turn.is_empty()) {
-            self.wait_out(win[..turns].to_vec())?;
+        /// Searches, from where the rest of the win no longer works.
+        const MOST_SEARCHES: usize = 2;
+        let (win, suspects, mut searches) = (self.hunt.wins[win].clone(), &self.checker.suspects, 0);
+        for turns in (1..win.len()).rev().filter(|_| !suspects.holdable.is_empty()) {
+            let state = self.hunt.ground.unpacked(win[turns - 1].state);
+            let is_running = |&suspect: &Suspect| suspects.clock(suspect).is_some_and(|clock| clock.is_running(&state));
+            let walks = self.hunt.ground.value(win[turns].state, POSITION) != state[POSITION];
+            let is_timed = !walks && suspects.holdable.iter().any(is_running);
+            // With no clock running, time can still bring a thief or the dusk.
+            if !is_timed && self.hunt.pass == 1 && !turns.is_multiple_of(SELDOM) {
+                continue;
+            }
+            let Some(trail) = self.wait_out(win[..turns].to_vec())? else { continue };
+            if !is_timed
+                || searches == MOST_SEARCHES * self.hunt.pass as usize
+                || self.hunt.ground.still_wins(&trail, &win[turns..], self.budget)?
+            {
+                continue;
+            }
+            searches += 1;
+            // A win from there has had to use up a refill, and may have none for the next time.
+            if let Some(other) = self.search_from(&trail)?.filter(|_| searches == 1) {
+                self.run_down_soon(other);
+            }
         }
         Ok(())
     }
 
-    fn wait_out(&mut self, mut trail: Trail) -> Result<(), Stop> {
-        let (first, model) = (end(&trail), self.checker.model);
+    fn run_down_soon(&mut self, win: Trail) {
+        /// Where refills never run out, this would go on for ever.
+        const MOST_IN_A_PASS: u32 = 12;
+        self.hunt.refills += 1;
+        if self.hunt.refills <= MOST_IN_A_PASS {
+            let win = self.keep(win);
+            self.hunt.jobs.push_front(Job::RunDown(win));
+        }
+    }
+
+    /// Lets time pass. Gives the trail back if that has changed something, and is neither plainly fatal nor the end.
+    fn wait_out(&mut self, mut trail: Trail) -> Result<Option<Trail>, Stop> {
+        let (first, turns, model) = (end(&trail), trail.len() - 1, self.checker.model);
         let is_about_to_end = self.hunt.ground.idle(&mut trail, LONGEST_RUN, self.budget)?;
-        if end(&trail) == first || self.glance_at(&trail)? || !is_about_to_end {
-            return Ok(());
+        if end(&trail) == first || self.glance_at(&trail)? {
+            return Ok(None);
+        } else if !is_about_to_end {
+            self.hunt.ground.back_to_the_last_tick(&mut trail, turns);
+            return Ok(Some(trail));
         }
         let (moved, suspects) = (self.hunt.ground.differing(first, end(&trail)), &self.checker.suspects);
         let has_moved = |&&suspect: &&Suspect| suspects.clock(suspect).is_some_and(|clock| moved.contains(&clock.var));
         for &clock in suspects.holdable.iter().filter(has_moved) {
             let is_known = suspects.waiver(model, clock).is_none() && !self.ledger.is_open(Obligation::InTime(clock));
             if !is_known && self.is_worth_a_try(clock) {
-                return self.search_from(&trail).map(drop);
+                self.search_from(&trail)?;
+                break;
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     pub fn unready(&mut self, win: usize) -> Result<(), Stop> {
@@ -198,11 +232,16 @@ impl Outing<'_, '_> {
         if self.ledger.is_refuted(Obligation::Harmless(self.checker.suspects.of_action(action))) {
             return Ok(());
         }
-        let is_on_a_win = self.hunt.wins.iter().any(|win| win[1..].iter().any(|visit| visit.action == action));
-        if let Some(win) = self.search_from(&trail)?.filter(|_| !is_on_a_win) {
+        let is_news = self.hunt.ground.touches_a_clock(action)
+            || self.hunt.wins.iter().all(|win| win[1..].iter().all(|visit| visit.action != action));
+        if let Some(win) = self.search_from(&trail)?.filter(|_| is_news) {
             // A win that has wasted something may have nothing left to make up for wasted time.
-            let win = self.keep(win);
-            self.hunt.jobs.push_front(Job::RunDown(win));
+            if self.hunt.ground.touches_a_clock(action) {
+                self.run_down_soon(win);
+            } else {
+                let win = self.keep(win);
+                self.hunt.jobs.push_back(Job::RunDown(win));
+            }
         }
         Ok(())
     }
@@ -219,24 +258,23 @@ impl Outing<'_, '_> {
 
     pub fn crank(&mut self, action: ActionId) -> Result<(), Stop> {
         let (model, ground) = (self.checker.model, &self.hunt.ground);
-        let mut may_overflow = false;
-        for own in ground.task.moves.iter().filter(|candidate| candidate.action == action) {
-            walk(&own.body, &ground.task.routines, &mut |stmt| {
-                may_overflow |= matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::OutOfBounds(_))))
-                    && self.ledger.is_open(Obligation::Safe(stmt.site));
-            });
-        }
-        let Some(trail) = self.hunt.approaches.get(&action).filter(|_| may_overflow) else { return Ok(()) };
+        let may_fault = !self.ledger.open(|own| matches!(own, Obligation::Safe(_))).is_empty();
+        let Some(trail) = self.hunt.approaches.get(&action).filter(|_| may_fault) else { return Ok(()) };
         // The states are not kept, since there may be millions. Every chance that matters takes its first branch.
-        let (mut state, mut turns, mut times) = (ground.pool.get(end(trail)).to_vec(), Turns::default(), 0);
+        let (mut state, mut turns, mut times) = (ground.pool.get(end(trail)).to_vec(), Turns::default(), 0usize);
+        // A loop is noticed when it comes back to this.
+        let mut landmark = state.clone();
         loop {
             ground.space.turns(&state, Some(action), &mut turns, self.budget)?;
             match turns.iter().next() {
-                Some(turn) if *turn.state == *state || times == limits::REPEATS => return Ok(()),
+                Some(turn) if *turn.state == *landmark || times == limits::REPEATS => return Ok(()),
                 Some(turn) => state.copy_from_slice(turn.state),
                 None => break,
             }
             times += 1;
+            if times.is_power_of_two() {
+                landmark.copy_from_slice(&state);
+            }
         }
         let chances = ground.task.chances();
         let luck = &mut |stmt: &Stmt, odds: Odds| chances.contains(&stmt.id) || odds.likelier();

@@ -3,16 +3,15 @@
 use super::Outing;
 use super::ground::{Trail, Visit, end};
 use crate::base::budget::Stop;
-use crate::engines::dataflow::{Evaluator, Needs};
-use crate::engines::search::StateId;
+use crate::engines::dataflow::{self, Evaluator, Needs};
+use crate::engines::search::{FfHeuristic, StateId};
 use crate::model::play::Game;
 use crate::model::*;
 use crate::questions::check::blame::{Suspect, Verdict, by_search};
 use crate::questions::check::errors::dead_end;
 use crate::questions::check::obligation::Obligation;
-use crate::questions::check::oracle::Standing;
+use crate::questions::check::oracle::{Standing, calmed, greedily};
 use crate::questions::check::witness::{Found, TRIMMING};
-use crate::questions::solve::{Goal, Question, Shortcuts, solve_with};
 
 /// How often one pass looks into a suspect in vain.
 const MOST_TRIES: u32 = 4;
@@ -93,6 +92,8 @@ impl Outing<'_, '_> {
     pub fn is_worth_a_try(&mut self, suspect: Suspect) -> bool {
         let is_open = match self.checker.suspects.waiver(self.checker.model, suspect) {
             Some(waiver) => self.ledger.is_open(Obligation::Needless(waiver)),
+            // That a deadline is also an error can wait.
+            None if self.hunt.pass == 1 && self.ledger.is_refuted(Obligation::InTime(suspect)) => false,
             None => !self.ledger.is_refuted(Obligation::Harmless(suspect)),
         };
         let tried = self.hunt.tried.entry(suspect).or_default();
@@ -180,7 +181,7 @@ impl Outing<'_, '_> {
     /// A short way on from a trail to where an action can change something, and `also` holds.
     pub fn approach(&mut self, action: ActionId, also: Cond, from: &[Visit]) -> Found<Trail> {
         let (model, ground) = (self.checker.model, &self.hunt.ground);
-        let Some(own) = ground.task.moves.iter().find(|candidate| candidate.action == action) else { return Ok(None) };
+        let Some(own) = ground.own_move(action) else { return Ok(None) };
         let needs = Needs::of(&ground.task, own);
         let Some(needs) = needs.to_change_anything.or(needs.to_be_accepted) else { return Ok(None) };
         let needs = Evaluator::new(&ground.task.domains)
@@ -192,11 +193,18 @@ impl Outing<'_, '_> {
             .iter()
             .map_while(|stmt| if let StmtKind::Guard(cond, _) = &stmt.kind { Some(cond.clone()) } else { None });
         let goal = Cond::all(needs.chain(guards).chain([also, model.playing()]));
-        let game = Game::at(model, ground.unpacked(end(from)));
-        let question = Question { goal: Some(Goal(goal)), from: Some(&game), ..Question::default() };
-        let shortcuts = Shortcuts { only_searches: true, trimming: TRIMMING.get() };
-        let solution = solve_with(model, &question, shortcuts, &self.budget.share(self.hunt.steps_for_a_search()));
+        /// There are few ways to start or wind a clock, and each is worth a longer search.
+        const FOR_A_CLOCK: u64 = 4;
+        let steps = self.hunt.steps_for_a_search() * if ground.touches_a_clock(action) { FOR_A_CLOCK } else { 1 };
+        let (game, share) = (Game::at(model, ground.unpacked(end(from))), self.budget.share(steps));
+        let task = Task { goal, ..ground.task.clone().from_state(game.state().clone()) };
+        // Luck may be what leads there, so a later pass allows it all.
+        let task = calmed(&task).filter(|_| self.hunt.pass == 1).unwrap_or(task);
+        let steps = dataflow::focused(&task, &share).and_then(|task| {
+            let Some(heuristic) = FfHeuristic::new(&task, &share)? else { return Ok(None) };
+            greedily(&game, &task, heuristic, TRIMMING.get(), &share)
+        });
         self.budget.look()?;
-        Ok(solution.unwrap_or_default().paths.first().map(|path| self.hunt.ground.extended(from, &path.steps)))
+        Ok(steps.ok().flatten().map(|steps| self.hunt.ground.extended(from, &steps)))
     }
 }
