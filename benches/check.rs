@@ -1,10 +1,12 @@
-//! How a complete check grows with the story: `cargo bench --bench check`. Prints tables for `docs/benchmarks.md`.
+//! How soon a check finds flaws, and how it grows with the story: `cargo bench --bench check`. Prints tables for `docs/benchmarks.md`.
 
 #[path = "../tests/generators/mod.rs"]
 mod generators;
 
 use generators::estate::{Estate, Flaw, Hands};
-use nfg::{Budget, CheckOptions, Source, Story};
+use generators::troubles::*;
+use nfg::{Budget, CheckOptions, Checking, Finding, Source, Story};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const WINGS: [usize; 4] = [4, 8, 17, 34];
@@ -36,7 +38,36 @@ fn row(name: &str, shape: Estate, options: &CheckOptions, patience: Duration) {
     );
 }
 
+/// When each flaw of the orrery with some troubles is first reported, and whether the check is done in a few seconds.
+fn hunt(name: &str, troubles: &[&str]) {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    let (began, news) = (Instant::now(), Mutex::new(indexmap::IndexMap::new()));
+    let story =
+        Story::compile(&Source::new("story.nfg", &[&[ORRERY], troubles].concat().concat())).expect("it compiles");
+    let on_finding = |finding: &Finding| {
+        let blame = finding.blame.filter(|_| finding.diagnostic.code != Some("deadline"));
+        let kind = blame
+            .map_or(finding.diagnostic.code.unwrap_or_default().into(), |blame| format!("{blame:?}").to_lowercase());
+        news.lock().unwrap().entry((finding.span(), kind)).or_insert(began.elapsed().as_secs_f64());
+    };
+    let checking = Checking { on_finding: Some(&on_finding), ..Checking::default() };
+    let report = story.check_with(checking, &Budget::new(PATIENCE, Budget::DEFAULT_MEMORY)).expect("it has no `from`");
+    let found = Vec::from_iter(news.lock().unwrap().iter().map(|((_, kind), time)| format!("{kind} {time:.2}")));
+    let done = if report.complete { format!("{:.2}", began.elapsed().as_secs_f64()) } else { "–".into() };
+    println!("| {name} | {} | {done} |", found.join(", "));
+}
+
 fn main() {
+    println!("| The orrery with | Found | Complete |\n|---|---|--:|");
+    hunt("a thief", &[THIEF]);
+    hunt("a lamp that burns down", &[LAMP]);
+    hunt("a deadline", &[DEADLINE]);
+    hunt("a deadline and a thief", &[DEADLINE, THIEF]);
+    hunt("a deadline and a one-way door", &[DEADLINE, ONE_WAY]);
+    hunt("a deadline, a carry limit and a late waste", &[DEADLINE, FULL_HANDS, WASTE]);
+    hunt("all of those", &[DEADLINE, FULL_HANDS, LAMP, THIEF, WASTE, ONE_WAY]);
+    println!();
+
     let (plain, options) = (Estate::default(), CheckOptions::default());
     let limited = Estate { hands: Hands::Tallied(4), ..plain };
     println!("| Story | {} | Power |", WINGS.map(|wings| format!("{} rooms", 5 * wings)).join(" | "));

@@ -4,7 +4,11 @@
 mod generators;
 
 use generators::estate::{Estate, Flaw, Hands};
-use nfg::{Budget, CheckOptions, Finding, Report, Source, Stop, Story};
+use generators::troubles::{DEADLINE, ORRERY, THIEF, WASTE};
+use nfg::{Blame, Budget, CheckOptions, Checking, Finding, Report, Source, Stop, Story};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 fn check_within(text: &str, memory: usize) -> Report {
@@ -23,6 +27,11 @@ fn found<'r>(report: &'r Report, code: &str) -> Vec<&'r Finding> {
 
 fn notes(text: &str, code: &str) -> Vec<String> {
     found(&check(text), code)[0].diagnostic.notes.clone()
+}
+
+fn verdicts(report: &Report) -> Vec<(&str, Option<Blame>)> {
+    let blamed = report.findings.iter().filter(|finding| finding.diagnostic.code != Some("forced-loss"));
+    blamed.map(|finding| (finding.diagnostic.code.unwrap(), finding.blame)).collect()
 }
 
 fn last_command(finding: &Finding) -> &str {
@@ -90,14 +99,99 @@ fn a_draft_with_no_win_gets_every_other_check() {
 }
 
 #[test]
-fn a_deadline_is_one_cause_and_does_not_bury_the_others() {
+fn a_deadline_is_one_warning_and_does_not_bury_the_others() {
     let report =
         check(&format!("{ISLAND} object sun {{ timer {{ hour 0 6 }} }}\nthread (sun.hour == 6) {{ +game.lose; }}"));
-    let dead_ends = found(&report, "dead-end");
-    assert_eq!((last_command(dead_ends[0]), &dead_ends[0].shared_cause), ("sail", &None));
-    assert!(dead_ends[0].diagnostic.notes[0].contains("`salve`"));
-    assert!(dead_ends.len() >= 3);
-    assert!(dead_ends[1..].iter().all(|finding| finding.shared_cause.as_ref().unwrap().name == "the thread on line 8"));
+    assert_eq!(verdicts(&report), [("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))]);
+    assert_eq!(last_command(&report.findings[0]), "sail");
+    assert!(report.findings[0].diagnostic.notes[0].contains("`salve`"));
+    assert_eq!(report.findings[1].diagnostic.notes[0], "SLACK");
+}
+
+const CELLAR: &str = "room you in hall; room cellar; object key in cellar; object lamp { state { lit } counter { oil 0 5 = 5 } }
+    (you, go, down) { move you to cellar; } room hall { (you, leave) { require you contains key; +game.win; } } (you, go, up) { move you to hall; }
+    (you, take, key) { require here contains key && lamp.lit; move key to you; } (you, light) { require lamp.oil > 0; +?lamp.lit; }";
+
+#[test]
+fn each_cause_is_reported_once_and_its_mark_hides_no_other() {
+    for (cause, blame) in [
+        ("thread (lamp.lit) @ { lamp.oil--; if (lamp.oil == 0) -lamp.lit; }", Blame::Clock),
+        ("object sun { timer { hour 0 9 @ } } thread (sun.hour == 9) { -?lamp.lit; lamp.oil = 0; }", Blame::Clock),
+        ("thread (you contains key) @ { chance 10% { move key to offscreen; } }", Blame::Event),
+        ("when (here == cellar && !lamp.lit) @ { move key to offscreen; }", Blame::Event),
+        ("before (you, go, down) @ { if (!lamp.lit) move key to offscreen; }", Blame::Action),
+        ("extend cellar { enter @ { if (!lamp.lit) move key to offscreen; } }", Blame::Action),
+    ] {
+        let unmarked = check(&format!("{CELLAR} {}", cause.replace('@', "")));
+        assert_eq!(verdicts(&unmarked), [("dead-end", Some(blame))], "{cause}");
+        let marked = format!("{CELLAR} {}", cause.replace('@', "strands \"Meant.\""));
+        assert_eq!(verdicts(&check(&marked)), [], "{cause}");
+        let report = check(&format!("{marked} (you, melt, key) {{ move key to offscreen; }}"));
+        assert_eq!(Vec::from_iter(report.findings.iter().map(last_command)), ["melt key"], "{cause}");
+    }
+}
+
+#[test]
+fn the_explanation_is_what_is_lacking_and_not_what_lies_beyond() {
+    let shop = "object purse { counter { coins 0 9 = 7 } } object lamp; object idol; object tower { state { open } }
+        (you, buy, ale) { require purse.coins >= 2; purse.coins -= 2; }
+        (you, buy, lamp) { require purse.coins >= 6; purse.coins -= 6; move lamp to you; }
+        (you, explore) { require you contains lamp; move idol to you; }
+        (you, offer, idol) { require you contains idol; +?tower.open; } (you, climb) { require tower.open; +game.win; }";
+    let lack = ["it could still be won if `purse.coins` were 6 (it is 5)", "`buy lamp` needs `purse.coins >= 6`"];
+    assert_eq!(notes(shop, "dead-end")[..2], lack);
+}
+
+#[test]
+fn a_forced_loss_is_shown_on_a_careful_play() {
+    let report = check(
+        "room you in mill { state { oiled, served } } room office { (you, go, south) { move you to lane; } }
+         room lane { (you, go, north) { move you to office; } (you, leave) { require you.oiled && !you.served; +game.win; } }
+         room mill { (you, oil) { +?you.oiled; } (you, go, west) { require you.oiled; move you to lane; } }
+         thread (here == lane) strands \"Meant.\" { chance 30% { +?you.served; } }",
+    );
+    assert_eq!(last_command(found(&report, "forced-loss")[0]), "go west");
+}
+
+#[test]
+fn a_race_is_found_however_late_it_shows() {
+    let report = check(
+        "room you { state { bell, gate } counter { n 0 900 } } (you, walk) { require you.n < 900; you.n++; } (you, ring) { +you.bell; }
+         when (you.bell) { +?you.gate; } when (you.bell) { -?you.gate; } when (you.bell) { -you.bell; if (you.n < 900) -?you.gate; }
+         (you, leave) { require !you.gate; +game.win; }",
+    );
+    assert!(found(&report, "race").iter().any(|race| race.path.as_ref().unwrap().steps.len() > 900));
+}
+
+#[test]
+fn a_hard_warning_leaves_the_others_decided() {
+    let report = check_within(
+        "room you in hall { counter { n 0 999999999 } } room hall; room attic { (you, go, down) { move you to hall; } }
+         (you, pace) { if (you.n < 999999990) you.n += 2; } (you, look) { if (you.n == 777777) \"Odd.\"; } (you, leave) { +game.win; }",
+        8 << 20,
+    );
+    assert_eq!((report.complete, found(&report, "unreachable-room").len()), (true, 1));
+    assert_eq!(Vec::from_iter(report.open.iter().map(|open| open.code)), ["unreachable-branch"]);
+}
+
+#[test]
+fn a_long_replay_is_written_with_a_count_and_plays() {
+    let text = "room you { counter { n 0 50000 } } (you, crank) { you.n++; } (you, leave) { +game.win; }";
+    let (report, story) = (check(text), Story::compile(&Source::new("story.nfg", text)).unwrap());
+    let lines = found(&report, "fault")[0].path.as_ref().unwrap().abridged(nfg::limits::REPEATS_WRITTEN_OUT);
+    assert_eq!(lines, ["crank @ x50001"]);
+    let replay = |lines: &str| story.replay(&Source::new("path", lines), 0, |_, _| {});
+    assert!(matches!(replay(&lines[0]).stopped_by, Some(nfg::Response::Fault(_))));
+    for wrong in ["crank @ x0", "crank @ x", "crank @ x9\ncrank @ x9999999"] {
+        assert!(replay(wrong).error.unwrap().message.contains("needs a count"), "{wrong}");
+    }
+}
+
+#[test]
+fn a_rare_win_is_still_a_win() {
+    let story = "room you { counter { n 0 9 } } assert impartiality <= 0% within 9 turns;
+        (you, roll) { chance 1% { you.n++; if (you.n == 5) +game.win; } else { +game.lose; } }";
+    assert_eq!(found(&check(story), "assertion").len(), 1);
 }
 
 #[test]
@@ -168,11 +262,30 @@ fn a_limit_leaves_what_was_found_and_says_what_is_open() {
     let deadline = "object sun { timer { hour 0 60 } } (you, wait) { } thread (sun.hour == 60) { +game.lose; }";
     let report = check_within(&(Estate { flaw: Flaw::Latch, ..Estate::of(3) }.story() + deadline), 4 << 20);
     assert_eq!((report.complete, report.stopped, report.winnable), (false, Some(Stop::Memory), Some(true)));
-    assert_eq!(report.undecided[0], "whether there are other dead ends");
-    assert!(report.proved.contains(&"no statement can fault".to_string()) && !report.hardest.is_empty());
-    let dead_ends = found(&report, "dead-end");
-    assert_eq!((last_command(dead_ends[0]), &dead_ends[0].shared_cause), ("squeeze out", &None));
-    assert_eq!(dead_ends[1].shared_cause.as_ref().unwrap().name, "running out of time");
+    assert!(report.undecided[0].starts_with("whether a player can be stranded by the timer `sun.hour`"));
+    assert!(report.proved.contains(&"no statement can fault".to_string()));
+    assert_eq!(report.hardest[0], "the timer `sun.hour`");
+    assert_eq!(verdicts(&report), [("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))]);
+    assert_eq!(last_command(&report.findings[0]), "squeeze out");
+    let open = report.open.iter().filter(|open| open.code == "dead-end").count();
+    assert!(report.causes.harmless > 0 && (report.causes.fatal, report.causes.open) == (1, open));
+}
+
+#[test]
+fn flaws_are_told_as_they_are_found_in_a_story_too_hard_to_prove() {
+    let story = Story::compile(&Source::new("story.nfg", &[ORRERY, DEADLINE, THIEF, WASTE].concat())).unwrap();
+    let (told, has_heard_enough) = (Mutex::new(BTreeSet::new()), AtomicBool::new(false));
+    let on_finding = |finding: &Finding| {
+        let mut told = told.lock().unwrap();
+        told.insert(finding.span());
+        has_heard_enough.store(told.len() == 3, Ordering::Relaxed);
+    };
+    let budget = Budget::new(Duration::MAX, 64 << 20).interrupted_by(&has_heard_enough);
+    let report = story.check_with(Checking { on_finding: Some(&on_finding), ..Checking::default() }, &budget).unwrap();
+    let blames =
+        [("dead-end", Some(Blame::Event)), ("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))];
+    assert_eq!((report.complete, verdicts(&report)), (false, blames.to_vec()));
+    assert_eq!(last_command(&report.findings[1]), "burn diary");
 }
 
 #[test]

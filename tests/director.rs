@@ -295,3 +295,18 @@ fn things_that_can_be_strewn_about_do_not_keep_it_from_planning() {
     ));
     assert_eq!(acts(&mut hire(&story), &mut story.play(0)), ["director: jam"]);
 }
+
+#[test]
+fn a_debt_is_paid_by_some_of_the_actions_where_all_would_spoil_it() {
+    let story = compile(
+        "object key; object gem; object door { state { jammed } } point out (game.win);
+         (you, wait) { } (you, leave) { require you contains key && you contains gem && !door.jammed; +game.win; }
+         (director, give, key) allows out costs 0 { require offscreen contains key; move key to you; }
+         (director, force, door) allows out costs 0 { require !door.jammed; +door.jammed; }
+         (director, give, gem) allows out costs 0 { require offscreen contains gem; move gem to you; }",
+    );
+    let mut game = story.play(0);
+    acts(&mut hire(&story), &mut game);
+    game.play("leave");
+    assert_eq!(game.outcome(), Outcome::Win);
+}

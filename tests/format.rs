@@ -4,7 +4,8 @@
 mod generators;
 
 use generators::medley::Medley;
-use nfg::{Source, Span, Story, syntax};
+use nfg::front::syntax;
+use nfg::{Source, Span, Story};
 
 fn format(text: &str) -> String {
     let source = Source::new("story.nfg", text);

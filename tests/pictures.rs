@@ -99,7 +99,21 @@ fn one_of_two_answers_to_a_puzzle_is_not_called_necessary() {
     let chart = links(&story.chart(&Budget::default()).unwrap());
     let solid =
         Vec::from_iter(chart.iter().filter(|(_, rest)| rest.contains("solid")).map(|(link, _)| link[1].as_str()));
-    assert_eq!((solid, chart.len()), (vec!["reign"], 2));
+    assert_eq!(
+        (solid, chart.len()),
+        (vec![if chart.keys().any(|link| link[0] == "earn") { "bribe" } else { "fight" }], 2)
+    );
+}
+
+#[test]
+fn what_a_timer_does_is_not_credited_to_the_command_of_that_turn() {
+    let story = compile(
+        "room you { state { hummed, tide } timer { hour 0 2 } } thread (you.hour == 2) { +?you.tide; }
+         (you, hum) { +?you.hummed; } (you, wait) { } (you, sail) { require you.tide; +game.win; }",
+    );
+    let chart = links(&story.chart(&Budget::default()).unwrap());
+    let needs = Vec::from_iter(chart.keys().filter(|link| link[1] == "sail").map(|link| link[0].as_str()));
+    assert!(needs.len() == 1 && needs[0].contains("tide"), "{chart:?}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub const ERRORS: usize = 30;
 /// The largest number in an export for a planner or a model checker, which list every value.
 pub const SOLVER_NUMBER: i64 = 1_000_000;
 
-/// How often one line of a transcript may repeat its command.
+/// The turns that the counts in one transcript may stand for.
 pub const REPEATS: usize = 10_000_000;
 
 /// In the replay of a finding, a step that comes this often in a row is written once, with its count.

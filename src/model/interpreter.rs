@@ -134,7 +134,7 @@ pub struct WhatIf<'a> {
 #[derive(Clone, Copy)]
 pub enum Access {
     Read(VarId),
-    Write(VarId),
+    Write(VarId, Value),
 }
 
 struct Run<'a> {
@@ -159,7 +159,7 @@ impl Run<'_> {
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
                 StmtKind::Set(var, value) => {
                     let value = value.value(&|var| self.read(var));
-                    watcher.inspect(|watcher| watcher(Access::Write(*var)));
+                    watcher.inspect(|watcher| watcher(Access::Write(*var, value)));
                     if let (VarKind::Waiting(script), 0, 1) = (self.model.vars[*var].kind, self.state[*var], value) {
                         self.queue.push_back(script);
                     }

@@ -1,7 +1,8 @@
 //! The shortest win treats used-up things as alike. These stories have a carry limit, and twists that make them differ.
 
+use crate::{for_each_seed, untimed};
 use fastrand::Rng;
-use nfg::{Budget, Passes, Question, Source, Story};
+use nfg::{Passes, Question, Source, Story};
 
 const ROOMS: usize = 5;
 
@@ -71,19 +72,20 @@ fn story(rng: &mut Rng) -> (String, String) {
 
 #[test]
 fn the_shortest_win_under_a_carry_limit_is_that_of_the_plain_search() {
-    let (seeds, mut won) = (crate::seeds(120), 0);
-    for seed in seeds.clone() {
+    let (mut tried, mut won) = (0, 0);
+    for_each_seed(120, |seed| {
+        tried += 1;
         let (text, needs) = story(&mut Rng::with_seed(seed));
         let story = Story::compile(&Source::new("story", &text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));
         let goal = (seed % 3 == 0).then(|| story.goal(&Source::new("goal", &needs)).unwrap());
         let [ours, plain] = [Passes::ALL, Passes::NONE].map(|passes| {
             let question = Question { shortest: true, passes, goal: goal.clone(), ..Question::default() };
-            let solution = story.solve(&question, &Budget::default()).unwrap();
+            let solution = story.solve(&question, &untimed()).unwrap();
             assert_eq!(solution.stopped, None);
             solution.paths.first().map(|path| path.steps.len())
         });
         assert_eq!(ours, plain, "seed {seed}:\n{text}");
         won += usize::from(ours.is_some());
-    }
-    assert!(2 * won > seeds.count(), "only {won} can be won");
+    });
+    assert!(2 * won > tried, "only {won} can be won");
 }

@@ -4,9 +4,9 @@ use crate::brute::Graph;
 use crate::generators::medley::Medley;
 use crate::generators::quest::Quest;
 use crate::planning::allows;
-use crate::seeds;
+use crate::{for_each_seed, untimed};
 use nfg::model::*;
-use nfg::{Budget, Directing, Game, Source, Story};
+use nfg::{Directing, Game, Source, Story};
 use std::collections::BTreeSet;
 
 struct Truth<'a> {
@@ -62,7 +62,7 @@ fn medley(seed: u64) -> String {
 /// Plays at random under a director, and shows `watch` the game before and after each decision.
 fn wander(story: &Story, options: Directing, mut watch: impl FnMut(&Game, &Game)) {
     let (mut director, mut dice) =
-        (story.director(options, &Budget::default()).unwrap(), fastrand::Rng::with_seed(options.seed));
+        (story.director(options, &untimed()).unwrap(), fastrand::Rng::with_seed(options.seed));
     let mut game = story.play(options.seed);
     for _ in 0..40 {
         let before = game.clone();
@@ -78,11 +78,11 @@ fn wander(story: &Story, options: Directing, mut watch: impl FnMut(&Game, &Game)
 #[test]
 fn no_action_leaves_a_story_unwinnable_however_little_work_is_allowed() {
     let mut actions = 0;
-    for seed in seeds(400) {
+    for_each_seed(400, |seed| {
         let text = medley(seed);
         let story = Story::compile(&Source::new("medley.nfg", &text)).unwrap();
         let model = story.model().with_the_director_playing();
-        let Some(truth) = Truth::of(&model) else { continue };
+        let Some(truth) = Truth::of(&model) else { return };
         for (work, at_random) in [(20_000, false), (20_000, true), (40, true), (300, false)] {
             wander(&story, Directing { seed, work, at_random, window: None }, |before, after| {
                 actions += usize::from(before.state() != after.state());
@@ -93,14 +93,14 @@ fn no_action_leaves_a_story_unwinnable_however_little_work_is_allowed() {
                 );
             });
         }
-    }
+    });
     assert!(actions > 100, "{actions}");
 }
 
 #[test]
 fn what_is_denied_is_allowed_again_before_it_is_too_late() {
     let (mut debts, mut payments) = (0, 0);
-    for seed in seeds(300) {
+    for_each_seed(300, |seed| {
         let text = Quest { seed, is_treacherous: seed % 4 > 0 }.story();
         let story = Story::compile(&Source::new("quest.nfg", &text)).unwrap();
         let model = story.model().with_the_director_playing();
@@ -118,19 +118,19 @@ fn what_is_denied_is_allowed_again_before_it_is_too_late() {
                 payments += usize::from(truth.is_in_debt(before) && !truth.is_in_debt(after));
             });
         }
-    }
+    });
     assert!(debts > 100 && payments > 100, "{debts} {payments}");
 }
 
 #[test]
 fn the_window_is_cleared_at_the_least_cost() {
     let mut cleared = 0;
-    for seed in seeds(2400) {
+    for_each_seed(2400, |seed| {
         let mut medley = Medley::new(seed);
         let mut text = medley.story();
         // With luck, the guarantee asks more than that the story can be won.
         if text.contains("chance") || text.contains("pick") {
-            continue;
+            return;
         }
         // With no plot points and nothing to allow, the window is all that acts.
         for line in medley.direction().lines().filter(|line| !line.starts_with("point")) {
@@ -143,7 +143,7 @@ fn the_window_is_cleared_at_the_least_cost() {
         let model = story.model().with_the_director_playing();
         let (mut game, window) = (story.play(seed), model.direction.window);
         let Some(truth) = Truth::of(&model).filter(|truth| truth.horizon(truth.state(&game), window).is_some()) else {
-            continue;
+            return;
         };
 
         let (mut reached, mut best) =
@@ -165,7 +165,7 @@ fn the_window_is_cleared_at_the_least_cost() {
                 .map(|&(state, cost)| (truth.horizon(state, window).unwrap_or(usize::MAX), -cost))
                 .fold(best, Ord::max);
         }
-        let decision = story.director(Directing::default(), &Budget::default()).unwrap().direct(&mut game);
+        let decision = story.director(Directing::default(), &untimed()).unwrap().direct(&mut game);
         let cost: Value = decision.interventions.iter().map(|act| act.cost).sum();
         assert_eq!(
             (truth.horizon(truth.state(&game), window).unwrap_or(usize::MAX), -cost),
@@ -173,6 +173,6 @@ fn the_window_is_cleared_at_the_least_cost() {
             "seed {seed}: {decision:?}\n{text}"
         );
         cleared += usize::from(best.0 == usize::MAX);
-    }
+    });
     assert!(cleared > 5, "{cleared}");
 }

@@ -3,8 +3,10 @@
 //! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them, and `NFG_STORY=FILE` puts that story
 //! in the place of each, which helps to cut a failing one down.
 
+mod blaming;
 mod brute;
 mod carrying;
+mod charting;
 mod checking;
 mod directing;
 #[path = "../generators/mod.rs"]
@@ -16,12 +18,15 @@ mod planning;
 mod relaxing;
 mod solving;
 mod touring;
+mod truth;
 mod turns;
+mod warning;
 
 use brute::Graph;
 use generators::estate::{Estate, Flaw, Hands};
 use generators::medley::Medley;
-use nfg::{Source, Story};
+use nfg::threshold::{are_tiny, with_tiny};
+use nfg::{Budget, Source, Story};
 
 pub struct Case<'a> {
     pub seed: u64,
@@ -32,7 +37,22 @@ pub struct Case<'a> {
     pub condition: Source,
 }
 
-fn generate(seed: u64) -> (String, String) {
+/// No answer here depends on the clock.
+pub fn untimed() -> Budget<'static> {
+    Budget::new(std::time::Duration::MAX, 2 << 30)
+}
+
+/// Does something with the usual thresholds and again with tiny ones, which send small stories the way of large ones.
+fn at_both_sizes(mut work: impl FnMut()) {
+    with_tiny(false, &mut work);
+    with_tiny(true, &mut work);
+}
+
+fn errand(seed: u64) -> (String, String) {
+    (generators::errand::errand(seed), "game.lose".into())
+}
+
+fn medley_or_estate(seed: u64) -> (String, String) {
     if seed % 8 != 7 {
         let mut medley = Medley::new(seed);
         let (story, condition) = (medley.story(), medley.condition());
@@ -53,20 +73,33 @@ fn generate(seed: u64) -> (String, String) {
 }
 
 /// The first `count` seeds, unless `NFG_SEEDS` names others.
-pub fn seeds(count: u64) -> std::ops::Range<u64> {
+fn seeds(count: u64) -> std::ops::Range<u64> {
     std::env::var("NFG_SEEDS").map_or(0..count, |range| {
         let (first, end) = range.split_once("..").expect("NFG_SEEDS is a range such as 0..1000");
         first.parse().unwrap()..end.parse().unwrap()
     })
 }
 
+pub fn for_each_seed(count: u64, mut check: impl FnMut(u64)) {
+    seeds(count).for_each(|seed| at_both_sizes(|| check(seed)));
+}
+
 /// Runs `check` on the stories of the first `seeds` seeds that have at most `most_states` states.
-pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {
+pub fn for_each_story(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
+    for_each(medley_or_estate, seeds, most_states, check);
+}
+
+/// The same for stories with lamps, thieves and deadlines.
+pub fn for_each_errand(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
+    for_each(errand, seeds, most_states, check);
+}
+
+fn for_each(generate: fn(u64) -> (String, String), seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {
     struct ShowOnPanic<'a>(u64, &'a str, &'a str);
     impl Drop for ShowOnPanic<'_> {
         fn drop(&mut self) {
             if std::thread::panicking() {
-                eprintln!("seed {}, condition {}:\n{}", self.0, self.2, self.1);
+                eprintln!("seed {}, tiny {}, condition {}:\n{}", self.0, are_tiny(), self.2, self.1);
             }
         }
     }
@@ -80,7 +113,9 @@ pub fn for_each_story(seeds: u64, most_states: usize, mut check: impl FnMut(&Cas
         let source = Source::new("generated.nfg", &text);
         let story = Story::compile(&source).unwrap_or_else(|errors| panic!("{}", errors[0].render(&source, false)));
         if let Some(graph) = Graph::of(story.model(), most_states) {
-            check(&Case { seed, text: &text, story: &story, graph, condition: Source::new("condition", &condition) });
+            let case =
+                Case { seed, text: &text, story: &story, graph, condition: Source::new("condition", &condition) };
+            at_both_sizes(|| check(&case));
             checked += 1;
         }
     }

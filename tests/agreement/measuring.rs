@@ -1,9 +1,10 @@
 //! The metrics, and the assertions about them, against listing every play.
 
+use crate::untimed;
 use crate::{Case, for_each_story};
 use nfg::model::interpreter::{Luck, Verdict, every_luck};
 use nfg::model::*;
-use nfg::{Budget, CheckOptions, Measuring, Source, Story};
+use nfg::{CheckOptions, Measuring, Source, Story};
 
 const TURNS: usize = 3;
 
@@ -86,7 +87,7 @@ fn metrics_agree_with_brute_force() {
         }
         let other = if model.things.iter().any(|thing| thing.name == "key") { "key" } else { "you" };
         let asked = Measuring { turns: TURNS, actors: vec![["you".into(), other.into()]], ..Measuring::default() };
-        let metrics = story.measure(&asked, &Budget::default()).unwrap();
+        let metrics = story.measure(&asked, &untimed()).unwrap();
 
         let distances = graph.distances(|state| model.won().holds_in(&graph.states[state]), |_| true);
         let shortest = graph.first_states().into_iter().filter_map(|state| distances[state]).min();
@@ -100,11 +101,8 @@ fn metrics_agree_with_brute_force() {
         let range = truth.meetings.iter().min().zip(truth.meetings.iter().max()).map(|(fewest, most)| [*fewest, *most]);
         assert_eq!(metrics.concurrence[0].as_ref().unwrap().meetings, range);
 
-        let sampled = story
-            .measure(&Measuring { work: 0, seed: *seed, ..asked }, &Budget::default())
-            .unwrap()
-            .impartiality
-            .unwrap();
+        let sampled =
+            story.measure(&Measuring { work: 0, seed: *seed, ..asked }, &untimed()).unwrap().impartiality.unwrap();
         if !sampled.exact && truth.chance > 0.01 {
             samples += 1;
             misses += usize::from(!(sampled.interval[0]..=sampled.interval[1]).contains(&truth.chance));
@@ -140,7 +138,7 @@ fn metrics_agree_with_brute_force() {
         }
         if !false_lines.is_empty() {
             let story = Story::compile(&Source::new("limits.nfg", &text)).unwrap();
-            let report = story.check(&CheckOptions::default(), &Budget::default());
+            let report = story.check(&CheckOptions::default(), &untimed());
             let failing = report.findings.iter().filter(|finding| finding.diagnostic.code == Some("assertion"));
             let lines = failing.map(|finding| story.source().line(finding.span())).filter(|&line| line >= first_line);
             assert_eq!((lines.collect::<Vec<_>>(), report.complete), (false_lines, true), "{text}");

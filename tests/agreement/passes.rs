@@ -1,9 +1,10 @@
 //! What `analyze` reports is true of every turn that can be played.
 
+use crate::untimed;
 use crate::{Case, for_each_story};
 use nfg::model::interpreter::Verdict;
 use nfg::model::*;
-use nfg::{Budget, Fact, Useless};
+use nfg::{Fact, Useless};
 use std::collections::HashMap;
 
 fn all_hold(facts: &Option<Vec<Fact>>, model: &Model, state: &State) -> bool {
@@ -25,7 +26,7 @@ fn all_hold(facts: &Option<Vec<Fact>>, model: &Model, state: &State) -> bool {
 fn conditions_matches_and_followers_hold_on_every_turn() {
     let mut reasons: HashMap<String, usize> = HashMap::new();
     for_each_story(400, 600, |Case { story, graph, .. }| {
-        let (model, analysis) = (story.model(), story.analyze(None, &Budget::default()).unwrap());
+        let (model, analysis) = (story.model(), story.analyze(None, &untimed()).unwrap());
         // The conditions are about an action's own body, so it is run without the rest of the turn.
         let mut bare = nfg::Story::compile(story.source()).unwrap().into_model();
         bare.after_turn.clear();

@@ -2,10 +2,10 @@
 
 use crate::brute::Graph;
 use crate::generators::quest::Quest;
-use crate::seeds;
+use crate::{for_each_seed, untimed};
 use nfg::model::interpreter::every_luck;
 use nfg::model::*;
-use nfg::{Budget, Directing, Source, Story};
+use nfg::{Directing, Source, Story};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 #[derive(Clone, Default)]
@@ -176,7 +176,7 @@ pub fn allows(model: &Model, action: ActionId) -> bool {
 #[test]
 fn the_exact_search_agrees_with_brute_force() {
     let (mut acted, mut unsafe_choices) = (0, 0);
-    for seed in seeds(150) {
+    for_each_seed(150, |seed| {
         let text = Quest { seed, is_treacherous: false }.story();
         let story = Story::compile(&Source::new("quest.nfg", &text)).unwrap();
         let model = &story.model().with_the_director_playing();
@@ -192,8 +192,7 @@ fn the_exact_search_agrees_with_brute_force() {
             .map(|(action, value)| (action.map(|action| model.command(action).to_string()), value))
             .collect();
 
-        let mut director =
-            story.director(Directing { work: 1 << 32, ..Directing::default() }, &Budget::default()).unwrap();
+        let mut director = story.director(Directing { work: 1 << 32, ..Directing::default() }, &untimed()).unwrap();
         let decision = director.direct(&mut story.play(0));
         let plan = &decision.plans[0];
         assert!(plan.exact && plan.choices.len() == truth.len(), "seed {seed}: {plan:?} {truth:?}\n{text}");
@@ -208,6 +207,6 @@ fn the_exact_search_agrees_with_brute_force() {
             .filter(can_be_barred)
             .filter(|&action| !truth.contains_key(&Some(model.command(action).into())))
             .count();
-    }
+    });
     assert!(acted > 0 && unsafe_choices > 0, "{acted} {unsafe_choices}");
 }

@@ -2,13 +2,17 @@
 
 use crate::generators::game::game;
 use crate::{Case, for_each_story};
+use crate::{for_each_seed, untimed};
+use nfg::engines::dataflow;
 use nfg::engines::search::FfHeuristic;
 use nfg::model::*;
-use nfg::{Budget, Source, Story, dataflow};
+use nfg::{Source, Story};
 
 fn is_called_dead(task: &Task) -> impl FnMut(&State) -> bool + use<> {
-    let mut estimator = FfHeuristic::new(task, &Budget::default()).unwrap().unwrap();
-    move |state| estimator.estimate(|var| state[var], &Budget::default()).unwrap().is_none()
+    // There is none if its graph would be too large, as most are when the thresholds are tiny.
+    let mut estimator = FfHeuristic::new(task, &untimed()).unwrap();
+    assert!(estimator.is_some() || nfg::threshold::are_tiny());
+    move |state| estimator.as_mut().is_some_and(|own| own.estimate(|var| state[var], &untimed()).unwrap().is_none())
 }
 
 #[test]
@@ -18,7 +22,7 @@ fn states_that_are_called_dead_are_dead() {
         for goal in [story.model().won(), story.goal(condition).unwrap().condition().clone()] {
             let distances = graph.distances(|state| goal.holds_in(&graph.states[state]), |_| true);
             let whole = Task { goal, ..Task::win(story.model()) };
-            for task in [dataflow::sliced(&whole, &Budget::default()).unwrap(), whole] {
+            for task in [dataflow::sliced(&whole, &untimed()).unwrap(), whole] {
                 let mut is_called_dead = is_called_dead(&task);
                 for (state, distance) in graph.states.iter().zip(&distances).filter(|(state, _)| is_called_dead(state))
                 {
@@ -35,7 +39,7 @@ fn states_that_are_called_dead_are_dead() {
 #[test]
 fn no_state_of_a_play_is_called_cut_off_from_its_end() {
     let mut wins = 0;
-    for seed in crate::seeds(60) {
+    for_each_seed(60, |seed| {
         let mut rng = fastrand::Rng::with_seed(seed);
         let endings: Vec<usize> =
             (0..60).filter(|&row| nfg::import_game(&game(seed), &[row]).is_ok()).take(1).collect();
@@ -51,11 +55,11 @@ fn no_state_of_a_play_is_called_cut_off_from_its_end() {
             }
             let last = play.state();
             let goal = Cond::all((0..last.len()).map(|var| Cond::Is(var, Values::one(last[var]))));
-            let task = dataflow::folded(&Task { goal, ..Task::win(model) }, &Budget::default()).unwrap();
+            let task = dataflow::folded(&Task { goal, ..Task::win(model) }, &untimed()).unwrap();
             assert_eq!(states.iter().position(is_called_dead(&task)), None, "game {seed}");
             wins += usize::from(last[model.ending] == WON);
         }
-    }
+    });
     assert!(wins > 0);
 }
 

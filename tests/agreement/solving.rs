@@ -1,9 +1,10 @@
 //! Under every combination of passes, `solve` gives the answers of brute force.
 
 use crate::brute::Graph;
+use crate::untimed;
 use crate::{Case, for_each_story};
 use nfg::model::*;
-use nfg::{Budget, Engine, Passes, Question, Solution, Source, Stop, Verdict};
+use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn every_combination() -> impl Iterator<Item = Passes> {
@@ -68,7 +69,7 @@ fn assert_answers(Case { story, graph, .. }: &Case, base: &Question) {
     truth.shortest().inspect(|&turns| truth.paths(&truth.firsts, turns, &mut Vec::new(), &mut shortest_paths));
 
     let ask = |question: Question| {
-        let solution = story.solve(&question, &Budget::default()).unwrap();
+        let solution = story.solve(&question, &untimed()).unwrap();
         for path in &solution.paths {
             let replay = story.replay(&Source::new("path", &path.lines().join("\n")), 0, |_, _| {});
             assert!(replay.error.is_none() && goal.holds_in(replay.game.state()) && replay.game.path() == path);
@@ -134,7 +135,7 @@ fn the_likeliest_win_agrees_with_brute_force() {
     for_each_story(600, 600, |Case { story, graph, .. }| {
         let model = story.model();
         let chances =
-            nfg::engines::dataflow::reduce(Task::win(model), Passes::ALL, false, &Budget::default()).unwrap().chances();
+            nfg::engines::dataflow::reduce(Task::win(model), Passes::ALL, false, &untimed()).unwrap().chances();
         let odds = |luck: &[bool], play: &dyn Fn(interpreter::Luck)| {
             let (mut luck, mut odds) = (luck.iter(), 1.0);
             play(&mut |stmt, own| {
@@ -165,7 +166,7 @@ fn the_likeliest_win_agrees_with_brute_force() {
         }
         let wins = graph.states.iter().zip(&best).filter(|(state, _)| state[model.ending] == WON);
         let Some(expected) = wins.map(|(_, odds)| *odds).max_by(f64::total_cmp) else { return };
-        let solution = story.solve(&Question { likeliest: true, ..Question::default() }, &Budget::default()).unwrap();
+        let solution = story.solve(&Question { likeliest: true, ..Question::default() }, &untimed()).unwrap();
         assert!(
             solution.likeliest && (solution.likelihoods[0] / expected - 1.0).abs() < 1e-6,
             "{expected} {solution:?}"

@@ -1,15 +1,16 @@
 //! Generated tests pass, and cover exactly what some play can get to.
 
+use crate::untimed;
 use crate::{Case, for_each_story};
 use nfg::model::interpreter::Verdict;
-use nfg::{Budget, Source, Span};
+use nfg::{Source, Span};
 use std::collections::BTreeSet;
 
 #[test]
 fn generated_tests_cover_what_brute_force_reaches() {
     let (mut covered_in_all, mut unreachable_in_all) = (0, 0);
     for_each_story(160, 1200, |Case { story, graph, .. }| {
-        let (suite, mut covered) = (story.generate_tests(&Budget::default()), story.nothing_covered());
+        let (suite, mut covered) = (story.generate_tests(&untimed()), story.nothing_covered());
         let everything = covered.gaps(story.source());
         for transcript in &suite.transcripts {
             let test = story.test(&Source::new("generated", transcript), &mut covered);

@@ -1,11 +1,13 @@
 //! Each definition of a turn gives the same turns.
 
 use crate::oracle::{Oracle, Undone, World};
+use crate::untimed;
 use crate::{Case, for_each_story};
 use nfg::engines::search::{Markings, Packed, Space, Turns};
+use nfg::engines::{dataflow, petri};
+use nfg::front::syntax;
 use nfg::model::interpreter::{PLAIN_REFUSAL, Verdict};
 use nfg::model::*;
-use nfg::{Budget, dataflow, petri, syntax};
 use std::collections::{BTreeSet, HashMap};
 
 fn world_of(model: &Model, state: &State) -> World {
@@ -38,7 +40,8 @@ fn the_reference_interpreter_follows_the_syntax_tree() {
         for routine in &model.routines {
             walk(routine, &[], &mut |stmt| {
                 counted.extend(
-                    matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::Runaway))).then_some(stmt.span),
+                    matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(Fault::Runaway)))
+                        .then(|| model.origins[stmt.site]),
                 )
             });
         }
@@ -94,7 +97,7 @@ fn the_reference_interpreter_follows_the_syntax_tree() {
 
 /// Explores a space, which must have the story's states one to one, and the same turns between them.
 fn assert_same_turns(space: &impl Space, Case { graph, .. }: &Case) {
-    let (budget, mut turns) = (Budget::default(), Turns::default());
+    let (budget, mut turns) = (untimed(), Turns::default());
     let number = |words: &[u64]| {
         let state: State = (0..graph.model.vars.len()).map(|var| space.value(words, var)).collect();
         graph.states.get_index_of(&state).unwrap_or_else(|| panic!("{state:?} is not a state of the story"))
@@ -123,9 +126,12 @@ fn assert_same_turns(space: &impl Space, Case { graph, .. }: &Case) {
 fn packed_states_and_the_net_follow_the_reference_interpreter() {
     for_each_story(250, 600, |case| {
         let whole = Task::win(case.story.model());
-        for task in [dataflow::folded(&whole, &Budget::default()).unwrap(), whole] {
+        for task in [dataflow::folded(&whole, &untimed()).unwrap(), whole] {
             assert_same_turns(&Packed::new(&task), case);
-            assert_same_turns(&Markings::new(petri::build(&task).unwrap(), task.goal.clone()), case);
+            assert_same_turns(
+                &Markings::new(petri::build(&task, case.story.model()).unwrap(), task.goal.clone()),
+                case,
+            );
         }
     });
 }

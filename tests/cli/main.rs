@@ -426,3 +426,16 @@ fn metrics_go_on_from_a_transcript_and_say_what_is_sampled() {
         rough.out
     );
 }
+
+#[test]
+fn check_goes_on_from_a_transcript() {
+    let desk = Desk::with(TOLLS);
+    let check = |transcript: &str| desk.feed("check", &["--from", "-", "--format", "json"], transcript).json();
+    let early = check("@ n\ntake penny\n");
+    let dead_end = early["findings"].as_array().unwrap().iter().find(|finding| finding["code"] == "dead-end").unwrap();
+    assert_eq!((&dead_end["path"], &dead_end["blame"]), (&json!(["@ n", "take penny", "cross"]), &json!("action")));
+    let late = check("take penny\ntake florin\n");
+    assert!(late["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != "dead-end"));
+    assert_eq!((&late["complete"], &late["open"], &late["causes"]["open"]), (&json!(true), &json!([]), &json!(0)));
+    assert_eq!(check("take penny\ncross\n")["winnable"], json!(false));
+}

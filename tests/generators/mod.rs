@@ -1,8 +1,10 @@
 //! Seeded generators of stories, shared by the tests and the benchmarks.
 #![allow(dead_code, reason = "each user takes a part")]
 
+pub mod errand;
 pub mod estate;
 pub mod game;
 pub mod medley;
 pub mod quest;
 pub mod shapes;
+pub mod troubles;

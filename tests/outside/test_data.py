@@ -357,3 +357,12 @@ def test_the_interpreter_prints_what_nfg_prints(nfg, story, fair):
         assert done.returncode == responses["fault"], done.stderr
         met += responses
     assert set(met) >= {"accepted", "unknown", "ended"} | ({"refused", "fault"} if story == fair else set())
+
+
+def test_an_export_of_the_first_release_is_valid_and_plays():
+    data = json.loads((ROOT / "tests/released/hatch.story.json").read_text())
+    JSON_VALIDATOR.validate(data)
+    XML_VALIDATOR.assertValid(etree.parse(ROOT / "tests/released/hatch.story.xml"))
+    game = interpreter.Game(data, lambda times, out_of: True)
+    assert [game.play(command).response for command in ["take lamp", "kick hatch"]] == ["accepted"] * 2
+    assert game.outcome == interpreter.WON

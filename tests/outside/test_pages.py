@@ -204,3 +204,13 @@ def test_the_published_game_gives_nothing_away_and_keeps_its_place(visit, exampl
     expect(page.locator(".log .typed")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".log .typed")).to_have_count(2)
+
+
+def test_the_published_game_opens_a_save_of_the_first_release(visit, examples):
+    released = examples.parent / "tests/released"
+    page = visit("compile", released / "hatch.nfg", "--to", "html")
+    saved = (released / "hatch.page.txt").read_text()
+    page.evaluate("saved => localStorage.setItem(`nfg ${location.pathname}`, saved)", saved)
+    page.reload()
+    expect(page.locator(".log .typed")).to_have_text(["take lamp", "kick hatch"])
+    expect(page.locator(".log")).to_contain_text("Ouch.")

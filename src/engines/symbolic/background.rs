@@ -12,9 +12,13 @@ use crate::model::program::*;
 use indexmap::IndexSet;
 use petgraph::graphmap::DiGraphMap;
 
+/// The most states that are listed to show that a background comes round.
+const BACKGROUND_STATES: usize = 20_000;
+
 /// The task with its timers and threads moved into the ways to wait, if that is sound.
 pub fn decoupled<'m>(task: &Task<'m>, budget: &Budget) -> Result<Option<Task<'m>>, Stop> {
-    if orbit(task, budget)?.is_none() {
+    const MOST_STATES: Threshold = Threshold { usual: BACKGROUND_STATES, tiny: 4 };
+    if !comes_round(task, MOST_STATES.get(), budget)? {
         return Ok(None);
     }
     let (waits, mut task) = (Waits::of(task, |_| true), task.clone());
@@ -23,8 +27,12 @@ pub fn decoupled<'m>(task: &Task<'m>, budget: &Budget) -> Result<Option<Task<'m>
     Ok(Some(task))
 }
 
-/// How many states the stages go round through, if they are such a background.
-pub fn orbit(task: &Task, budget: &Budget) -> Result<Option<usize>, Stop> {
+/// Whether the stages are such a background.
+pub fn is_a_background(task: &Task, budget: &Budget) -> Result<bool, Stop> {
+    comes_round(task, BACKGROUND_STATES, budget)
+}
+
+fn comes_round(task: &Task, most_states: usize, budget: &Budget) -> Result<bool, Stop> {
     let (own, ending) = (task.writes(&task.after_turn), task.signature.ending);
     let is_own = |var: &VarId| own.binary_search(var).is_ok();
     let waits = Waits::of(task, |_| true);
@@ -35,14 +43,12 @@ pub fn orbit(task: &Task, budget: &Budget) -> Result<Option<usize>, Stop> {
         && task.reads(&task.after_turn).iter().all(|var| is_own(var) || *var == ending)
         && task.moves.iter().all(|candidate| !task.writes(&candidate.body).iter().any(is_own));
     if can_undo || !minds_its_own || waits.free.is_empty() || !waits.uncovered.is_empty() {
-        return Ok(None);
+        return Ok(false);
     }
-    states_of_waiting(task, &own, budget)
+    waiting_undoes_itself(task, &own, most_states, budget)
 }
 
-/// `None` unless waiting can undo whatever waiting has done.
-fn states_of_waiting(task: &Task, own: &[VarId], budget: &Budget) -> Result<Option<usize>, Stop> {
-    const MOST_STATES: Threshold = Threshold { usual: 20_000, tiny: 4 };
+fn waiting_undoes_itself(task: &Task, own: &[VarId], most_states: usize, budget: &Budget) -> Result<bool, Stop> {
     let wait = Move {
         action: 0,
         scope: task.domains[POSITION].clone(),
@@ -60,7 +66,7 @@ fn states_of_waiting(task: &Task, own: &[VarId], budget: &Budget) -> Result<Opti
     let mut states: IndexSet<Box<[u64]>> = turns.iter().map(|turn| turn.state.into()).collect();
     let mut graph = DiGraphMap::<usize, ()>::new();
     let mut next = 0;
-    while let Some(state) = states.get_index(next).filter(|_| states.len() <= MOST_STATES.get()) {
+    while let Some(state) = states.get_index(next).filter(|_| states.len() <= most_states) {
         space.turns(state, None, &mut turns, budget)?;
         turns.iter().for_each(|turn| _ = graph.add_edge(next, states.insert_full(turn.state.into()).0, ()));
         next += 1;
@@ -70,5 +76,5 @@ fn states_of_waiting(task: &Task, own: &[VarId], budget: &Budget) -> Result<Opti
         circle.into_iter().for_each(|state| circle_of[state] = number);
     }
     let comes_round = graph.all_edges().all(|(from, to, _)| circle_of[from] == circle_of[to]);
-    Ok(if states.len() <= MOST_STATES.get() && comes_round { Some(states.len()) } else { None })
+    Ok(states.len() <= most_states && comes_round)
 }

@@ -1,6 +1,6 @@
 //! Picks a state out of a set, and describes it as a condition that a search of the real story can head for.
 
-use super::explorer::{Explorer, Rules};
+use super::explorer::Explorer;
 use super::mdd::Set;
 use super::system::*;
 use crate::base::budget::Stop;
@@ -28,11 +28,15 @@ impl Explorer<'_> {
         Some(view)
     }
 
-    /// A condition on the story's states that holds where `rule` is about to lead into `to`, and in some reachable
-    /// state. It says as little as it can, so that a search for it is free to be short.
-    pub fn cube_before(&mut self, rule: usize, from: Set, to: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
-        let wanted = self.step_back(Rules::Listed(&[rule]), to, from)?;
-        let Some(view) = self.nearest(wanted) else { return Ok(None) };
+    /// A condition on the story's states that holds in one state of `part`, and only in states of `wanted` where `rule`
+    /// applies. It says as little as it can, so that a search for it is free to be short.
+    pub fn cube_before(
+        &mut self,
+        rule: usize,
+        (part, wanted): (Set, Set),
+        reachable: Set,
+    ) -> Result<Option<Cond>, Stop> {
+        let Some(view) = self.nearest(part) else { return Ok(None) };
         let rule = &self.system.rules[rule];
         let after = |rule: &Rule| -> Vec<(VarId, Value)> {
             let changed = rule
@@ -76,6 +80,13 @@ impl Explorer<'_> {
     /// A condition on the story's states that holds in some reachable state, and only in those of `wanted`.
     pub fn cube_in(&mut self, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
         self.nearest(wanted).map(|view| self.describing(&view, wanted, reachable, &HashSet::new())).transpose()
+    }
+
+    /// All that a state of a route says of the story's.
+    pub fn cube_of(&self, view: &[Value]) -> Cond {
+        let said =
+            self.order.iter().filter(|&&var| var < self.system.phase && self.system.domains[var].only().is_none());
+        Cond::all(said.map(|&var| Cond::Is(var, self.merges.members(var, &Values::one(view[var])))))
     }
 
     /// Some of what is true of `view`, enough that every reachable state of which it is true is in `wanted`.

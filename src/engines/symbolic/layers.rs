@@ -23,7 +23,7 @@ pub fn shortest_route(
 ) -> Result<Option<Vec<State>>, Stop> {
     with_deep_stack(task.signature, || {
         let mut explorer = Explorer::new(task, Reductions::NONE, budget)?;
-        explorer.route(explorer.initial, None, |explorer, layer, depth| {
+        explorer.route(Rules::TURNS, explorer.initial, None, |explorer, layer, depth| {
             if max_depth.is_some_and(|most| depth > most) {
                 return Err(Stop::Depth);
             }
@@ -35,17 +35,18 @@ pub fn shortest_route(
 }
 
 impl Explorer<'_> {
-    /// The states between turns on a shortest way from `from`, inside `within` if that is given, to a state that
-    /// `pick` chooses from a layer at some depth. Only for an explorer that has merged nothing.
+    /// The states between turns on a shortest way from `from` by some rules, inside `within` if that is given, to a state that
+    /// `pick` chooses from a layer at some depth. After a reduction, each may be several real turns from the last.
     pub fn route(
         &mut self,
+        [commands, onward]: [Rules; 2],
         from: Set,
         within: Option<Set>,
         mut pick: impl FnMut(&mut Self, Set, usize) -> Result<Set, Stop>,
     ) -> Result<Option<Vec<State>>, Stop> {
         // For each turn, the states that it began in, and all that it passed through.
         let mut turns = Vec::new();
-        let (mut passed, mut seen) = (self.reach(Rules::Within, from, within)?, EMPTY);
+        let (mut passed, mut seen) = (self.reach(onward, from, within)?, EMPTY);
         let picked = loop {
             let resting = self.resting(passed)?;
             let layer = self.without(resting, seen)?;
@@ -57,16 +58,16 @@ impl Explorer<'_> {
                 break picked;
             }
             seen = self.union(seen, layer)?;
-            let begun = self.step(Rules::Commands, layer)?;
-            passed = self.reach(Rules::Within, begun, within)?;
+            let begun = self.step(commands, layer)?;
+            passed = self.reach(onward, begun, within)?;
             turns.push((layer, passed));
         };
 
         let mut route: Vec<State> = self.nearest(picked).into_iter().collect();
         for (layer, passed) in turns.into_iter().rev() {
             let arrived = self.single(&route[route.len() - 1])?;
-            let on_the_way = self.reach_back(Rules::Within, arrived, passed)?;
-            let before = self.step_back(Rules::Commands, on_the_way, layer)?;
+            let on_the_way = self.reach_back(onward, arrived, passed)?;
+            let before = self.step_back(commands, on_the_way, layer)?;
             route.extend(self.nearest(before));
         }
         route.iter_mut().for_each(|state| state.truncate(self.system.phase));

@@ -16,7 +16,7 @@ mod shorthands;
 mod system;
 mod untangle;
 
-pub use background::orbit;
+pub use background::is_a_background;
 pub use explorer::{Explorer, Reductions, Rules, with_deep_stack};
 pub use ground::{quiet_moves, rules};
 pub use layers::{reaches_goal, shortest_route};

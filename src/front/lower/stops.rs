@@ -31,7 +31,10 @@ impl Lowerer<'_> {
             if may_stop(std::slice::from_ref(&stmt)) {
                 stmt.blocks_mut().for_each(|inner| *inner = self.stopping_last(std::mem::take(inner)));
                 let fits = depth(&stmt) + std::mem::take(&mut rest_depth) <= DEEPEST;
-                let following = Vec::from(std::mem::take(&mut rest));
+                let mut following = Vec::from(std::mem::take(&mut rest));
+                if assigns(&following) {
+                    following.insert(0, self.stmt(self.origins[stmt.site], StmtKind::Mark(PAST_A_STOP)));
+                }
                 match &mut open_ends(&mut stmt)[..] {
                     [] => parts.clear(),
                     [end] if fits => end.extend(following),

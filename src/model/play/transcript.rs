@@ -116,12 +116,12 @@ pub fn expected_text<'a>(model: &Model, line: &'a str) -> Option<&'a str> {
 
 /// The lines that are played.
 pub fn lines(model: &Model, transcript: &Source) -> impl Iterator<Item = Line> {
-    let mut next_start = 0;
+    let (mut next_start, mut repeats_left) = (0, limits::REPEATS);
     transcript.text().split('\n').enumerate().flat_map(move |(number, whole)| {
         let start = next_start + whole.len() - whole.trim_start().len();
         next_start += whole.len() + 1;
         let text = whole.split('#').next().unwrap_or_default().trim();
-        let (step, times) = match counted_step(text.strip_prefix('!').unwrap_or(text)) {
+        let (step, times) = match counted_step(text.strip_prefix('!').unwrap_or(text), &mut repeats_left) {
             _ if text.is_empty() || expected_text(model, whole).is_some() => (Ok(Step::default()), 0),
             Ok((step, times)) => (Ok(step), times),
             Err(error) => (Err(error), 1),
@@ -132,13 +132,19 @@ pub fn lines(model: &Model, transcript: &Source) -> impl Iterator<Item = Line> {
 }
 
 /// A step, and how often its line plays it: `wait @ x20`.
-fn counted_step(line: &str) -> Result<(Step, usize), Diagnostic> {
+fn counted_step(line: &str, repeats_left: &mut usize) -> Result<(Step, usize), Diagnostic> {
     let count = line.rsplit_once(['x', 'X']).filter(|(step, _)| step.contains('@'));
     let Some((step, digits)) = count else { return Ok((line.parse()?, 1)) };
     match digits.trim().parse() {
-        Ok(times @ 1..=limits::REPEATS) => Ok((step.parse()?, times)),
-        _ => Err(Diagnostic::error(format!("`x` needs a count from 1 to {}", grouped(limits::REPEATS)))
-            .help("`wait @ x20` plays `wait` twenty times")),
+        Ok(times @ 1..) if times <= *repeats_left => {
+            *repeats_left -= times;
+            Ok((step.parse()?, times))
+        }
+        _ => Err(Diagnostic::error(format!(
+            "`x` needs a count from 1, and a transcript's counts may add up to {}",
+            grouped(limits::REPEATS)
+        ))
+        .help("`wait @ x20` plays `wait` twenty times")),
     }
 }
 

@@ -216,3 +216,8 @@ pub fn walk_own<'a>(block: &'a [Stmt], routines: &'a [Block], visit: &mut impl F
 pub fn is_waiting(flag: VarId) -> Cond {
     Cond::Is(flag, Values::at_least(1))
 }
+
+/// Whether a block has an assignment of its own, and not only in what it calls.
+pub fn assigns(block: &[Stmt]) -> bool {
+    block.iter().any(|stmt| matches!(stmt.kind, StmtKind::Set(..)) || stmt.blocks().any(|inner| assigns(inner)))
+}

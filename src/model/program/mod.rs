@@ -24,3 +24,5 @@ pub type ActionId = usize;
 pub type RoutineId = usize;
 pub type ScriptId = usize;
 pub type PartId = usize;
+/// For the mark on what a `stop` can skip, which is no part of its own.
+pub const PAST_A_STOP: PartId = PartId::MAX;

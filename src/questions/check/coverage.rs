@@ -30,15 +30,14 @@ pub fn sights(checker: &Checker) -> Vec<Sight> {
     parts.chain(marks).chain(actions).chain((0..checker.probes.conditions.len()).map(Sight::Probe)).collect()
 }
 
-/// The marks that head an assignment, which matter one by one. For the rest, any of a part will do.
+/// The marks that come before an assignment, which matter one by one. For the rest, any of a part will do.
 pub fn assigning_marks(model: &Model) -> Vec<(PartId, StmtId)> {
     let mut marks = Vec::new();
     let mut look_at = |block: &Block| {
-        if let Some(&Stmt { id, kind: StmtKind::Mark(part), .. }) = block.first() {
-            let mut assigns = false;
-            walk(block, &[], &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Set(..)));
-            if assigns {
-                marks.push((part, id));
+        for (index, stmt) in block.iter().enumerate() {
+            match stmt.kind {
+                StmtKind::Mark(part) if assigns(&block[index..]) => marks.push((part, stmt.id)),
+                _ => {}
             }
         }
     };
@@ -169,13 +168,10 @@ struct Tracker<'a> {
 
 impl Tracker<'_> {
     fn block(&mut self, block: &[Stmt]) {
-        if block
-            .first()
-            .is_some_and(|first| matches!(first.kind, StmtKind::Mark(_)) && !(self.is_seen)(Sight::Mark(first.id)))
-        {
-            return;
-        }
         for stmt in block {
+            if matches!(stmt.kind, StmtKind::Mark(_)) && !(self.is_seen)(Sight::Mark(stmt.id)) {
+                return;
+            }
             stmt.blocks().for_each(|inner| self.block(inner));
             let StmtKind::Set(var, value) = &stmt.kind else { continue };
             self.coverage.assignments.insert(stmt.site);

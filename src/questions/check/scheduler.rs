@@ -52,6 +52,7 @@ const TIMES_THE_ERRORS: u64 = 20;
 const BESIDES: u64 = 1 << 25;
 /// Past this, the over-approximation is tried before the exact state space.
 const VERY_MANY_VARIABLES: Threshold = Threshold { usual: 600, tiny: 12 };
+const FOR_A_LOOSE_PROOF: Threshold<u64> = Threshold { usual: 1 << 29, tiny: 1 << 19 };
 
 /// What the first lane tells the second. They change what the second does next, and never what comes of the two.
 #[derive(Default)]
@@ -91,12 +92,11 @@ pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> 
 }
 
 fn prove<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
-    let is_huge = checker.model.vars.len() > VERY_MANY_VARIABLES.get();
-    let [first, second]: [&mut dyn Prover; 2] =
-        if is_huge { [&mut OverApproximation, exact] } else { [exact, &mut OverApproximation] };
-    for prover in [first, second] {
-        run(checker, ledger, vec![Turn::once(prover, UNLIMITED, budget)]);
+    if checker.model.vars.len() > VERY_MANY_VARIABLES.get() {
+        run(checker, ledger, vec![Turn::once(&mut OverApproximation, FOR_A_LOOSE_PROOF.get(), budget)]);
     }
+    run(checker, ledger, vec![Turn::once(exact, UNLIMITED, budget)]);
+    run(checker, ledger, vec![Turn::once(&mut OverApproximation, UNLIMITED, budget)]);
 }
 
 fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, signals: &'a Signals, budget: &Budget<'a>) -> Ledger {
@@ -115,9 +115,9 @@ fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, signals: &'a Signal
     run(checker, &mut ledger, while_it_is_easy);
     let turns = vec![
         Turn::rounds(&mut goals, first_try, UNLIMITED, errors),
-        Turn::rounds(&mut hunter, FOR_HUNTING.get(), UNLIMITED, errors),
         Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
         Turn::rounds(&mut untimed, first_try, UNLIMITED, errors),
+        Turn::rounds(&mut hunter, FOR_HUNTING.get(), UNLIMITED, errors),
         Turn::rounds(&mut marks, first_try, head_start, errors),
         Turn::rounds(&mut races, first_try, head_start, errors),
     ];

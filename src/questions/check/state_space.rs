@@ -11,6 +11,8 @@ pub struct StateSpace<'a> {
     pub task: Task<'a>,
     pub reductions: Reductions,
     pub explorer: Explorer<'a>,
+    /// If it has rules that no play follows, the others: those that begin a turn, and those that go on with it.
+    pub real_turns: Option<[Vec<usize>; 2]>,
     pub reachable: Set,
     /// Those of `reachable` whose turn can still be kept.
     pub live: Set,
@@ -29,7 +31,18 @@ impl<'a> StateSpace<'a> {
         let reachable = explorer.reachable()?;
         let resting = explorer.resting(reachable)?;
         let (live, idle) = (explorer.reach_back(Rules::Within, resting, reachable)?, explorer.idle(reachable)?);
-        Ok(StateSpace { task, reductions, explorer, reachable, live, idle, won: EMPTY, winning: EMPTY, dead: EMPTY })
+        Ok(StateSpace {
+            task,
+            reductions,
+            explorer,
+            real_turns: None,
+            reachable,
+            live,
+            idle,
+            won: EMPTY,
+            winning: EMPTY,
+            dead: EMPTY,
+        })
     }
 
     /// With the wins, and with shorthands left out only if they have no flaws of their own.

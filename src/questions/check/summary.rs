@@ -115,7 +115,8 @@ fn undecided(open: &[Open]) -> Vec<String> {
             "fault" => sentences.push(format!("whether {any} can fault")),
             "assertion" => sentences.push(format!("whether {any} can fail")),
             _ if subjects == ["the story"] => warnings.push(code.to_string()),
-            _ => warnings.push(format!("{code} for {}", words::short_list(&subjects, 1, "and"))),
+            _ if subjects.len() == 1 => warnings.push(format!("{code} ({})", subjects[0])),
+            _ => warnings.push(format!("{code} ({} places)", subjects.len())),
         }
     }
     if !warnings.is_empty() {

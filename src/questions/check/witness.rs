@@ -17,6 +17,9 @@ use hashbrown::HashSet;
 /// Enough trimming for a replay that anyone will read. One of hundreds of turns is left a little longer than it need be.
 pub const TRIMMING: Threshold<u64> = Threshold { usual: 1 << 18, tiny: 1 << 4 };
 
+const FOR_A_SEARCH: u64 = 1 << 26;
+const UNLED: Threshold<u64> = Threshold { usual: FOR_A_SEARCH, tiny: 1 << 7 };
+
 /// A play whose last turn is the one of interest, even if that turn was undone.
 pub struct Shown<'m> {
     /// The game after it.
@@ -41,7 +44,11 @@ impl Shown<'_> {
 impl<'a> Checker<'a> {
     /// A short play to a state where `cond` holds. Unless it `may_fail`, no effort goes into proving that there is none.
     pub(super) fn play_to(&self, cond: Cond, may_fail: bool, budget: &Budget) -> Found<Game<'a>> {
-        let question = Question { goal: Some(Goal(cond)), from: self.asked.from, ..Question::default() };
+        self.play_on(self.asked.from, cond, may_fail, budget)
+    }
+
+    fn play_on(&self, from: Option<&Game>, cond: Cond, may_fail: bool, budget: &Budget) -> Found<Game<'a>> {
+        let question = Question { goal: Some(Goal(cond)), from, ..Question::default() };
         let shortcuts = Shortcuts { only_searches: !may_fail, trimming: TRIMMING.get() };
         let Ok(solution) = solve_with(self.model, &question, shortcuts, budget) else { return Ok(None) };
         match solution.verdict {
@@ -52,14 +59,48 @@ impl<'a> Checker<'a> {
 
     /// The same, where the engine has seen such a state.
     pub(super) fn play_within(&self, explorer: &Explorer, cond: Cond) -> Found<Game<'a>> {
-        const MOST_STEPS: u64 = 1 << 26;
-        self.play_to(cond, explorer.over_approximates(), &explorer.spare().share(MOST_STEPS))
+        self.play_to(cond, explorer.over_approximates(), &explorer.spare().share(FOR_A_SEARCH))
+    }
+
+    /// A play into `set`, which `cube` describes from any part of it. A search is quicker and its play simpler, but where
+    /// it loses its way among the numbers, the state space leads it turn by turn.
+    fn play_by_cube(
+        &self,
+        space: &mut StateSpace,
+        set: Set,
+        cube: impl Fn(&mut Explorer, Set) -> Found<Cond>,
+    ) -> Found<Game<'a>> {
+        let (explorer, playing) = (&mut space.explorer, self.model.playing());
+        let Some(goal) = cube(explorer, set)? else { return Ok(None) };
+        let budget = explorer.spare();
+        let unled = if explorer.over_approximates() { FOR_A_SEARCH } else { UNLED.get() };
+        match self.play_to(Cond::all([goal, playing.clone()]), explorer.over_approximates(), &budget.share(unled)) {
+            Err(Stop::Work) if !explorer.over_approximates() => {}
+            found => return found,
+        }
+        let rules =
+            space.real_turns.as_ref().map_or(Rules::TURNS, |lists| lists.each_ref().map(|list| Rules::Listed(list)));
+        let route =
+            explorer.route(rules, explorer.initial, None, |explorer, layer, _| explorer.intersection(layer, set))?;
+        let mut game = self.asked.from.cloned();
+        for view in route.unwrap_or_default() {
+            let waypoint = Cond::all([explorer.cube_of(&view), playing.clone()]);
+            let Some(onward) = self.play_on(game.as_ref(), waypoint, false, &budget)? else { return Ok(None) };
+            game = Some(onward);
+        }
+        let Some(game) = game else { return Ok(None) };
+        let arrived = explorer.single(&explorer.view(game.state(), self.model.ending))?;
+        let arrived = explorer.intersection(arrived, set)?;
+        let Some(goal) = cube(explorer, arrived)? else { return Ok(None) };
+        self.play_on(Some(&game), Cond::all([goal, playing]), false, &budget)
     }
 
     /// A play to a state of `set`, whose states have not ended, in which `also` holds.
     pub(super) fn play_into(&self, space: &mut StateSpace, set: Set, also: Cond) -> Found<Game<'a>> {
-        let Some(cube) = space.explorer.cube_in(set, space.reachable)? else { return Ok(None) };
-        let game = self.play_within(&space.explorer, Cond::all([cube, also, self.model.playing()]))?;
+        let reachable = space.reachable;
+        let game = self.play_by_cube(space, set, |explorer, part| {
+            Ok(explorer.cube_in(part, reachable)?.map(|cube| Cond::all([cube, also.clone()])))
+        })?;
         Ok(game.filter(|game| space.contains(set, game.state())))
     }
 
@@ -80,10 +121,9 @@ impl<'a> Checker<'a> {
             let Some(&first) = space.explorer.crossing(&space.commands(), from, to)?.first() else { return Ok(None) };
             rule = first;
         }
-        let Some(cube) = space.explorer.cube_before(rule, from, to, space.reachable)? else { return Ok(None) };
-        let Some(game) = self.play_within(&space.explorer, Cond::all([cube, self.model.playing()]))? else {
-            return Ok(None);
-        };
+        let (before, reachable) = (space.explorer.step_back(Rules::Listed(&[rule]), to, from)?, space.reachable);
+        let cube = |explorer: &mut Explorer, part| explorer.cube_before(rule, (part, before), reachable);
+        let Some(game) = self.play_by_cube(space, before, cube)? else { return Ok(None) };
         // A mark that is probed on the side does not say whose turn it is in.
         let actions: Vec<ActionId> = match space.explorer.label(rule).action {
             Some(action) => vec![action],

@@ -21,7 +21,7 @@ impl Target {
             StmtKind::Say(_) | StmtKind::Guard(_, Failure::Refusal(Some(_))) => {
                 Some(Target::Text(model.origins[stmt.site]))
             }
-            StmtKind::Mark(part) => Some(Target::Part(*part)),
+            StmtKind::Mark(part) if *part != PAST_A_STOP => Some(Target::Part(*part)),
             _ => None,
         }
     }

@@ -59,7 +59,7 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn is_counting(&self, timeline: &str, world: &World) -> bool {
-        let declares = |scene: &&Scene| matches!(scene.member, Member::Timelines(all) if all.iter().any(|timeline| format!("{}.{}", scene.owner, timeline.name.text) == timeline));
+        let declares = |scene: &&Scene| matches!(scene.member, Member::Timelines(all) if all.iter().any(|own| format!("{}.{}", scene.owner, own.name.text) == timeline));
         self.scenes
             .iter()
             .find(declares)

@@ -28,7 +28,7 @@ impl Medley {
         let condition = if self.odds(15) { "true".into() } else { self.condition() };
         let first = if self.odds(50) { self.graph_statement() } else { String::new() };
         let depth = u32::from(self.wild());
-        format!("when ({guard}({condition})) {{ {first}{}\n", &self.block(depth, Context::Free)[1..])
+        format!("when ({guard}({condition})) {} {{ {first}{}\n", self.mark(), &self.block(depth, Context::Free)[1..])
     }
 
     fn node(&mut self, name: &str, inside: &str) -> String {

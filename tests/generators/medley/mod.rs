@@ -17,6 +17,8 @@ enum Context {
 
 pub struct Medley {
     rng: Rng,
+    /// Its own, so that a seed keeps the rest of its story.
+    marking: Rng,
     rooms: usize,
     boxes: Vec<&'static str>,
     objects: Vec<&'static str>,
@@ -49,6 +51,7 @@ impl Medley {
         }
         Medley {
             rng,
+            marking: Rng::with_seed(!seed),
             rooms,
             boxes,
             objects,
@@ -64,6 +67,10 @@ impl Medley {
 
     fn odds(&mut self, percent: u32) -> bool {
         self.rng.u32(..100) < percent
+    }
+
+    fn mark(&mut self) -> &'static str {
+        if self.marking.u32(..100) < 12 { "strands \"Meant.\"" } else { "" }
     }
 
     fn wild(&mut self) -> bool {
@@ -293,7 +300,7 @@ impl Medley {
         }
         for (hook, context) in [("enter", Context::Enter(room)), ("exit", Context::Still)] {
             if self.wild() {
-                out += &format!("{hook} {}\n", self.block(1, context));
+                out += &format!("{hook} {} {}\n", self.mark(), self.block(1, context));
             }
         }
         if self.is_rich && self.odds(20) {
@@ -316,11 +323,12 @@ impl Medley {
             if self.odds(60) { format!("if ({}) {{ \"No.\"; stop; }}", self.condition()) } else { String::new() };
         let body = self.block(1, Context::Free);
         self.parameters.clear();
-        format!("before {headers} {{ {guard}{}\n", &body[1..])
+        format!("before {headers} {} {{ {guard}{}\n", self.mark(), &body[1..])
     }
 
     pub fn story(&mut self) -> String {
-        let timer = if self.counters.contains(&"you.t") { "timer { t 0 3 }" } else { "" };
+        let timer =
+            if self.counters.contains(&"you.t") { format!("timer {{ t 0 3 {} }}", self.mark()) } else { String::new() };
         let first = self.pick(&["", "= 0", "= 2"]);
         let members =
             if self.is_rich { "state { a = true, c } choice { hue hues, was hues = blue }" } else { "state { a, c }" };
@@ -393,7 +401,7 @@ impl Medley {
         }
         for _ in 0..[0, 0, 0, 1, 1, 2][self.rng.usize(..6)] {
             let condition = if self.odds(80) { format!("({})", self.condition()) } else { String::new() };
-            out += &format!("thread {condition} {}\n", self.block(1, Context::Free));
+            out += &format!("thread {condition} {} {}\n", self.mark(), self.block(1, Context::Free));
         }
         if self.odds(10) {
             let (test, flag, other) = (self.condition(), self.flag(), self.flag());

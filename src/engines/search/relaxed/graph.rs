@@ -10,7 +10,7 @@ pub const TRUE: NodeId = 0;
 pub const FALSE: NodeId = 1;
 pub type Inputs = SmallVec<[NodeId; 4]>;
 
-const MOST_EDGES: Threshold = Threshold { usual: 8_000_000, tiny: 1500 };
+const MOST_EDGES: Threshold = Threshold { usual: 8_000_000, tiny: 6000 };
 
 #[derive(Clone, Default)]
 pub struct Node {

@@ -29,6 +29,11 @@ pub enum Rules<'a> {
     Listed(&'a [usize]),
 }
 
+impl Rules<'_> {
+    /// Those that begin a turn, and those that go on with it.
+    pub const TURNS: [Self; 2] = [Rules::Commands, Rules::Within];
+}
+
 /// Diagrams are walked recursively, one frame or a few for each variable.
 pub fn with_deep_stack<T>(signature: &Signature, work: impl FnOnce() -> T) -> T {
     const BYTES_PER_VARIABLE: usize = 4 << 10;

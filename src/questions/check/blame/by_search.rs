@@ -31,7 +31,7 @@ struct Judge<'j, 'a> {
     budget: &'j Budget<'j>,
 }
 
-/// `None` if it is not even known whether the turn would be fatal with all time held back.
+/// `None` if it is not known whether the turn would be fatal with all time held back, or whether a mark excuses it.
 pub fn verdict<'a>(
     checker: &Checker<'a>,
     oracle: &mut Oracle<'a>,
@@ -45,7 +45,7 @@ pub fn verdict<'a>(
         return Ok(Some(Verdict::Waived(waiver)));
     }
     let left = suspects.left_in(&dataflow::sliced(&task, budget)?, model);
-    let holdable = suspects.holdable.iter().copied().filter(|own| left.contains(own)).collect();
+    let holdable = suspects.to_hold(model, budget)?.iter().copied().filter(|own| left.contains(own)).collect();
     let mut judge = Judge { checker, oracle, task, holdable, steps, budget };
 
     let mut letters = shown.reply.luck.iter().copied();
@@ -74,8 +74,13 @@ pub fn verdict<'a>(
             (WhatIf { skips: Some(&skips), ..WhatIf::default() }, earlier.map_or(before, |at| &states[at]));
         let Some(state) = model.piece(start, code, what_if, &mut replayed_luck(model, shown)) else { continue };
         let held = judge.holdable[..rank].to_vec();
-        if state != states[piece] && judge.can_win(Moment { state: &state, ..moment(piece) }, &held)? == Some(true) {
-            return Ok(Some(suspects.for_its_deed(model, accomplice)));
+        if state == states[piece] {
+            continue;
+        }
+        match judge.can_win(Moment { state: &state, ..moment(piece) }, &held)? {
+            Some(true) => return Ok(Some(suspects.for_its_deed(model, accomplice))),
+            None if judge.is_marked(accomplice) => return Ok(None),
+            _ => {}
         }
     }
     Ok(Some(
@@ -94,14 +99,19 @@ impl<'a> Judge<'_, 'a> {
 
     /// The place in `holdable` of the last that must be held back, or their number if that would not be enough.
     fn rank(&mut self, moment: Moment) -> Found<usize> {
-        let (all, mut answer) = (self.holdable.clone(), Some(false));
+        let all = self.holdable.clone();
         for last in 0..all.len() {
-            answer = self.can_win(moment, &all[..=last])?;
-            if answer == Some(true) {
-                return Ok(Some(last));
+            match self.can_win(moment, &all[..=last])? {
+                Some(true) => return Ok(Some(last)),
+                None if last + 1 == all.len() || self.is_marked(all[last]) => return Ok(None),
+                _ => {}
             }
         }
-        Ok(answer.map(|_| all.len()))
+        Ok(Some(all.len()))
+    }
+
+    fn is_marked(&self, suspect: Suspect) -> bool {
+        self.checker.suspects.waiver(self.checker.model, suspect).is_some()
     }
 
     fn can_win(&mut self, moment: Moment, held: &[Suspect]) -> Found<bool> {
@@ -142,8 +152,10 @@ impl<'a> Judge<'_, 'a> {
             return Ok(Some(Verdict::Waived(waiver)));
         }
         for agent in suspects.agents(model) {
-            if self.can_win(moment, &[agent])? == Some(true) {
-                return Ok(Some(suspects.for_its_deed(model, agent)));
+            match self.can_win(moment, &[agent])? {
+                Some(true) => return Ok(Some(suspects.for_its_deed(model, agent))),
+                Some(false) => {}
+                None => return Ok(None),
             }
         }
         if suspects.clock(named).is_none() {

@@ -66,14 +66,7 @@ pub fn others(checker: &Checker, space: &StateSpace, verdicts: &Verdicts) -> Res
         return Ok(Vec::new());
     }
     let left = suspects.left_in(task, model);
-    let mut holdable: Vec<Suspect> = suspects.holdable.iter().copied().filter(|own| left.contains(own)).collect();
-    // A background that can be waited for is no threat, unless holding a part of it back would show it in a new light.
-    if let Some(states) = symbolic::orbit(task, budget)?.filter(|_| !holdable.is_empty()) {
-        let held = Task { probes: task.probes.clone(), ..suspects.optional(&checker.task(Watch::Asserts), &holdable) };
-        if symbolic::orbit(&checker.sliced(&held, budget)?, budget)? == Some(states) {
-            holdable.clear();
-        }
-    }
+    let holdable = Vec::from_iter(suspects.to_hold(model, budget)?.iter().copied().filter(|own| left.contains(own)));
     let mut involved = if holdable.is_empty() { Vec::new() } else { suspects.agents(model) };
     let stages = if holdable.is_empty() { &[] } else { &task.after_turn[..] };
     for body in fatal.iter().map(|candidate| &candidate.body[..]).chain([stages]) {
@@ -106,8 +99,8 @@ pub fn on_everything<'a>(
     checker: &Checker<'a>,
     real: &StateSpace<'a>,
     others: &[Suspect],
+    budget: Budget<'a>,
 ) -> Result<(StateSpace<'a>, Verdicts), Stop> {
-    let budget = real.explorer.spare();
     let (holdable, accomplices): (Vec<Suspect>, Vec<Suspect>) = others.iter().partition(|own| !own.is_an_accomplice());
     let has_gate = |&stage: &usize| {
         holdable.iter().any(|own| *own == Suspect::Thread(stage) || stage == 0 && matches!(own, Suspect::Timer(_)))
@@ -120,7 +113,8 @@ pub fn on_everything<'a>(
     let reductions = Reductions { background: real.reductions.background && holdable.is_empty(), ..real.reductions };
     let mut explorer = Explorer::new(&task, reductions, budget)?;
     let rules = RuleBook::of(&explorer, &choices, checker.model.actions.len());
-    let play = [&rules.commands[..], &rules.within(&[], None)].concat();
+    let real_turns = [rules.commands.clone(), rules.within(&[], None)];
+    let play = real_turns.concat();
     let reachable = match explorer.over_approximates() {
         true => explorer.reachable()?,
         false => explorer.reach(Rules::Listed(&play), explorer.initial, None)?,
@@ -128,7 +122,18 @@ pub fn on_everything<'a>(
     let (idle, won) = (explorer.idle(reachable)?, explorer.satisfying(reachable, None)?);
     let winning = explorer.reach_back(Rules::Listed(&play), won, reachable)?;
     let dead = explorer.without(idle, winning)?;
-    let mut space = StateSpace { task, reductions, explorer, reachable, live: reachable, idle, won, winning, dead };
+    let mut space = StateSpace {
+        task,
+        reductions,
+        explorer,
+        real_turns: Some(real_turns),
+        reachable,
+        live: reachable,
+        idle,
+        won,
+        winning,
+        dead,
+    };
 
     let mut judge = Judge::new(checker, &mut space, rules, holdable, accomplices)?;
     judge.all(&gates)?;

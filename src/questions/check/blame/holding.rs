@@ -1,6 +1,9 @@
 //! Tasks in which some suspects can be held back.
 
 use super::{Suspect, Suspects};
+use crate::base::budget::{Budget, Stop};
+use crate::engines::dataflow;
+use crate::engines::symbolic::is_a_background;
 use crate::model::*;
 use hashbrown::HashSet;
 
@@ -17,6 +20,15 @@ pub fn idle_turn(action: ActionId, task: &Task) -> Move {
 }
 
 impl Suspects {
+    /// Those that a player is imagined to hold back: none, if all that bear on winning are a background to wait for.
+    pub fn to_hold(&self, model: &Model, budget: &Budget) -> Result<&[Suspect], Stop> {
+        let is_harmless = match self.is_a_background.get() {
+            Some(&known) => known,
+            None => self.holdable.is_empty() || is_a_background(&dataflow::sliced(&Task::win(model), budget)?, budget)?,
+        };
+        Ok(if *self.is_a_background.get_or_init(|| is_harmless) { &[] } else { &self.holdable })
+    }
+
     /// The task with each statement of a suspect replaced by what `hold` makes of it.
     pub fn rewrite<'m>(&self, task: &Task<'m>, hold: &impl Fn(Suspect, Stmt) -> Block) -> Task<'m> {
         let edit = |stmt: Stmt| match self.of_statement(&stmt) {

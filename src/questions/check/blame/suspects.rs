@@ -6,6 +6,7 @@ use crate::model::*;
 use crate::questions::check::{Blame, Checker};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Suspect {
@@ -34,6 +35,7 @@ pub struct Clock {
 pub struct Suspects {
     /// The timers, then the threads that are clocks, and then the other threads.
     pub holdable: Vec<Suspect>,
+    pub(super) is_a_background: OnceLock<bool>,
     clocks: IndexMap<Suspect, Clock>,
     /// The statements that are left out to hold a suspect back.
     statements: HashMap<StmtId, Suspect>,
@@ -125,7 +127,8 @@ impl Suspects {
         for same in model.actions.chunk_by(|a, b| a.span == b.span) {
             declarations.extend(std::iter::repeat_n(declarations.len(), same.len()));
         }
-        Suspects { holdable: clocks.keys().copied().chain(threads).collect(), clocks, statements, declarations }
+        let holdable = clocks.keys().copied().chain(threads).collect();
+        Suspects { holdable, is_a_background: OnceLock::new(), clocks, statements, declarations }
     }
 
     /// All that a finding can be about.

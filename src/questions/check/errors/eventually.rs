@@ -47,13 +47,13 @@ pub(super) fn failure<'a>(
     let mut states = Vec::new();
     if given.is_some() {
         states = explorer
-            .route(explorer.initial, None, |explorer, layer, _| explorer.intersection(layer, from))?
+            .route(Rules::TURNS, explorer.initial, None, |explorer, layer, _| explorer.intersection(layer, from))?
             .unwrap_or_default();
         from = explorer.single(&explorer.view(&states.pop().ok_or(Stop::Work)?, model.ending))?;
     }
     states.extend(
         explorer
-            .route(from, Some(unmet), |explorer, layer, _| explorer.intersection(layer, escapes))?
+            .route(Rules::TURNS, from, Some(unmet), |explorer, layer, _| explorer.intersection(layer, escapes))?
             .unwrap_or_default(),
     );
     let packed = Packed::new(&space.task);

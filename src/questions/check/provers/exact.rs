@@ -1,6 +1,7 @@
 //! The errors, as questions about the state space.
 
 use super::prelude::*;
+use crate::base::threshold::Threshold;
 use crate::engines::symbolic::{EMPTY, Event, Reductions};
 use crate::model::play::Response;
 use crate::questions::check::blame::by_sets::{self, Verdicts};
@@ -167,6 +168,9 @@ fn statements<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mu
     Ok(())
 }
 
+const TIMES_THE_STATE_SPACE: u64 = 2;
+const FOR_EASY_BLAME: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 8 };
+
 pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger) -> Result<(), Stop> {
     if space.won == EMPTY || ledger.open(Obligation::is_about_dead_ends).is_empty() {
         return Ok(());
@@ -190,15 +194,27 @@ pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: 
         .prove_the_rest(|own| matches!(own, Obligation::Harmless(suspect @ Suspect::Action(_)) if is_cleared(suspect)));
     let sure = Vec::from_iter(direct.keys().map(|verdict| verdict.obligation()));
     report(checker, space, &real, direct, ledger)?;
-    match by_sets::on_everything(checker, space, &others) {
-        Ok((mut space, verdicts)) => {
-            let is_found = |own| sure.contains(&own) || verdicts.keys().any(|verdict| verdict.obligation() == own);
-            ledger.prove_the_rest(|own| own.is_about_dead_ends() && !is_found(own));
-            report(checker, &mut space, &real, verdicts, ledger)
-        }
-        Err(stop) if space.explorer.over_approximates() => Err(stop),
-        Err(stop) => one_by_one(checker, space, unsure, ledger).and(Err(stop)),
+
+    // The rest can be far harder, so if it is not soon done, one turn of each action is judged in the meantime.
+    let whole = space.explorer.spare();
+    let soon = whole.share(TIMES_THE_STATE_SPACE * whole.spent() + FOR_EASY_BLAME.get());
+    let (mut blamed, mut meanwhile) = (by_sets::on_everything(checker, space, &others, soon), None);
+    if blamed.is_err() && !space.explorer.over_approximates() {
+        let _ = one_by_one(checker, space, unsure, meanwhile.insert(ledger.clone()));
     }
+    if matches!(blamed, Err(Stop::Work)) {
+        blamed = by_sets::on_everything(checker, space, &others, whole.clone());
+    }
+    let result = blamed.and_then(|(mut space, verdicts)| {
+        space.explorer.budget = whole.beside(space.explorer.system.bytes());
+        let is_found = |own| sure.contains(&own) || verdicts.keys().any(|verdict| verdict.obligation() == own);
+        ledger.prove_the_rest(|own| own.is_about_dead_ends() && !is_found(own));
+        report(checker, &mut space, &real, verdicts, ledger)
+    });
+    if let Some(meanwhile) = meanwhile {
+        ledger.absorb(meanwhile);
+    }
+    result
 }
 
 fn report<'a>(
@@ -242,7 +258,6 @@ fn report<'a>(
     space.explorer.budget.look()
 }
 
-/// When blame cannot be laid for all the turns at once, it is laid for one turn of each action.
 fn one_by_one<'a>(
     checker: &Checker<'a>,
     space: &mut StateSpace<'a>,

@@ -33,8 +33,10 @@ impl<'a> Prover<'a> for Marks {
             drop(space.explorer);
             space = StateSpace::of(space.task, Reductions { shorthands: false, ..checker.reductions() }, budget)?;
         }
-        read_off(checker, &mut space, ledger)?;
-        ledger.prove_the_rest(|own| self.decides(checker, own));
+        let unsure = read_off(checker, &mut space, ledger)?;
+        ledger.prove_the_rest(
+            |own| matches!(own, Obligation::Never(sight) if self.decides(checker, own) && !unsure.contains(&sight)),
+        );
         Ok(())
     }
 }
@@ -48,7 +50,8 @@ pub fn is_open(stmt: &Stmt, ledger: &Ledger) -> bool {
 }
 
 /// Notes the marks that an exact state space shows, and settles which actions are accepted and which can fault.
-pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) -> Result<(), Stop> {
+/// Gives the sights that it cannot tell of, since a mark that is probed on the side may be in a turn that is undone.
+pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) -> Result<HashSet<Sight>, Stop> {
     let (explorer, mut seen) = (&space.explorer, Vec::new());
     let applying = explorer.crossing(&explorer.rules_where(|_| true), space.reachable, space.reachable)?;
     let of_play: Vec<usize> = applying.iter().copied().filter(|&rule| !explorer.label(rule).is_probe).collect();
@@ -68,10 +71,11 @@ pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) 
             }
         }
     }
-    seen.extend(unnumbered.iter().flat_map(|&part| [Sight::Reached(part), Sight::Kept(part)]));
+    seen.extend(unnumbered.iter().copied().map(Sight::Reached));
+    let mut unsure: HashSet<Sight> = unnumbered.iter().copied().map(Sight::Kept).collect();
     if !unnumbered.is_empty() {
         let marks = assigning_marks(checker.model).into_iter().filter(|(part, _)| unnumbered.contains(part));
-        seen.extend(marks.map(|(_, mark)| Sight::Mark(mark)));
+        unsure.extend(marks.map(|(_, mark)| Sight::Mark(mark)));
     }
     seen.extend(faulting(space)?.into_iter().map(Sight::Faults));
     for sight in seen {
@@ -83,7 +87,7 @@ pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) 
     if space.task.domains[POSITION].only().is_none() {
         ledger.positions = Some(space.explorer.values_in(space.idle).swap_remove(POSITION));
     }
-    Ok(())
+    Ok(unsure)
 }
 
 fn faulting(space: &mut StateSpace) -> Result<Vec<ActionId>, Stop> {

@@ -264,7 +264,7 @@ impl<'a> Comparison<'_, 'a> {
                 |access: Access| match access {
                     Access::Read(var) if !written.borrow().contains(&var) => _ = read.borrow_mut().insert(var),
                     Access::Read(_) => {}
-                    Access::Write(var) => _ = written.borrow_mut().insert(var),
+                    Access::Write(var, _) => _ = written.borrow_mut().insert(var),
                 }
             });
             let how =

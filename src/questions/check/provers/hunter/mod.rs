@@ -9,6 +9,7 @@ mod plays;
 mod verify;
 
 use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
+use crate::base::threshold::Threshold;
 use crate::model::*;
 use crate::questions::check::blame::Suspect;
 use crate::questions::check::errors::unwinnable;
@@ -32,10 +33,14 @@ struct Hunt<'a> {
     jobs: VecDeque<Job>,
     /// How often each suspect has been looked into in this pass.
     tried: HashMap<Suspect, u32>,
+    /// How often a fatal turn of each action has been judged in this pass, and brought no news.
+    in_vain: HashMap<ActionId, u32>,
     /// How many times the jobs have been gone through. Each pass gives its searches more steps.
     pass: u32,
     /// The wins with a refill used up that this pass has come to.
     refills: u32,
+    /// How many states were known when this pass began. A small story soon has no more.
+    states_before: usize,
 }
 
 /// The wins are named by their place in [`Hunt::wins`].
@@ -47,7 +52,7 @@ enum Job {
     Stray(usize),
     /// All the time that can pass, at each turn of a win.
     RunDown(usize),
-    /// Each turn of a win, without something that was carried or saved for it.
+    /// Each turn of a win, and each walk that it could take early, without something that was carried or saved for it.
     Unready(usize),
     /// An action as early as it can be taken, and as often.
     Spend(ActionId),
@@ -60,7 +65,7 @@ enum Job {
 /// After so many passes a further find is not to be expected.
 const PASSES: u32 = 6;
 const FIRST_STEPS_FOR_A_SEARCH: u64 = 1 << 19;
-const FIRST_WANDERS: usize = 64;
+const FIRST_WANDERS: Threshold = Threshold { usual: 64, tiny: 4 };
 
 impl<'a> Prover<'a> for Hunter<'a> {
     fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
@@ -87,7 +92,7 @@ impl<'a> Prover<'a> for Hunter<'a> {
                 Some(job) => {
                     hunt.run(job, checker, ledger, budget)?;
                 }
-                None if hunt.pass < PASSES => hunt.plan_a_pass(),
+                None if hunt.pass < PASSES && hunt.ground.pool.len() > hunt.states_before => hunt.plan_a_pass(),
                 None => return Ok(()),
             }
         }
@@ -120,8 +125,8 @@ impl<'a> Hunt<'a> {
             (ground.beginning(checker, &win), checker.asked.from.map_or(0, |game| game.path().steps.len()));
         let win = ground.extended(&first, &win.steps[given..]);
         let wins = vec![ground.tightened(&win, budget)];
-        let (approaches, jobs, tried) = Default::default();
-        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, pass: 0, refills: 0 }))
+        let (approaches, jobs, tried, in_vain) = Default::default();
+        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, in_vain, pass: 0, refills: 0, states_before: 0 }))
     }
 
     fn steps_for_a_search(&self) -> u64 {
@@ -131,7 +136,8 @@ impl<'a> Hunt<'a> {
     fn plan_a_pass(&mut self) {
         self.pass += 1;
         self.tried.clear();
-        self.refills = 0;
+        self.in_vain.clear();
+        (self.refills, self.states_before) = (0, self.ground.pool.len());
         if self.pass == 1 {
             self.jobs.extend([Job::Tour, Job::Stray(0), Job::RunDown(0), Job::Unready(0)]);
             self.jobs.extend(self.ground.counting().into_iter().map(Job::Crank));
@@ -147,7 +153,7 @@ impl<'a> Hunt<'a> {
         });
         self.jobs.extend(deeds.iter().copied().map(Job::Spend));
 
-        self.jobs.extend(std::iter::repeat_n(Job::Wander, FIRST_WANDERS << (self.pass - 1)));
+        self.jobs.extend(std::iter::repeat_n(Job::Wander, FIRST_WANDERS.get() << (self.pass - 1)));
         for win in (0..self.wins.len()).filter(|_| self.pass > 1) {
             self.jobs.extend([Job::RunDown(win), Job::Unready(win), Job::Stray(win)]);
         }

@@ -137,42 +137,57 @@ impl Outing<'_, '_> {
     }
 
     pub fn unready(&mut self, win: usize) -> Result<(), Stop> {
-        let (win, model) = (self.hunt.wins[win].clone(), self.checker.model);
+        let win = self.hunt.wins[win].clone();
         for turn in 1..win.len() - 1 {
-            let (before, action) = (self.hunt.ground.unpacked(win[turn - 1].state), win[turn].action);
-            if self.hunt.ground.value(win[turn].state, POSITION) == before[POSITION]
-                && !self.hunt.ground.is_a_deed(action)
-            {
-                continue;
+            let (from, ground) = (win[turn - 1].state, &mut self.hunt.ground);
+            let (before, others) = (ground.unpacked(from), ground.rolled_turns(from, None, self.budget)?);
+            let walks = |visit: &Visit| ground.value(visit.state, POSITION) != before[POSITION];
+            let own = Some(win[turn]).filter(|own| walks(own) || ground.is_a_deed(own.action));
+            let early =
+                Vec::from_iter(others.into_iter().filter(|other| walks(other) && other.action != win[turn].action));
+            let lacks = self.lacks(&before);
+            let is_left = |lack: &&(VarId, Value)| self.checker.model.signature.roles[lack.0] == Role::Place;
+            let everything_left = Vec::from_iter(lacks.iter().filter(is_left).copied());
+            let mut risky = Vec::from_iter(own);
+            for walk in early {
+                // Most walks can be retraced, which one test shows.
+                if self.would_be_fatal(&before, &everything_left, walk)? {
+                    risky.push(walk);
+                }
             }
-            for var in (POSITION + 1..before.len()).filter(|&var| self.hunt.oracle.matters(var)).collect::<Vec<_>>() {
-                let domain = &self.hunt.ground.task.domains[var];
-                let (least, most) = domain.bounds().unwrap_or_default();
-                let worst = match model.signature.roles[var] {
-                    Role::Place if before[var] == CARRIED && domain.contains(before[POSITION]) => {
-                        vec![before[POSITION]]
-                    }
-                    Role::Place if before[var] == CARRIED => vec![self.hunt.ground.task.initial[var]],
-                    Role::Resource => vec![least, most],
-                    _ => Vec::new(),
-                };
-                for value in worst.into_iter().filter(|&value| value != before[var]) {
-                    if self.would_be_fatal(&before, (var, value), win[turn])?
-                        && self.is_worth_a_try(self.checker.suspects.of_action(action))
-                    {
-                        self.go_unready(&win[..=turn], &before, (var, value))?;
-                    }
+            for (visit, &lack) in risky.into_iter().flat_map(|visit| lacks.iter().map(move |lack| (visit, lack))) {
+                if self.would_be_fatal(&before, &[lack], visit)?
+                    && self.is_worth_a_try(self.checker.suspects.of_action(visit.action))
+                {
+                    self.go_unready(&[&win[..turn], &[visit]].concat(), &before, lack)?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Whether a turn would plainly be a point of no return, had a variable some other value.
-    fn would_be_fatal(&mut self, before: &State, (var, value): (VarId, Value), turn: Visit) -> Result<bool, Stop> {
-        let mut state = before.clone();
-        state[var] = value;
-        if !self.hunt.ground.task.domains[var].contains(value)
+    /// Each thing left behind instead of carried, and each number at either end of its range.
+    fn lacks(&self, state: &State) -> Vec<(VarId, Value)> {
+        let (task, mut lacks) = (&self.hunt.ground.task, Vec::new());
+        for var in (POSITION + 1..state.len()).filter(|&var| self.hunt.oracle.matters(var)) {
+            let (least, most) = task.domains[var].bounds().unwrap_or_default();
+            match task.signature.roles[var] {
+                Role::Place if state[var] != CARRIED => {}
+                Role::Place if task.domains[var].contains(state[POSITION]) => lacks.push((var, state[POSITION])),
+                Role::Place => lacks.push((var, task.initial[var])),
+                Role::Resource => lacks.extend([(var, least), (var, most)]),
+                _ => {}
+            }
+        }
+        lacks.retain(|&(var, value)| value != state[var]);
+        lacks
+    }
+
+    /// Whether a turn would plainly be a point of no return, had some variables other values.
+    fn would_be_fatal(&mut self, before: &State, instead: &[(VarId, Value)], turn: Visit) -> Result<bool, Stop> {
+        let (mut state, domains) = (before.clone(), &self.hunt.ground.task.domains);
+        instead.iter().for_each(|&(var, value)| state[var] = value);
+        if instead.iter().any(|&(var, value)| !domains[var].contains(value))
             || room_inside_itself(self.checker.model, &state).is_some()
         {
             return Ok(false);
@@ -190,7 +205,11 @@ impl Outing<'_, '_> {
             Role::Resource => {
                 while harmless.abs_diff(fatal) > 1 {
                     let middle = harmless.midpoint(fatal);
-                    if self.would_be_fatal(before, (var, middle), turn)? { fatal = middle } else { harmless = middle }
+                    if self.would_be_fatal(before, &[(var, middle)], turn)? {
+                        fatal = middle
+                    } else {
+                        harmless = middle
+                    }
                 }
                 Values::between(fatal.min(worst), fatal.max(worst))
             }

@@ -105,7 +105,12 @@ impl Outing<'_, '_> {
     pub fn look_into(&mut self, trail: &[Visit]) -> Result<(), Stop> {
         let Some(fatal) = self.point_of_no_return(trail)? else { return Ok(()) };
         let mut trail = trail[..=fatal].to_vec();
+        let action = trail[fatal].action;
+        if self.hunt.in_vain.get(&action).is_some_and(|&times| times >= MOST_TRIES * self.hunt.pass + MOST_TRIES) {
+            return Ok(());
+        }
         let Some(verdict) = self.verdict(&trail)?.filter(|verdict| self.ledger.is_open(verdict.obligation())) else {
+            *self.hunt.in_vain.entry(action).or_default() += 1;
             return Ok(());
         };
         if !matches!(verdict, Verdict::Waived(_)) {
