@@ -57,12 +57,13 @@ fn the_examples_are_clean_but_for_the_flawed_one() {
 
 #[test]
 fn a_dead_end_says_what_was_lost_and_what_follows() {
-    let lost = "after this `salve` can never be in your hands (it stays in `village`), and `heal hermit` needs that";
-    assert_eq!(notes(ISLAND, "dead-end"), [lost, "the player can then wander for ever"]);
+    let (lost, need) =
+        ("it could still be won if you had `salve` (it is in `village`)", "`heal hermit` needs `salve` in your hands");
+    assert_eq!(notes(ISLAND, "dead-end"), [lost, need, "the player can then wander for ever"]);
     let tide = format!(
         "{ISLAND} object sea {{ counter {{ rise 0 3 }} }} thread (island contains you) {{ sea.rise++; if (sea.rise == 3) +game.lose; }}"
     );
-    assert_eq!(notes(&tide, "dead-end"), [lost, "the player is then sure to lose within 2 turns"]);
+    assert_eq!(notes(&tide, "dead-end"), [lost, need, "the player is then sure to lose within 2 turns"]);
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn a_deadline_is_one_warning_and_does_not_bury_the_others() {
     assert_eq!(verdicts(&report), [("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))]);
     assert_eq!(last_command(&report.findings[0]), "sail");
     assert!(report.findings[0].diagnostic.notes[0].contains("`salve`"));
-    assert_eq!(report.findings[1].diagnostic.notes[0], "SLACK");
+    assert_eq!(report.findings[1].diagnostic.notes[0], "from the start, a player has 3 turns to spare");
 }
 
 const CELLAR: &str = "room you in hall; room cellar; object key in cellar; object lamp { state { lit } counter { oil 0 5 = 5 } }
@@ -127,18 +128,18 @@ fn each_cause_is_reported_once_and_its_mark_hides_no_other() {
         let marked = format!("{CELLAR} {}", cause.replace('@', "strands \"Meant.\""));
         assert_eq!(verdicts(&check(&marked)), [], "{cause}");
         let report = check(&format!("{marked} (you, melt, key) {{ move key to offscreen; }}"));
-        assert_eq!(Vec::from_iter(report.findings.iter().map(last_command)), ["melt key"], "{cause}");
+        assert_eq!(Vec::from_iter(found(&report, "dead-end").into_iter().map(last_command)), ["melt key"], "{cause}");
     }
 }
 
 #[test]
 fn the_explanation_is_what_is_lacking_and_not_what_lies_beyond() {
-    let shop = "object purse { counter { coins 0 9 = 7 } } object lamp; object idol; object tower { state { open } }
+    let shop = "object purse { counter { coins 0 9 = 8 } } object lamp; object idol; object tower { state { open } }
         (you, buy, ale) { require purse.coins >= 2; purse.coins -= 2; }
         (you, buy, lamp) { require purse.coins >= 6; purse.coins -= 6; move lamp to you; }
         (you, explore) { require you contains lamp; move idol to you; }
         (you, offer, idol) { require you contains idol; +?tower.open; } (you, climb) { require tower.open; +game.win; }";
-    let lack = ["it could still be won if `purse.coins` were 6 (it is 5)", "`buy lamp` needs `purse.coins >= 6`"];
+    let lack = ["it could still be won if `purse.coins` were 6 (it is 4)", "`buy lamp` needs `purse.coins >= 6`"];
     assert_eq!(notes(shop, "dead-end")[..2], lack);
 }
 
@@ -292,8 +293,7 @@ fn flaws_are_told_as_they_are_found_in_a_story_too_hard_to_prove() {
 fn explanations_do_not_overstate() {
     let either = "object rope in you; object boat in you; (you, cross) { require you contains rope || you contains boat; +game.win; }
         (you, burn, rope) { move rope to offscreen; } (you, burn, boat) { move boat to offscreen; }";
-    let lost = &notes(either, "dead-end")[0];
-    assert!(lost.contains("`rope`") && lost.contains("`boat`") && lost.ends_with("needs one of those"), "{lost}");
+    assert_eq!(notes(either, "dead-end")[1], "`cross` needs `rope` in your hands or `boat` in your hands");
 
     let pit = "room you in hall; object lamp; room hall { (you, descend) { move you to pit; } }
         room pit { enter { if (!you contains lamp) +game.lose; } (you, dig) { +game.win; } }";
@@ -341,8 +341,8 @@ fn what_a_stop_or_a_once_rules_out_is_put_in_the_writers_words() {
             "a `stop` always comes first",
         ),
         (
-            "object o { state { b } } (you, a) { once { +o.b; } } (you, b) { -?o.b; } (you, c) { require o.b; +game.win; }",
-            "the `once` on line 1 can never run again",
+            "object o { state { b, c } } (you, a) { once { if (o.b) +game.win; } } (you, b) { +?o.b; }",
+            "if the `once` on line 1 had not run",
         ),
     ] {
         let source = Source::new("story.nfg", text);

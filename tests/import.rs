@@ -56,9 +56,9 @@ fn a_game_is_played_with_its_own_words_and_won() {
 fn a_game_s_dead_ends_are_found_with_what_is_to_blame() {
     let report = check(&game(WRECK));
     assert_eq!(last_turns(&report, "dead-end"), ["drop herring".into(), "eat herring".into()].into());
-    let blamed: Vec<bool> = report.findings.iter().map(|finding| finding.shared_cause.is_some()).collect();
-    assert_eq!(blamed, [false, true]);
-    assert!(report.findings[0].diagnostic.notes[0].contains("`black_pearl` can never be in `fishermans_cottage`"));
+    let blamed = Vec::from_iter(report.findings.iter().filter_map(|finding| finding.blame));
+    assert_eq!(blamed, [nfg::Blame::Action, nfg::Blame::Event]);
+    assert!(report.findings[0].diagnostic.notes[0].contains("if you had `salt_herring`"));
     assert!(!report.complete);
 }
 

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 /// What a play is to get to.
 pub struct Wanted<'a> {
-    /// A text or a mark that is run, or a guard or an `assert` that fails.
+    /// A text, a mark or an assignment that is run, or a guard or an `assert` that fails.
     pub statement: &'a dyn Fn(&Stmt) -> bool,
     /// An action that is accepted.
     pub action: &'a dyn Fn(ActionId) -> bool,
@@ -100,6 +100,7 @@ impl Instrumenter<'_> {
                 }
                 StmtKind::Say(_) | StmtKind::Mark(_) => Vec::from_iter(is_wanted.then(|| set(self.shown, 1))),
                 StmtKind::Set(var, Expr::Const(0)) if self.model.vars[*var].kind.is_temporary() => vec![stmt.clone()],
+                StmtKind::Set(..) if is_wanted => only_if(goes_on, vec![stmt.clone(), set(self.shown, 1)]),
                 StmtKind::Set(..) => only_if(goes_on, vec![stmt.clone()]),
                 StmtKind::Call(routine) => {
                     *may_be_over |= self.may_refuse(*routine);

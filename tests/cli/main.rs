@@ -203,15 +203,18 @@ fn warnings_fail_only_when_denied_and_notes_show_only_when_asked() {
 }
 
 #[test]
-fn the_terminal_shows_a_shared_cause_once() {
+fn a_cause_is_shown_once() {
     let actions: String = (0..12).map(|n| format!("(you, dither, {n}) {{ }}\n")).collect();
-    let desk = Desk::with(&format!(
-        "{actions} room you {{ timer {{ t 0 3 }} }} (you, go) {{ require you.t < 2; +game.win; }}"
-    ));
-    let text = desk.run("check", &[]).out;
-    assert_eq!(text.matches("error[dead-end]").count(), 1);
-    assert!(text.contains("the timer `you.t` makes 12 actions fatal"));
-    assert_eq!(desk.run("check", &["--format", "json"]).json()["findings"].as_array().unwrap().len(), 12);
+    let check = |rest: &str| {
+        let desk = Desk::with(&format!("{actions} (you, go) {{ require you.t < 2; +game.win; }} {rest}"));
+        let text = desk.run("check", &[]).out;
+        assert_eq!(text.matches("error[dead-end]").count(), 1);
+        (text, desk.run("check", &["--format", "json"]).json()["findings"].as_array().unwrap().len())
+    };
+    let (text, findings) = check("room you { timer { t 0 3 } }");
+    assert!(text.contains("as the timer `you.t` runs") && findings == 1, "{text}");
+    let (text, findings) = check("room you { counter { t 0 3 } } before (you, dither, *) { raise you.t; }");
+    assert!(text.contains("the statement on line 13 makes 12 actions fatal") && findings == 12, "{text}");
 }
 
 #[test]

@@ -85,6 +85,29 @@ impl<'a> Ground<'a> {
         self.pool.check(0, budget)
     }
 
+    /// The assignments outside the actions' own bodies that would plainly leave no win from a state.
+    pub fn mishaps(&self, oracle: &mut Oracle, from: StateId, budget: &Budget) -> Result<Vec<StmtId>, Stop> {
+        let mut assignments = indexmap::IndexMap::new();
+        for body in self.task.routines.iter().chain([&self.task.after_turn]) {
+            walk(body, &[], &mut |stmt| match stmt.kind {
+                StmtKind::Set(var, Expr::Const(value)) if var != self.model.ending && oracle.matters(var) => {
+                    assignments.entry((var, value)).or_insert(stmt.id);
+                }
+                _ => {}
+            });
+        }
+        let mut mishaps = Vec::new();
+        for ((var, value), stmt) in assignments {
+            let is_lasting = !self.task.signature.roles[var].is_temporary() && oracle.task.domains[var].contains(value);
+            if is_lasting
+                && oracle.is_plainly_dead(|own| if own == var { value } else { self.value(from, own) }, budget)?
+            {
+                mishaps.push(stmt);
+            }
+        }
+        Ok(mishaps)
+    }
+
     pub fn is_a_deed(&self, action: ActionId) -> bool {
         self.deeds.contains(&action)
     }

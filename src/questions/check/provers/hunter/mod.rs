@@ -2,10 +2,11 @@
 //! story can or cannot be won, and all that it finds is replayed.
 //!
 //! `plays` makes up plays that may well end dead. `verify` asks whether one does, finds its point of no return, and
-//! reports that. `ground` is the story as they see it.
+//! reports that, once `shorten` has cut it down. `ground` is the story as they see it.
 
 mod ground;
 mod plays;
+mod shorten;
 mod verify;
 
 use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
@@ -15,7 +16,7 @@ use crate::questions::check::blame::Suspect;
 use crate::questions::check::errors::unwinnable;
 use crate::questions::check::oracle::{Oracle, first_win};
 use crate::questions::solve::{Shortcuts, Solution, Verdict};
-use ground::{Ground, Trail};
+use ground::{Ground, Trail, end};
 use hashbrown::HashMap;
 use std::collections::VecDeque;
 
@@ -28,6 +29,7 @@ struct Hunt<'a> {
     ground: Ground<'a>,
     oracle: Oracle<'a>,
     wins: Vec<Trail>,
+    mishaps: Vec<StmtId>,
     /// For each action, the shortest trail known to a state that accepts it.
     approaches: HashMap<ActionId, Trail>,
     jobs: VecDeque<Job>,
@@ -60,6 +62,8 @@ enum Job {
     Crank(ActionId),
     /// A play that strays from a win at random.
     Wander,
+    /// The soonest way to this statement of a thread, a script or a hook, which may take away what a win needs.
+    Provoke(StmtId),
 }
 
 /// After so many passes a further find is not to be expected.
@@ -89,9 +93,7 @@ impl<'a> Prover<'a> for Hunter<'a> {
         let Some(hunt) = &mut self.hunt else { return Ok(()) };
         while budget.spent() < until {
             match hunt.jobs.pop_front() {
-                Some(job) => {
-                    hunt.run(job, checker, ledger, budget)?;
-                }
+                Some(job) => hunt.run(job, checker, ledger, budget)?,
                 None if hunt.pass < PASSES && hunt.ground.pool.len() > hunt.states_before => hunt.plan_a_pass(),
                 None => return Ok(()),
             }
@@ -119,14 +121,27 @@ impl<'a> Hunt<'a> {
         }
         let Some(win) = ledger.win.clone() else { return Ok(None) };
         ledger.prove(Obligation::Winnable);
-        let oracle = Oracle::new(checker, budget)?;
+        let mut oracle = Oracle::new(checker, budget)?;
         let mut ground = Ground::new(checker, &oracle, budget)?;
         let (first, given) =
             (ground.beginning(checker, &win), checker.asked.from.map_or(0, |game| game.path().steps.len()));
         let win = ground.extended(&first, &win.steps[given..]);
         let wins = vec![ground.tightened(&win, budget)];
+        let mishaps = ground.mishaps(&mut oracle, end(&first), budget)?;
         let (approaches, jobs, tried, in_vain) = Default::default();
-        Ok(Some(Hunt { ground, oracle, wins, approaches, jobs, tried, in_vain, pass: 0, refills: 0, states_before: 0 }))
+        Ok(Some(Hunt {
+            ground,
+            oracle,
+            wins,
+            mishaps,
+            approaches,
+            jobs,
+            tried,
+            in_vain,
+            pass: 0,
+            refills: 0,
+            states_before: 0,
+        }))
     }
 
     fn steps_for_a_search(&self) -> u64 {
@@ -142,6 +157,7 @@ impl<'a> Hunt<'a> {
             self.jobs.extend([Job::Tour, Job::Stray(0), Job::RunDown(0), Job::Unready(0)]);
             self.jobs.extend(self.ground.counting().into_iter().map(Job::Crank));
         }
+        self.jobs.extend(self.mishaps.iter().copied().map(Job::Provoke));
         // What winds or starts a clock comes first; and what a win can do without is the likeliest to be a waste.
         let mut deeds = self.ground.some_deeds(self.pass as usize);
         deeds.sort_by_cached_key(|&deed| {
@@ -170,6 +186,7 @@ impl<'a> Hunt<'a> {
             Job::Spend(action) => outing.spend(action),
             Job::Crank(action) => outing.crank(action),
             Job::Wander => outing.wander(),
+            Job::Provoke(stmt) => outing.provoke(stmt),
         }
     }
 }

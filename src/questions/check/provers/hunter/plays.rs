@@ -11,7 +11,9 @@ use crate::model::play::{Response, room_inside_itself};
 use crate::model::*;
 use crate::questions::check::blame::Suspect;
 use crate::questions::check::obligation::Obligation;
-use crate::questions::check::witness::Shown;
+use crate::questions::check::witness::{Shown, TRIMMING};
+use crate::questions::instrument::{Wanted, reach};
+use crate::questions::solve::Shortcuts;
 use hashbrown::HashSet;
 use std::collections::VecDeque;
 
@@ -155,18 +157,26 @@ impl Outing<'_, '_> {
                     risky.push(walk);
                 }
             }
-            for (visit, &lack) in risky.into_iter().flat_map(|visit| lacks.iter().map(move |lack| (visit, lack))) {
-                if self.would_be_fatal(&before, &[lack], visit)?
-                    && self.is_worth_a_try(self.checker.suspects.of_action(visit.action))
-                {
-                    self.go_unready(&[&win[..turn], &[visit]].concat(), &before, lack)?;
-                }
+            for visit in risky {
+                self.try_unready(&[&win[..turn], &[visit]].concat())?;
             }
         }
         Ok(())
     }
 
-    /// Each thing left behind instead of carried, and each number at either end of its range.
+    /// Tries the last turn of a trail with each lack that would make it fatal.
+    fn try_unready(&mut self, trail: &[Visit]) -> Result<(), Stop> {
+        let (before, turn) = (self.hunt.ground.unpacked(trail[trail.len() - 2].state), trail[trail.len() - 1]);
+        let suspect = self.checker.suspects.of_action(turn.action);
+        for lack in self.lacks(&before) {
+            if self.would_be_fatal(&before, &[lack], turn)? && self.is_worth_a_try(suspect) {
+                self.go_unready(trail, &before, lack)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each thing left behind instead of carried, each number at either end of its range, and each puzzle not yet solved.
     fn lacks(&self, state: &State) -> Vec<(VarId, Value)> {
         let (task, mut lacks) = (&self.hunt.ground.task, Vec::new());
         for var in (POSITION + 1..state.len()).filter(|&var| self.hunt.oracle.matters(var)) {
@@ -176,7 +186,8 @@ impl Outing<'_, '_> {
                 Role::Place if task.domains[var].contains(state[POSITION]) => lacks.push((var, state[POSITION])),
                 Role::Place => lacks.push((var, task.initial[var])),
                 Role::Resource => lacks.extend([(var, least), (var, most)]),
-                _ => {}
+                Role::Timer => {}
+                _ => lacks.push((var, task.initial[var])),
             }
         }
         lacks.retain(|&(var, value)| value != state[var]);
@@ -213,7 +224,8 @@ impl Outing<'_, '_> {
                 }
                 Values::between(fatal.min(worst), fatal.max(worst))
             }
-            _ => Values::one(CARRIED).complement(),
+            Role::Place => Values::one(CARRIED).complement(),
+            _ => Values::one(worst),
         };
         for from in [&trail[..trail.len() - 1], &trail[..1]] {
             if let Some(mut other) = self.approach(turn.action, Cond::Is(var, values.clone()), from)?
@@ -245,6 +257,7 @@ impl Outing<'_, '_> {
         if !self.hunt.ground.is_playing(visit.state) {
             return Ok(());
         }
+        self.try_unready(&trail)?;
         // It may have started a clock.
         self.wait_out(trail.clone())?;
         self.hunt.ground.repeat(&mut trail, action, LONGEST_RUN, self.budget)?;
@@ -263,6 +276,24 @@ impl Outing<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    pub fn provoke(&mut self, mishap: StmtId) -> Result<(), Stop> {
+        let (beginning, steps) = (self.hunt.wins[0][..1].to_vec(), self.hunt.steps_for_a_search());
+        let wanted = Wanted {
+            statement: &|stmt| stmt.id == mishap && matches!(stmt.kind, StmtKind::Set(..)),
+            may_end: false,
+            ..Wanted::NOTHING
+        };
+        let (from, shortcuts) =
+            (self.hunt.ground.unpacked(end(&beginning)), Shortcuts { only_searches: true, trimming: TRIMMING.get() });
+        if let Some(path) =
+            reach(self.checker.model, &wanted, Some(&from), shortcuts, &self.budget.share(2 * steps)).paths.pop()
+        {
+            let trail = self.hunt.ground.extended(&beginning, &path.steps);
+            self.glance_at(&trail)?;
+        }
+        self.budget.look()
     }
 
     fn keep(&mut self, win: Trail) -> usize {

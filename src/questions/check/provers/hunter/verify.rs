@@ -15,6 +15,7 @@ use crate::questions::check::witness::{Found, TRIMMING};
 
 /// How often one pass looks into a suspect in vain.
 const MOST_TRIES: u32 = 4;
+const FOR_A_PLAIN_FLAW: u64 = 16;
 
 impl Outing<'_, '_> {
     pub fn is_plainly_dead(&mut self, state: StateId) -> Result<bool, Stop> {
@@ -103,6 +104,15 @@ impl Outing<'_, '_> {
 
     /// Reports the point of no return of a trail whose end is dead, if searches can pin it down.
     pub fn look_into(&mut self, trail: &[Visit]) -> Result<(), Stop> {
+        if let [.., before, last] = *trail
+            && self.is_plainly_dead(last.state)?
+            && matches!(self.likely_cause(before.state, last)?, Suspect::Action(_))
+        {
+            // All that is lacking is a win from the turn before, which is worth a long search. The oracle keeps it.
+            let (state, steps) =
+                (self.hunt.ground.unpacked(before.state), FOR_A_PLAIN_FLAW * self.hunt.steps_for_a_search());
+            self.hunt.oracle.standing(&state, steps, self.budget)?;
+        }
         let Some(fatal) = self.point_of_no_return(trail)? else { return Ok(()) };
         let mut trail = trail[..=fatal].to_vec();
         let action = trail[fatal].action;
@@ -115,6 +125,7 @@ impl Outing<'_, '_> {
         };
         if !matches!(verdict, Verdict::Waived(_)) {
             trail = self.shortened(trail, verdict)?;
+            trail = self.pruned(trail, verdict)?;
         }
         let hunt = &mut *self.hunt;
         if let Some(shown) = hunt.ground.show(self.checker, &trail) {
@@ -132,7 +143,7 @@ impl Outing<'_, '_> {
     }
 
     /// The place in the trail of a dead state that follows one that can win.
-    fn point_of_no_return(&mut self, trail: &[Visit]) -> Found<usize> {
+    pub fn point_of_no_return(&mut self, trail: &[Visit]) -> Found<usize> {
         // Searches are easiest near the end, so it goes back from there by ever longer strides.
         let (mut alive, mut dead, mut stride) = (None, trail.len() - 1, 1);
         loop {
@@ -150,37 +161,10 @@ impl Outing<'_, '_> {
         }
     }
 
-    fn verdict(&mut self, trail: &[Visit]) -> Found<Verdict> {
+    pub fn verdict(&mut self, trail: &[Visit]) -> Found<Verdict> {
         let Some(shown) = self.hunt.ground.show(self.checker, trail) else { return Ok(None) };
         let steps = self.hunt.steps_for_a_search();
         by_search::verdict(self.checker, &mut self.hunt.oracle, &shown, steps, self.budget)
-    }
-
-    /// The shortest of a few trails that have the same verdict: to the action as early as it can be taken, and to the
-    /// action with what it changes as it was.
-    fn shortened(&mut self, trail: Trail, verdict: Verdict) -> Result<Trail, Stop> {
-        let (fatal, before) = (trail[trail.len() - 1], trail[trail.len() - 2].state);
-        let mut best = self.hunt.ground.tightened(&trail[..trail.len() - 1], self.budget);
-        let ground = &self.hunt.ground;
-        let pinned = ground.differing(before, fatal.state).into_iter().chain([POSITION]);
-        let pinned = Cond::all(pinned.map(|var| Cond::Is(var, Values::one(ground.value(before, var)))));
-        for also in [Cond::Const(true), pinned] {
-            let Some(mut other) =
-                self.approach(fatal.action, also, &trail[..1])?.filter(|other| other.len() < best.len())
-            else {
-                continue;
-            };
-            if self.hunt.ground.follow(&mut other, fatal, self.budget)?
-                && self.hunt.ground.is_playing(end(&other))
-                && matches!(self.standing(end(&other))?, Standing::Dead)
-                && self.point_of_no_return(&other)? == Some(other.len() - 1)
-                && self.verdict(&other)? == Some(verdict)
-            {
-                return Ok(other);
-            }
-        }
-        best.push(fatal);
-        Ok(best)
     }
 
     /// A short way on from a trail to where an action can change something, and `also` holds.
