@@ -68,6 +68,7 @@ pub struct Ledger {
     /// Values that include every position in which a turn can begin.
     pub positions: Option<Values>,
     pub has_toured: bool,
+    pub has_read_the_marks: bool,
 }
 
 impl Ledger {
@@ -178,6 +179,7 @@ impl Ledger {
         self.domains = self.domains.take().or(other.domains);
         self.positions = self.positions.take().or(other.positions);
         self.has_toured |= other.has_toured;
+        self.has_read_the_marks |= other.has_read_the_marks;
     }
 }
 

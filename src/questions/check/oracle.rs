@@ -9,12 +9,12 @@ use crate::model::play::{Game, Step};
 use crate::model::*;
 use crate::questions::solve::{self, Question, Shortcuts, Solution, Verdict, Witness};
 use hashbrown::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub enum Standing {
     /// With the turns of a win, which have been replayed.
-    Winnable(Rc<[Step]>),
+    Winnable(Arc<[Step]>),
     Dead,
     Unknown,
 }

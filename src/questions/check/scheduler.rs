@@ -11,6 +11,8 @@ use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
 use crate::engines::symbolic::with_deep_stack;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 /// An engine or an abstraction.
 pub trait Prover<'a> {
@@ -38,8 +40,9 @@ struct Turn<'p, 'a> {
 
 /// By how much each round's work is more than the last's.
 const GROWTH: u64 = 4;
+const A_MOMENT: Duration = Duration::from_millis(2);
 const UNLIMITED: u64 = u64::MAX;
-const AN_EASY_PROOF: Threshold<u64> = Threshold { usual: 1 << 22, tiny: 1 << 8 };
+
 /// The second lane's first round: enough for a tour, and then mostly hunting.
 const FOR_A_TOUR: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 6 };
 const FOR_HUNTING: Threshold<u64> = Threshold { usual: 1 << 25, tiny: 1 << 8 };
@@ -68,20 +71,23 @@ struct Signals {
 pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> Ledger {
     let signals = Signals::default();
     let (for_the_second, beside) = (budget.memory() / 8, ledger.clone());
-    let mut exact = Exact::default();
+    let (mut exact, (proving, proof_is_over)) = (Exact::default(), mpsc::channel());
     let ((), beside) = budget.side_by_side(
         |budget| {
-            let budget = &budget.beside(for_the_second).raising(&signals.is_hard, AN_EASY_PROOF.get());
+            let budget = &budget.beside(for_the_second).raising(&signals.is_hard, an_easy_proof(checker));
             with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, budget));
             let lacks_a_replay = ledger.findings().any(|finding| finding.lacks_its_replay());
             let is_settled = ledger.open(|open| exact.decides(checker, open)).is_empty() && !lacks_a_replay;
             signals.has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
             signals.is_settled.store(is_settled, Ordering::Relaxed);
             signals.is_hard.fetch_or(!is_settled || ledger.is_winnable() == Some(false), Ordering::Relaxed);
+            drop(proving);
         },
         |budget| {
             let budget = budget.beside(budget.memory() - for_the_second);
-            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, &signals, &budget))
+            with_deep_stack(&checker.model.signature, || {
+                take_turns(checker, beside, (&signals, proof_is_over), &budget)
+            })
         },
     );
     if !signals.has_no_win.load(Ordering::Relaxed) {
@@ -89,6 +95,12 @@ pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> 
     }
     with_deep_stack(&checker.model.signature, || finish(checker, &mut exact, &mut ledger, budget));
     ledger
+}
+
+/// The steps that a proof may take before the story is thought hard. Even an easy one takes more if it is large.
+fn an_easy_proof(checker: &Checker) -> u64 {
+    let variables = checker.model.vars.len() as u64;
+    Threshold { usual: (64 * variables * variables).max(1 << 22), tiny: 1 << 8 }.get()
 }
 
 fn prove<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
@@ -99,7 +111,12 @@ fn prove<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, 
     run(checker, ledger, vec![Turn::once(&mut OverApproximation, UNLIMITED, budget)]);
 }
 
-fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, signals: &'a Signals, budget: &Budget<'a>) -> Ledger {
+fn take_turns<'a>(
+    checker: &Checker<'a>,
+    mut ledger: Ledger,
+    (signals, proof_is_over): (&'a Signals, mpsc::Receiver<()>),
+    budget: &Budget<'a>,
+) -> Ledger {
     let [easy, errors, warnings] = &[&signals.is_hard, &signals.is_settled, &signals.has_no_win]
         .map(|signal| budget.clone().called_off_by(signal));
     let (first_try, head_start) = (FOR_A_FIRST_TRY.get(), FOR_A_HEAD_START.get());
@@ -111,8 +128,13 @@ fn take_turns<'a>(checker: &Checker<'a>, mut ledger: Ledger, signals: &'a Signal
         Turn::once(&mut tour, FOR_A_TOUR.get(), warnings),
         Turn::once(&mut marks, head_start, easy),
         Turn::once(&mut races, head_start, easy),
+        Turn::once(&mut claims, first_try, warnings),
     ];
     run(checker, &mut ledger, while_it_is_easy);
+    // Hunting would only slow an easy proof, where two threads share a core.
+    while !signals.is_hard.load(Ordering::Relaxed)
+        && proof_is_over.recv_timeout(A_MOMENT) == Err(RecvTimeoutError::Timeout)
+    {}
     let turns = vec![
         Turn::rounds(&mut goals, first_try, UNLIMITED, errors),
         Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
@@ -169,7 +191,7 @@ fn run<'a>(checker: &Checker<'a>, ledger: &mut Ledger, mut turns: Vec<Turn<'_, '
             let result = budget.look().and_then(|()| prover.attempt(checker, ledger, *steps, budget));
             let Err(stop) = result else { return false };
             ledger.open(|open| prover.decides(checker, open)).into_iter().for_each(|open| ledger.give_up(open, stop));
-            let has_more = stop == Stop::Work && steps < most && budget.look().is_ok();
+            let has_more = stop == Stop::Work && *steps <= *most / 2 && budget.look().is_ok();
             *steps = steps.saturating_mul(GROWTH).min(*most);
             has_more
         });

@@ -12,7 +12,7 @@ use crate::model::*;
 use crate::questions::check::oracle::{Oracle, Standing};
 use crate::questions::check::witness::Shown;
 use crate::questions::check::{Cause, Checker};
-use std::rc::Rc;
+use std::sync::Arc;
 
 const STEPS_FOR_A_WIN: u64 = 1 << 24;
 const STEPS_FOR_A_TRIAL: u64 = 1 << 19;
@@ -30,7 +30,7 @@ pub struct Explanation {
 #[derive(Clone)]
 struct Repair {
     changes: Vec<(VarId, Value)>,
-    win: Rc<[Step]>,
+    win: Arc<[Step]>,
 }
 
 struct Repairer<'r, 'a> {
@@ -98,7 +98,7 @@ impl Repairer<'_, '_> {
     }
 
     /// As few as it can find of the differences from a state that can win.
-    fn towards(&mut self, winnable: &State, win: Rc<[Step]>, budget: &Budget) -> Repair {
+    fn towards(&mut self, winnable: &State, win: Arc<[Step]>, budget: &Budget) -> Repair {
         let differing = (0..winnable.len()).filter(|&var| winnable[var] != self.dead[var] && self.oracle.matters(var));
         let mut repair = Repair { changes: differing.map(|var| (var, winnable[var])).collect(), win };
         _ = self.cut_down(&mut repair, &budget.share(STEPS_TO_CUT_DOWN));

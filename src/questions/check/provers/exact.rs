@@ -243,10 +243,10 @@ fn report<'a>(
             continue;
         }
 
-        let (shown, budget) = (turns.show(checker, space), space.explorer.spare());
-        if oracle.is_none() {
-            oracle = Oracle::new(checker, &budget).ok();
-        }
+        let budget = space.explorer.spare();
+        let new_oracle = |budget: &Budget| oracle.take().or_else(|| Oracle::new(checker, budget).ok());
+        let shown;
+        (shown, oracle) = budget.side_by_side(|_| turns.show(checker, space), new_oracle);
         // Whose fault a dead end is can only be seen from its replay, which the other lane may have.
         if let Err(stop @ (Stop::Time | Stop::Interrupted)) = shown {
             return Err(stop);

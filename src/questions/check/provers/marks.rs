@@ -19,6 +19,9 @@ impl<'a> Prover<'a> for Marks {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
+        if ledger.has_read_the_marks {
+            return Ok(());
+        }
         let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || is_open(stmt, ledger);
         let (task, budget) =
             (checker.task(Watch::Parts).rewritten(|block| filtered(block, &is_wanted)), budget.share(steps));
@@ -37,6 +40,7 @@ impl<'a> Prover<'a> for Marks {
         ledger.prove_the_rest(
             |own| matches!(own, Obligation::Never(sight) if self.decides(checker, own) && !unsure.contains(&sight)),
         );
+        ledger.has_read_the_marks = true;
         Ok(())
     }
 }
@@ -72,10 +76,14 @@ pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) 
         }
     }
     seen.extend(unnumbered.iter().copied().map(Sight::Reached));
-    let mut unsure: HashSet<Sight> = unnumbered.iter().copied().map(Sight::Kept).collect();
+    let mut unsure = HashSet::new();
     if !unnumbered.is_empty() {
+        let undoable = before_a_guard(&space.task);
         let marks = assigning_marks(checker.model).into_iter().filter(|(part, _)| unnumbered.contains(part));
-        unsure.extend(marks.map(|(_, mark)| Sight::Mark(mark)));
+        let marks = marks.map(|(part, mark)| (part, Sight::Mark(mark)));
+        for (part, sight) in unnumbered.iter().map(|&part| (part, Sight::Kept(part))).chain(marks) {
+            if undoable.contains(&part) { _ = unsure.insert(sight) } else { seen.push(sight) }
+        }
     }
     seen.extend(faulting(space)?.into_iter().map(Sight::Faults));
     for sight in seen {
@@ -88,6 +96,28 @@ pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) 
         ledger.positions = Some(space.explorer.values_in(space.idle).swap_remove(POSITION));
     }
     Ok(unsure)
+}
+
+/// The parts whose turn a guard may yet undo.
+fn before_a_guard(task: &Task) -> HashSet<PartId> {
+    let has_a_guard = |body: &[Stmt]| {
+        let mut has_a_guard = false;
+        walk(body, &task.routines, &mut |stmt| has_a_guard |= matches!(stmt.kind, StmtKind::Guard(..)));
+        has_a_guard
+    };
+    let mut scripts = task.signature.scripts.iter().map(|script| &task.routines[script.routine]);
+    let (any_may_be, mut parts) =
+        (has_a_guard(&task.after_turn) || scripts.any(|body| has_a_guard(body)), HashSet::new());
+    for body in task.moves.iter().map(|own| &own.body).chain([&task.start, &task.after_turn]) {
+        let mut passed = Vec::new();
+        walk(body, &task.routines, &mut |stmt| match stmt.kind {
+            StmtKind::Mark(part) => passed.push(part),
+            StmtKind::Guard(..) => parts.extend(passed.drain(..)),
+            _ => {}
+        });
+        parts.extend(passed.into_iter().filter(|_| any_may_be));
+    }
+    parts
 }
 
 fn faulting(space: &mut StateSpace) -> Result<Vec<ActionId>, Stop> {
