@@ -53,6 +53,7 @@ const FOR_A_HEAD_START: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 
 /// many times the errors' work and this much besides, so that they never hold up the verdict for long.
 const TIMES_THE_ERRORS: u64 = 20;
 const BESIDES: u64 = 1 << 25;
+const MANY_VARIABLES: Threshold = Threshold { usual: 256, tiny: 10 };
 /// Past this, the over-approximation is tried before the exact state space.
 const VERY_MANY_VARIABLES: Threshold = Threshold { usual: 600, tiny: 12 };
 const FOR_A_LOOSE_PROOF: Threshold<u64> = Threshold { usual: 1 << 29, tiny: 1 << 19 };
@@ -122,6 +123,10 @@ fn take_turns<'a>(
     let (first_try, head_start) = (FOR_A_FIRST_TRY.get(), FOR_A_HEAD_START.get());
     let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races);
     let (mut hunter, mut goals, mut untimed, mut claims) = (Hunter::default(), Goals, Untimed, Claims);
+    // A large story in which time is no threat is usually slow and not hard, so its warnings need not give way.
+    let is_just_large = checker.model.vars.len() > MANY_VARIABLES.get()
+        && checker.suspects.to_hold(checker.model, warnings).is_ok_and(<[_]>::is_empty);
+    let easy = if is_just_large { warnings } else { easy };
     let while_it_is_easy = vec![
         Turn::once(&mut dataflow, UNLIMITED, warnings),
         Turn::once(&mut text, UNLIMITED, warnings),
