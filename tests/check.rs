@@ -351,3 +351,14 @@ fn what_a_stop_or_a_once_rules_out_is_put_in_the_writers_words() {
         assert!(shown.contains(wanted), "{shown}");
     }
 }
+
+#[test]
+fn time_to_spare_that_hangs_on_luck_says_so() {
+    let story = "object bomb { counter { t 0 10 } state { open } } (you, wait) { } (you, open) { +?bomb.open; }
+        thread { chance 60% { raise bomb.t; } else { raise bomb.t by 5; } if (bomb.t == 10) +game.lose; }
+        (you, cut) { require bomb.open; +game.win; }";
+    assert_eq!(
+        notes(story, "deadline")[0],
+        "from the start, if luck goes its likelier way, a player has 8 turns to spare"
+    );
+}

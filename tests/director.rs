@@ -310,3 +310,31 @@ fn a_debt_is_paid_by_some_of_the_actions_where_all_would_spoil_it() {
     game.play("leave");
     assert_eq!(game.outcome(), Outcome::Win);
 }
+
+#[test]
+fn a_sure_win_that_is_too_long_to_prove_is_not_traded_for_a_gamble_either() {
+    let story = compile(
+        "object cliff { counter { height 0 30000 } state { blocked, seen } } point looked (cliff.seen);
+         (you, look) { +?cliff.seen; } (you, leap) { chance 50% { +game.win; } else { +game.lose; } }
+         (you, climb) { require !cliff.blocked; raise cliff.height; if (cliff.height == 30000) +game.win; }
+         (director, rockfall) costs 1 { +cliff.blocked; } director { weigh drama 1 = cliff.blocked; }",
+    );
+    let decision = hire(&story).direct(&mut story.play(0));
+    assert!(decision.interventions.is_empty() && decision.is_short_of_work);
+}
+
+#[test]
+fn an_action_that_luck_can_refuse_is_not_counted_on_however_rarely() {
+    let jams = |odds: usize| {
+        let rare = format!("{} require false; {}", "chance 1% { ".repeat(odds), "}".repeat(odds));
+        let story = compile(&format!(
+            "object door {{ state {{ shut, read, open }} }} point letter (door.read); point body (door.open) {{ motive letter; }}
+             (you, read) {{ +?door.read; }} (you, go) {{ require !door.shut; +?door.open; }}
+             (you, accuse) {{ require door.read && door.open; +game.win; }} director {{ weigh motivation 3; }}
+             (director, jam) denies body costs 1 {{ +door.shut; }} (director, free) allows body costs 0 {{ {} -door.shut; }}",
+            if odds == 0 { "" } else { &rare }
+        ));
+        !acts(&mut hire(&story), &mut story.play(0)).is_empty()
+    };
+    assert_eq!([0, 1, 8].map(jams), [true, false, false]);
+}

@@ -71,7 +71,7 @@ pub fn percent(chance: f64) -> String {
         ..=0.0 => "0%".into(),
         ..1e-9 => "under 0.0000001%".into(),
         ..=0.999 => format!("{:.*}%", places(chance), 100.0 * chance),
-        ..0.999_999_999 => "over 99.9%".into(),
+        ..1.0 => "over 99.9%".into(),
         _ => "100%".into(),
     }
 }

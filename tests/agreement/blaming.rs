@@ -35,6 +35,8 @@ pub struct Judge<'m> {
     holdable: Vec<Suspect>,
     can_win: HashMap<Vec<Suspect>, HashMap<Moment, bool>>,
     lingers: HashMap<Moment, bool>,
+    /// A script that is held back in a runaway cascade can go more ways than could be listed.
+    pieces_left: Cell<usize>,
 }
 
 /// Whether a node that `is_goal` can be reached from `start`. Adds to `known` the answer for each node on the way.
@@ -69,15 +71,24 @@ impl<'m> Judge<'m> {
     pub fn new(model: &'m Model) -> Judge<'m> {
         let suspects = Suspects::of(model);
         let holdable = suspects.to_hold(model, &crate::untimed()).unwrap().to_vec();
-        Judge { model, suspects, holdable, can_win: HashMap::new(), lingers: HashMap::new() }
+        Judge {
+            model,
+            suspects,
+            holdable,
+            can_win: HashMap::new(),
+            lingers: HashMap::new(),
+            pieces_left: Cell::new(usize::MAX),
+        }
     }
 
-    pub fn story(&mut self, truth: &Truth) -> BTreeSet<Guilt> {
+    /// `None` if it is too much for brute force.
+    pub fn story(&mut self, truth: &Truth) -> Option<BTreeSet<Guilt>> {
+        self.pieces_left.set(60_000);
         let mut guilt = self.turns(truth, truth.all());
         if truth.is_winnable() && truth.graph.firsts.iter().any(|first| truth.is_dead(first.0)) {
             guilt.insert(self.deed(Suspect::Start));
         }
-        guilt
+        (self.pieces_left.replace(usize::MAX) > 0).then_some(guilt)
     }
 
     /// For each point of no return that begins in one of `states`.
@@ -147,7 +158,9 @@ impl<'m> Judge<'m> {
             let what_if = WhatIf { skips: Some(&skips), ..WhatIf::default() };
             self.model.piece(state, code, what_if, &mut |stmt, odds| luck.borrow_mut()(stmt, odds))
         });
-        ends.flatten().collect()
+        let ends = Vec::from_iter(ends.take(self.pieces_left.get()));
+        self.pieces_left.update(|left| left - ends.len());
+        ends.into_iter().flatten().collect()
     }
 
     fn is_between_turns(&self, (state, stage): &Moment) -> bool {

@@ -107,8 +107,10 @@ fn assert_findings(Case { seed, story, graph, .. }: &Case) -> Vec<Finding> {
         };
         let report = story.check(&options, &untimed());
         assert_errors(story, &truth, &report);
-        assert_dead_ends(story, &truth, &mut judge, &guilt, &report);
-        assert_warnings(story, &truth, &guilt, &report);
+        if let Some(guilt) = &guilt {
+            assert_dead_ends(story, &truth, &mut judge, guilt, &report);
+            assert_warnings(story, &truth, guilt, &report);
+        }
         findings.extend(report.findings);
     }
     findings
@@ -178,7 +180,8 @@ fn assert_true_when_cut_short(Case { story, graph, .. }: &Case) -> (usize, usize
     let failing = graph.model.assertions.iter().filter(|assertion| truth.failures(&assertion.claim).is_some());
     let broken = truth.turns().flat_map(|turn| turn.broken_asserts.iter().copied());
     let broken: BTreeSet<Span> = broken.chain(failing.map(|assertion| assertion.span)).collect();
-    let guilty: BTreeSet<Span> = judge.story(&truth).iter().filter_map(Guilt::span).collect();
+    let Some(guilt) = judge.story(&truth) else { return counts };
+    let guilty: BTreeSet<Span> = guilt.iter().filter_map(Guilt::span).collect();
     for kilobytes in [16, 64, 160, 400] {
         let report = story.check(&CheckOptions::default(), &Budget::new(std::time::Duration::MAX, kilobytes << 10));
         assert!(

@@ -83,7 +83,7 @@ impl Plan {
 const HARM: &str = "it might bring trouble, leave no other way forward, or deny what no `allows` action brings back";
 
 impl Outlook {
-    pub(super) fn reason(&self, model: &Model, state: &State, horizon_after: usize) -> Option<String> {
+    pub(super) fn reason(&self, model: &Model, state: &State, horizon_after: Option<usize>) -> Option<String> {
         let (commands, trouble) = self.nearest.as_ref()?;
         let what = match *trouble {
             Trouble::Stranded => "the story cannot be won".into(),
@@ -105,8 +105,9 @@ impl Outlook {
             ),
         };
         Some(match horizon_after {
-            usize::MAX => format!("{seen} This is the cheapest way to clear them all."),
-            turns if turns > commands.len() => {
+            None => seen,
+            Some(usize::MAX) => format!("{seen} This is the cheapest way to clear them all."),
+            Some(turns) if turns > commands.len() => {
                 format!("{seen} It can only be put off until {} ahead.", counted(turns, "turn"))
             }
             _ => format!("{seen} No action helps, is harmless and leaves a plot point open."),

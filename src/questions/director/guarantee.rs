@@ -62,9 +62,12 @@ impl<'m> Insight<'m> {
         }
     }
 
-    pub fn set_the_standard(&mut self, now: &Key, budget: &Budget) {
-        self.is_careful =
-            self.world.has_luck && self.ledgers[1].standing(&self.world, now, budget).is_ok_and(|now| now.is_safe());
+    /// False if it is not known whether there is a win without a gamble, which an action might then take away.
+    pub fn set_the_standard(&mut self, now: &Key, budget: &Budget) -> bool {
+        let careful =
+            if self.world.has_luck { self.ledgers[1].standing(&self.world, now, budget) } else { Ok(Standing::Lost) };
+        self.is_careful = careful.as_ref().is_ok_and(Standing::is_safe);
+        self.is_careful || careful == Ok(Standing::Lost)
     }
 
     pub fn standing(&mut self, state: &[u64], budget: &Budget) -> Result<Standing, Stop> {

@@ -82,12 +82,17 @@ impl<'m> Director<'m> {
         self.follow(game);
         if game.outcome() == Outcome::Playing && !self.model().direction.interventions.is_empty() {
             match self.cover(game) {
-                Ok(()) => {
+                Ok(knows_the_standard) => {
                     self.insight.tidy(&self.state(game));
                     self.insight.atlas.begin_a_decision();
-                    self.plan(game, &mut decision);
-                    self.pay_what_is_due(game, &mut decision);
-                    self.look_ahead(game, &mut decision);
+                    if knows_the_standard {
+                        self.plan(game, &mut decision);
+                        self.pay_what_is_due(game, &mut decision);
+                        self.look_ahead(game, &mut decision);
+                    } else {
+                        decision.lacks_work("look for a win without a gamble");
+                        self.pay_what_is_due(game, &mut decision);
+                    }
                 }
                 Err(_) => decision.lacks_work("take in the story"),
             }
@@ -121,13 +126,12 @@ impl<'m> Director<'m> {
     }
 
     /// Gets ready to think about a state. An observed one may be one that no play was thought to reach.
-    fn cover(&mut self, game: &Game<'m>) -> Result<(), Stop> {
+    fn cover(&mut self, game: &Game<'m>) -> Result<bool, Stop> {
         if !self.insight.world.covers(game.state()) {
             let world = World::new(self.model(), Some(game.state()), &Budget::default())?;
             self.insight = Insight::new(Arc::new(world), Atlas::default());
         }
-        self.insight.set_the_standard(&self.state(game), &self.utmost());
-        Ok(())
+        Ok(self.insight.set_the_standard(&self.state(game), &self.utmost()))
     }
 
     fn state(&self, game: &Game) -> Key {
@@ -158,14 +162,21 @@ impl<'m> Director<'m> {
         let Ok(outlook) = self.insight.outlook(&state, window, true, &budget) else {
             return decision.lacks_work("look ahead");
         };
-        let (actions, horizon) = self.insight.remedy(&state, window, outlook.horizon(), &budget);
-        decision.reasons.extend(outlook.reason(self.model(), game.state(), horizon));
+        let (actions, horizon, is_best) = self.insight.remedy(&state, window, outlook.horizon(), &budget);
+        decision.reasons.extend(outlook.reason(self.model(), game.state(), is_best.then_some(horizon)));
+        if !is_best {
+            decision.lacks_work("try every remedy");
+        }
         actions.into_iter().for_each(|action| self.act(game, action, decision));
     }
 
     fn pay_what_is_due(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
         let (state, happened, budget) = (self.state(game), self.record.trace.happened, self.utmost());
-        let Ok(Standing::Owed(mut debt, _)) = self.insight.standing(&state, &budget) else { return };
+        let mut debt = match self.insight.standing(&state, &budget) {
+            Ok(Standing::Owed(debt, _)) => debt,
+            Ok(Standing::Unknown) | Err(_) => return decision.lacks_work("see whether anything is owed"),
+            Ok(_) => return,
+        };
         decision.reasons.push(match self.insight.urgency(&state, happened, &budget) {
             Ok(None) => return,
             Ok(Some(urgency)) => urgency.reason(self.model()),

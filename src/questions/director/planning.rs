@@ -45,11 +45,17 @@ impl<'m> Director<'m> {
             ranking[..=place].rotate_right(1);
         }
 
-        let is_harmless = |&(choice, _): &(usize, f64)| self.is_harmless(&now, &choices[choice], &proofs) == Ok(true);
+        let mut is_unproved = false;
+        let is_harmless = |&(choice, _): &(usize, f64)| {
+            self.is_harmless(&now, &choices[choice], &proofs).inspect_err(|_| is_unproved = true) == Ok(true)
+        };
         let Some(chosen) = ranking.iter().position(is_harmless) else {
             decision.lacks_work("plan");
             return None;
         };
+        if is_unproved {
+            decision.lacks_work("prove a better choice harmless");
+        }
         let name = |choice: usize| choices[choice].action.map(|action| model.command(action).to_string());
         let is_ruled_out = |choice: &usize| ranking[chosen..].iter().all(|(ranked, _)| ranked != choice);
         let plan = Plan {

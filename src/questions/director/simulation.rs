@@ -82,7 +82,9 @@ pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulat
         for number in (first..trial.plays).step_by(2).take_while(|_| budget.look().is_ok()) {
             let mut seeds = super::dice(trial.directing.seed, number);
             let mut play = |is_directed| play(&world, &mut atlases, trial, is_directed, seeds.fork(), budget);
-            pairs.push((play(true), play(false)));
+            let pair = (play(true), play(false));
+            // One that a limit has cut short says nothing.
+            pairs.extend(budget.look().is_ok().then_some(pair));
         }
         pairs
     };

@@ -82,11 +82,17 @@ impl Insight<'_> {
     }
 
     /// The cheapest few actions that clear the window; or failing that, those that put trouble off for longest, which may
-    /// be none. With them comes how far off it then is. If the budget runs out, it gives the best that it has found.
-    pub fn remedy(&mut self, from: &Key, window: Window, horizon: usize, budget: &Budget) -> (Vec<ActionId>, usize) {
+    /// be none. With them comes how far off it then is, and false if the budget ran out before a better was ruled out.
+    pub fn remedy(
+        &mut self,
+        from: &Key,
+        window: Window,
+        horizon: usize,
+        budget: &Budget,
+    ) -> (Vec<ActionId>, usize, bool) {
         let mut best = (Vec::new(), horizon);
-        _ = self.improve(&mut best, from, window, budget);
-        best
+        let is_best = self.improve(&mut best, from, window, budget).is_ok();
+        (best.0, best.1, is_best)
     }
 
     fn improve(

@@ -3,7 +3,7 @@
 use super::score::Rubric;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::dataflow::{self, Keep, Relevance};
-use crate::engines::search::{FfHeuristic, Key, Packed, Space, Turns};
+use crate::engines::search::{FfHeuristic, Key, Packed, Space, Turn, Turns};
 use crate::model::*;
 
 /// The first three spaces pack states alike.
@@ -106,9 +106,12 @@ impl<'m> World<'m> {
 
     /// The other state that such an action is sure to lead to, if there is one.
     pub fn surely(&self, state: &[u64], action: ActionId, budget: &Budget) -> Result<Option<Key>, Stop> {
-        let mut outcomes = self.outcomes(state, action, budget)?;
-        let is_never_refused = outcomes.iter().map(|(chance, _)| chance).sum::<f64>() > 1.0 - 1e-12;
-        let last = outcomes.pop().map(|(_, last)| last);
-        Ok(last.filter(|last| is_never_refused && **last != *state && outcomes.iter().all(|(_, other)| other == last)))
+        let mut turns = Turns::with_every_luck();
+        self.director.turns(state, Some(action), &mut turns, budget)?;
+        // Each chance halves the ways that luck can go, so none is refused just if those that are kept make a whole.
+        let share = |turn: Turn| u128::MAX.checked_shr(turn.luck.len() as u32 + 1).map_or(0, |less| less + 1);
+        let is_never_refused = turns.iter().map(share).sum::<u128>() == 1 << 127;
+        let first = turns.iter().next().map(|turn| turn.state).filter(|first| is_never_refused && *first != state);
+        Ok(first.filter(|first| turns.iter().all(|turn| turn.state == *first)).map(Key::from))
     }
 }

@@ -43,7 +43,9 @@ pub fn impartiality(task: &Task, turns: usize, seed: u64, steps: u64, budget: &B
 pub fn weighed(space: &Packed, task: &Task, turns: usize, budget: &Budget) -> Result<f64, Stop> {
     let mut spread = Spread::new(space, task.signature, 1.0, budget)?;
     spread.advance_to(turns, budget)?;
-    Ok(spread.won.unwrap_or(0.0).min(1.0))
+    // Rounding must not make anything certain that is not, nor the other way round.
+    let is_certain = spread.going.is_empty() && spread.lost.is_none() && spread.stuck.is_none();
+    Ok(spread.won.map_or(0.0, |won| if is_certain { 1.0 } else { won.clamp(f64::MIN_POSITIVE, 1.0f64.next_down()) }))
 }
 
 fn sampled(

@@ -13,6 +13,7 @@ use crate::questions::check::oracle::{Oracle, Standing, calmed};
 use crate::questions::check::witness::{Found, Shown};
 use crate::questions::check::{Blame, Checker};
 use crate::questions::solve::is_reachable;
+use hashbrown::HashSet;
 
 /// A point in a turn: its state, and the first stage that is still to run.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ struct Judge<'j, 'a> {
     /// For each search.
     steps: u64,
     budget: &'j Budget<'j>,
+    /// Whether a search that gave up has been taken for a no.
+    has_guessed: bool,
 }
 
 /// `None` if it is not known whether the turn would be fatal with all time held back, or whether a mark excuses it.
@@ -46,8 +49,20 @@ pub fn verdict<'a>(
     }
     let left = suspects.left_in(&dataflow::sliced(&task, budget)?, model);
     let holdable = suspects.to_hold(model, budget)?.iter().copied().filter(|own| left.contains(own)).collect();
-    let mut judge = Judge { checker, oracle, task, holdable, steps, budget };
+    let mut judge = Judge { checker, oracle, task, holdable, steps, budget, has_guessed: false };
+    let verdict = weigh(&mut judge, shown, (before, action), &left)?;
+    // A guess at the cause will do, but not a guess that a dead end is unmeant.
+    let may_be_meant = left.iter().any(|&suspect| suspects.waiver(model, suspect).is_some());
+    Ok(verdict.filter(|_| !(judge.has_guessed && may_be_meant)))
+}
 
+fn weigh(
+    judge: &mut Judge,
+    shown: &Shown,
+    (before, action): (&State, &ActionId),
+    left: &HashSet<Suspect>,
+) -> Found<Verdict> {
+    let (model, suspects) = (judge.checker.model, &judge.checker.suspects);
     let mut letters = shown.reply.luck.iter().copied();
     let states = model.stages(before, *action, &mut |_, _| letters.next().unwrap_or_default());
     let stages_run = model.after_turn.len() - model.after(*action).len();
@@ -77,10 +92,8 @@ pub fn verdict<'a>(
         if state == states[piece] {
             continue;
         }
-        match judge.can_win(Moment { state: &state, ..moment(piece) }, &held)? {
-            Some(true) => return Ok(Some(suspects.for_its_deed(model, accomplice))),
-            None if judge.is_marked(accomplice) => return Ok(None),
-            _ => {}
+        if judge.can_win(Moment { state: &state, ..moment(piece) }, &held)? == Some(true) {
+            return Ok(Some(suspects.for_its_deed(model, accomplice)));
         }
     }
     Ok(Some(
@@ -103,21 +116,19 @@ impl<'a> Judge<'_, 'a> {
         for last in 0..all.len() {
             match self.can_win(moment, &all[..=last])? {
                 Some(true) => return Ok(Some(last)),
-                None if last + 1 == all.len() || self.is_marked(all[last]) => return Ok(None),
+                None if last + 1 == all.len() => return Ok(None),
                 _ => {}
             }
         }
         Ok(Some(all.len()))
     }
 
-    fn is_marked(&self, suspect: Suspect) -> bool {
-        self.checker.suspects.waiver(self.checker.model, suspect).is_some()
-    }
-
     fn can_win(&mut self, moment: Moment, held: &[Suspect]) -> Found<bool> {
         let suspects = &self.checker.suspects;
         if held.is_empty() && moment.stage == self.task.after_turn.len() {
-            return Ok(match self.oracle.standing(moment.state, self.steps, self.budget)? {
+            let standing = self.oracle.standing(moment.state, self.steps, self.budget)?;
+            self.has_guessed |= matches!(standing, Standing::Unknown);
+            return Ok(match standing {
                 Standing::Winnable(_) => Some(true),
                 Standing::Dead => Some(false),
                 Standing::Unknown => None,
@@ -136,10 +147,10 @@ impl<'a> Judge<'_, 'a> {
             return Ok(Some(true));
         }
         let always = self.decide(absent)?;
-        if always == Some(true) || held.is_empty() {
-            return Ok(always);
-        }
-        Ok(self.decide(suspects.optional(&rest, held))?.or(always))
+        let at_will =
+            if always == Some(true) || held.is_empty() { always } else { self.decide(suspects.optional(&rest, held))? };
+        self.has_guessed |= at_will.is_none();
+        Ok(at_will.or(always))
     }
 
     fn decide(&self, task: Task) -> Found<bool> {
@@ -152,10 +163,8 @@ impl<'a> Judge<'_, 'a> {
             return Ok(Some(Verdict::Waived(waiver)));
         }
         for agent in suspects.agents(model) {
-            match self.can_win(moment, &[agent])? {
-                Some(true) => return Ok(Some(suspects.for_its_deed(model, agent))),
-                Some(false) => {}
-                None => return Ok(None),
+            if self.can_win(moment, &[agent])? == Some(true) {
+                return Ok(Some(suspects.for_its_deed(model, agent)));
             }
         }
         if suspects.clock(named).is_none() {

@@ -26,7 +26,12 @@ pub fn of(checker: &Checker, oracle: &mut Oracle, suspect: Suspect, shown: &Show
             (state, starter) = (game.state().clone(), Some(&step.command));
         }
     }
-    let idle = |state: &State| model.piece(state, &model.after_turn, WhatIf::default(), &mut |_, odds| odds.likelier());
+    let (chances, mut has_luck) = (oracle.task.chances(), false);
+    let mut luck = |stmt: &Stmt, odds: Odds| {
+        has_luck |= chances.contains(&stmt.id);
+        odds.likelier()
+    };
+    let idle = |state: &State| model.piece(state, &model.after_turn, WhatIf::default(), &mut luck);
     let waiting = std::iter::successors(Some(state), idle).take_while(|state| state[model.ending] == PLAYING);
     let states: Vec<State> = waiting.take(MOST_TURNS).collect();
 
@@ -45,6 +50,7 @@ pub fn of(checker: &Checker, oracle: &mut Oracle, suspect: Suspect, shown: &Show
         (None, Some(_)) => "from here".into(),
         (None, None) => "from the start".into(),
     };
+    let when = if has_luck { format!("{when}, if luck goes its likelier way") } else { when };
     match (spare, is_exact) {
         (0, true) => Some(format!("{when}, there is no time to spare")),
         (0, false) => None,

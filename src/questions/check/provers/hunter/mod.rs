@@ -41,7 +41,7 @@ struct Hunt<'a> {
     pass: u32,
     /// The wins with a refill used up that this pass has come to.
     refills: u32,
-    /// How many states were known when this pass began. A small story soon has no more.
+    /// How many states were known when this pass began. A pass that adds few has about exhausted the story.
     states_before: usize,
 }
 
@@ -67,7 +67,7 @@ enum Job {
 }
 
 /// After so many passes a further find is not to be expected.
-const PASSES: u32 = 6;
+const PASSES: Threshold<u32> = Threshold { usual: 6, tiny: 2 };
 const FIRST_STEPS_FOR_A_SEARCH: u64 = 1 << 19;
 const FIRST_WANDERS: Threshold = Threshold { usual: 64, tiny: 4 };
 
@@ -94,7 +94,11 @@ impl<'a> Prover<'a> for Hunter<'a> {
         while budget.spent() < until {
             match hunt.jobs.pop_front() {
                 Some(job) => hunt.run(job, checker, ledger, budget)?,
-                None if hunt.pass < PASSES && hunt.ground.pool.len() > hunt.states_before => hunt.plan_a_pass(),
+                None if hunt.pass < PASSES.get()
+                    && hunt.ground.pool.len() > hunt.states_before + hunt.states_before / 8 =>
+                {
+                    hunt.plan_a_pass()
+                }
                 None => return Ok(()),
             }
         }
