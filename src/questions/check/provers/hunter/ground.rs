@@ -294,6 +294,7 @@ impl<'a> Ground<'a> {
     pub fn idle(&mut self, trail: &mut Trail, most: usize, budget: &Budget) -> Result<bool, Stop> {
         /// Long enough for a day to go round.
         const PATIENCE: usize = 48;
+        let mut times_shown = HashSet::new();
         let (mut still, mut wait) = (0, self.space.wait(self.pool.get(end(trail))));
         for _ in 0..most {
             let from = end(trail);
@@ -320,7 +321,10 @@ impl<'a> Ground<'a> {
             }
             trail.push(visit);
             let changed = self.differing(from, visit.state);
-            still = if changed.iter().any(|var| self.clocks.contains(var)) { 0 } else { still + 1 };
+            // A clock that goes round is as good as still.
+            let is_a_new_time =
+                |&var: &VarId| self.clocks.contains(&var) && times_shown.insert((var, self.value(visit.state, var)));
+            still = if changed.iter().any(is_a_new_time) { 0 } else { still + 1 };
             if still == PATIENCE || still > 1 && !changed.iter().any(|var| self.timed.contains(var)) && !self.has_luck {
                 break;
             }
