@@ -101,7 +101,11 @@ impl<'a> Oracle<'a> {
             return Ok(Standing::Dead);
         }
         for (tools, is_whole) in [(calm, false), (whole, true)] {
-            match tools.map(|tools| quickly(tools, long)).transpose()?.flatten() {
+            match tools
+                .map(|tools| quickly(tools, if is_whole { long } else { long.max(steps / 2) }))
+                .transpose()?
+                .flatten()
+            {
                 Some(Some(win)) => return Ok(Standing::Winnable(win.into())),
                 Some(None) if is_whole => return Ok(Standing::Dead),
                 _ => {}

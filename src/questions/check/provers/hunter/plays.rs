@@ -258,6 +258,7 @@ impl Outing<'_, '_> {
             return Ok(());
         }
         self.try_unready(&trail)?;
+        self.try_too_soon(&trail)?;
         // It may have started a clock.
         self.wait_out(trail.clone())?;
         self.hunt.ground.repeat(&mut trail, action, LONGEST_RUN, self.budget)?;
@@ -274,6 +275,25 @@ impl Outing<'_, '_> {
                 let win = self.keep(win);
                 self.hunt.jobs.push_back(Job::RunDown(win));
             }
+        }
+        Ok(())
+    }
+
+    /// A trail may have come by way of all that makes its last turn harmless. If what that turn does would be fatal at
+    /// the beginning, this goes straight there.
+    fn try_too_soon(&mut self, trail: &[Visit]) -> Result<(), Stop> {
+        let (ground, turn, beginning) = (&self.hunt.ground, trail[trail.len() - 1], &trail[..1]);
+        let mut state = ground.unpacked(end(beginning));
+        for var in ground.effects(trail[trail.len() - 2].state, turn) {
+            state[var] = ground.value(turn.state, var);
+        }
+        if room_inside_itself(self.checker.model, &state).is_none()
+            && !self.ledger.is_refuted(Obligation::Harmless(self.checker.suspects.of_action(turn.action)))
+            && self.hunt.oracle.is_plainly_dead(|var| state[var], self.budget)?
+            && let Some(mut direct) = self.approach(turn.action, Cond::Const(true), beginning)?
+            && self.hunt.ground.follow(&mut direct, turn, self.budget)?
+        {
+            self.glance_at(&direct)?;
         }
         Ok(())
     }
