@@ -137,9 +137,11 @@ fn take_turns<'a>(
     ];
     run(checker, &mut ledger, while_it_is_easy);
     // Hunting would only slow an easy proof, where two threads share a core.
-    while !signals.is_hard.load(Ordering::Relaxed)
-        && proof_is_over.recv_timeout(A_MOMENT) == Err(RecvTimeoutError::Timeout)
-    {}
+    while !signals.is_hard.load(Ordering::Relaxed) {
+        if proof_is_over.recv_timeout(A_MOMENT) == Err(RecvTimeoutError::Disconnected) {
+            break;
+        }
+    }
     let turns = vec![
         Turn::rounds(&mut goals, first_try, UNLIMITED, errors),
         Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
