@@ -18,8 +18,8 @@ fn cells(story_text: &str) -> String {
     };
     let report = story.check(&CheckOptions::default(), &Budget::default());
     let dead_ends = report.findings.iter().filter(|finding| finding.diagnostic.code == Some("dead-end"));
-    let (own, shared): (Vec<_>, Vec<_>) = dead_ends.partition(|finding| finding.shared_cause.is_none());
-    format!("{} | {seconds:.2} | {} | {}", win.steps.len(), own.len(), shared.len())
+    let (own, others): (Vec<_>, Vec<_>) = dead_ends.partition(|finding| finding.blame == Some(nfg::Blame::Action));
+    format!("{} | {seconds:.2} | {} | {}", win.steps.len(), own.len(), others.len())
 }
 
 fn main() {
@@ -28,7 +28,7 @@ fn main() {
     let mut files: Vec<_> = std::fs::read_dir(folder).expect("a folder").map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dat")));
     files.sort();
-    println!("| Game | Turns | Seconds | Fatal actions | Fatal through an event |\n|---|--:|--:|--:|--:|");
+    println!("| Game | Turns | Seconds | Fatal actions | Fatal events and clocks |\n|---|--:|--:|--:|--:|");
     for file in files {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let rows = arguments.iter().filter_map(|argument| argument.strip_prefix(&format!("{name}=")));
