@@ -1,7 +1,7 @@
 //! Picks a state out of a set, and describes it as a condition that a search of the real story can head for.
 
 use super::explorer::Explorer;
-use super::mdd::Set;
+use super::mdd::{Edge, Set};
 use super::system::*;
 use crate::base::budget::Stop;
 use crate::model::program::*;
@@ -13,17 +13,18 @@ impl Explorer<'_> {
     /// The state of a set that differs from the first state in the fewest variables, and so is likely to be near it.
     pub fn nearest(&self, set: Set) -> Option<State> {
         let mut view = self.system.initial.clone();
-        let distance = |level: usize, value: Value| {
-            let steps = value.abs_diff(self.system.initial[self.order[level]]);
+        let closest = |level: usize, edge: &Edge| self.system.initial[self.order[level]].clamp(edge.min, edge.max);
+let distance = |level: usize, edge: &Edge| {
+let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]);
             if steps == 0 { 0 } else { 16 + steps.ilog2() as usize }
         };
-        let least = |level, children: &mut dyn Iterator<Item = (Value, &usize)>| {
-            children.map(|(value, below)| distance(level, value) + below).min().unwrap_or(0)
+        let least = |level, children: &mut dyn Iterator<Item = (&Edge, &usize)>| {
+            children.map(|(edge, below)| distance(level, edge) + below).min().unwrap_or(0)
         };
         let (distances, mut node) = (self.mdd.fold(set, 0, least), set);
         for (level, &var) in self.order.iter().enumerate() {
-            (view[var], node) =
-                *self.mdd.edges(node).iter().min_by_key(|(value, child)| distance(level, *value) + distances[child])?;
+            let edge = self.mdd.edges(node).iter().min_by_key(|edge| distance(level, edge) + distances[&edge.child])?;
+(view[var], node) = (closest(level, edge), edge.child);
         }
         Some(view)
     }
@@ -102,7 +103,7 @@ impl Explorer<'_> {
         let matching = |unsaid: &HashSet<VarId>| {
             self.mdd.fold(unwanted, true, |level, children| {
                 let var = self.order[level];
-                children.filter(|(value, _)| *value == view[var] || unsaid.contains(&var)).any(|(_, below)| *below)
+                children.filter(|(edge, _)| edge.covers(view[var]) || unsaid.contains(&var)).any(|(_, below)| *below)
             })
         };
         // A total is a roundabout way to say where things are, and a hard one to search for, so totals go first.
@@ -123,8 +124,8 @@ impl Explorer<'_> {
             let edges = || allowed.iter().flat_map(|&node| self.mdd.edges(node));
             let must_say = pinned.contains(&var)
                 || var == self.system.phase
-                || !unsaid.contains(&var) && edges().any(|edge| matches[&edge.1]);
-            allowed = edges().filter(|edge| !must_say || edge.0 == view[var]).map(|edge| edge.1).collect();
+                || !unsaid.contains(&var) && edges().any(|edge| matches[&edge.child]);
+            allowed = edges().filter(|edge| !must_say || edge.covers(view[var])).map(|edge| edge.child).collect();
             let tally = self.system.tallies.iter().find(|tally| tally.var == var);
             if let Some(Tally { members, .. }) = tally.filter(|_| must_say) {
                 let count =

@@ -1,7 +1,9 @@
 //! Sets of states as multi-valued decision diagrams. Every path has one node for each level, and equal nodes are
-//! shared, so two sets are equal just when their numbers are.
+//! shared, so two sets are equal just when their numbers are. An edge stands for a run of values, so a wide counter costs
+//! only as much as it is told apart.
 
 use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
 use crate::model::program::{Value, Values};
 
 use super::memo::{Memo, Shards};
@@ -16,8 +18,41 @@ pub const EMPTY: Set = 0;
 /// Below the last level.
 pub const END: Set = 1;
 
-/// Sorted by value, with no edge to `EMPTY`.
-pub type Edges = SmallVec<[(Value, Set); 8]>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub min: Value,
+    pub max: Value,
+    pub child: Set,
+}
+
+/// In order, with none to `EMPTY`, and no two that could be one.
+pub type Edges = SmallVec<[Edge; 8]>;
+
+impl Edge {
+    pub fn covers(&self, value: Value) -> bool {
+        self.min <= value && value <= self.max
+    }
+
+    /// The part of it that lies between two values.
+    pub fn clipped(self, min: Value, max: Value) -> Edge {
+        Edge { min: self.min.max(min), max: self.max.min(max), ..self }
+    }
+}
+
+/// Adds an edge that comes after all the others.
+pub fn append(edges: &mut Edges, edge: Edge) {
+    match edges.last_mut() {
+        _ if edge.child == EMPTY => {}
+        Some(last) if last.child == edge.child && last.max + 1 == edge.min => last.max = edge.max,
+        _ => edges.push(edge),
+    }
+}
+
+/// Which of some edges have a value from `min` to `max`.
+pub fn overlapping(edges: &[Edge], min: Value, max: Value) -> Range<usize> {
+    let first = edges.partition_point(|edge| edge.max < min);
+    first..first + edges[first..].iter().take_while(|edge| edge.min <= max).count()
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SetOp {
@@ -29,14 +64,17 @@ pub enum SetOp {
 /// A summary of some values of the last level, which errs only by having too many.
 pub type Footprint = u128;
 
-pub fn footprint(value: Value) -> Footprint {
-    1 << (value as u32 % Footprint::BITS)
+pub fn footprint(min: Value, max: Value) -> Footprint {
+    match max.abs_diff(min) {
+        span @ ..127 => ((2 << span) - 1 as Footprint).rotate_left(min as u32),
+        _ => Footprint::MAX,
+    }
 }
 
 pub struct Mdd {
     /// For each node, the values that its paths end with.
     footprints: Vec<Footprint>,
-    edges: Vec<(Value, Set)>,
+    edges: Vec<Edge>,
     starts: Vec<u32>,
     unique: Shards<Set>,
     applied: Memo<(SetOp, Set, Set), Set>,
@@ -61,17 +99,33 @@ impl Mdd {
             + self.applied.bytes()
     }
 
+    /// The number that the next new node will have.
+    pub fn next(&self) -> Set {
+        self.footprints.len() as Set
+    }
+
     /// For walking a node's edges while adding others.
     pub fn range(&self, node: Set) -> Range<usize> {
         self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
     }
 
-    pub fn edge(&self, index: usize) -> (Value, Set) {
+    /// The same, for those with a value from `min` to `max`.
+    pub fn range_between(&self, node: Set, min: Value, max: Value) -> Range<usize> {
+        let (first, part) = (self.range(node).start, overlapping(self.edges(node), min, max));
+        first + part.start..first + part.end
+    }
+
+    pub fn edge(&self, index: usize) -> Edge {
         self.edges[index]
     }
 
-    pub fn edges(&self, node: Set) -> &[(Value, Set)] {
+    pub fn edges(&self, node: Set) -> &[Edge] {
         &self.edges[self.range(node)]
+    }
+
+    /// A node's edges, cut down to the values from `min` to `max`.
+    pub fn edges_between(&self, node: Set, min: Value, max: Value) -> impl Iterator<Item = Edge> {
+        self.edges[self.range_between(node, min, max)].iter().map(move |edge| edge.clipped(min, max))
     }
 
     pub fn can_end_in(&self, node: Set, values: Footprint) -> bool {
@@ -79,36 +133,83 @@ impl Mdd {
     }
 
     pub fn child(&self, node: Set, value: Value) -> Set {
-        let edges = self.edges(node);
-        edges.binary_search_by_key(&value, |edge| edge.0).map_or(EMPTY, |at| edges[at].1)
+        self.edges_between(node, value, value).next().map_or(EMPTY, |edge| edge.child)
     }
 
-    pub fn node(&mut self, new: &[(Value, Set)], budget: &Budget) -> Result<Set, Stop> {
+    pub fn node(&mut self, new: &[Edge], budget: &Budget) -> Result<Set, Stop> {
         if new.is_empty() {
             return Ok(EMPTY);
         }
         budget.spend(new.len())?;
-        let Mdd { footprints, edges, starts, unique, .. } = self;
-        let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
-        let hash = unique.hasher().hash_one(new);
-        if let Some(&known) = unique.find(hash, |node| stored(node) == new) {
+        let hash = self.unique.hasher().hash_one(new);
+        if let Some(&known) = self.unique.find(hash, |&node| self.edges(node) == new) {
             return Ok(known);
         }
-        let (node, end) = (starts.len() as Set - 1, u32::try_from(edges.len() + new.len()).map_err(|_| Stop::Memory)?);
-        unique.add(hash, node, |hasher, node| hasher.hash_one(stored(node)));
-        edges.extend_from_slice(new);
-        starts.push(end);
-        let below = |&(value, child): &(Value, Set)| match child {
-            END => footprint(value),
-            _ => footprints[child as usize],
-        };
-        footprints.push(new.iter().map(below).fold(0, |all, one| all | one));
+        if u32::try_from(self.edges.len() + new.len()).is_err() {
+            return Err(Stop::Memory);
+        }
+        let node = self.add(hash, new);
         budget.hold(self.bytes()).map(|()| node)
     }
 
-    /// The set of one state, given its values top first.
-    pub fn single(&mut self, values: impl DoubleEndedIterator<Item = Value>, budget: &Budget) -> Result<Set, Stop> {
-        values.rev().try_fold(END, |below, value| self.node(&[(value, below)], budget))
+    fn add(&mut self, hash: u64, new: &[Edge]) -> Set {
+        let node = self.next();
+        let Mdd { footprints, edges, starts, unique, .. } = self;
+        let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
+        unique.add(hash, node, |hasher, node| hasher.hash_one(stored(node)));
+        edges.extend_from_slice(new);
+        starts.push(edges.len() as u32);
+        let below = |edge: &Edge| match edge.child {
+            END => footprint(edge.min, edge.max),
+            child => footprints[child as usize],
+        };
+        footprints.push(new.iter().map(below).fold(0, |all, one| all | one));
+        node
+    }
+
+    /// Frees the nodes from `first` on that `kept` does not need, if there are enough of them, and gives its new number.
+    /// Nothing else may hold any of those nodes.
+    pub fn collect(&mut self, first: Set, kept: Set) -> Set {
+        const FEWEST_NODES: Threshold<Set> = Threshold { usual: 1 << 16, tiny: 1 };
+        if self.next() - first < FEWEST_NODES.get().max(first / 2) {
+            return kept;
+        }
+        // Children are older than their parents.
+        let mut is_live = vec![false; self.next() as usize];
+        is_live[kept as usize] = true;
+        let mut live = Vec::new();
+        for node in (first..self.next()).rev() {
+            if is_live[node as usize] {
+                self.edges(node).iter().for_each(|edge| is_live[edge.child as usize] = true);
+                live.push((node, Edges::from_slice(self.edges(node))));
+            }
+        }
+        self.edges.truncate(self.starts[first as usize] as usize);
+        self.starts.truncate(first as usize + 1);
+        self.footprints.truncate(first as usize);
+        (self.unique, self.applied) = Default::default();
+        let Mdd { footprints, edges, starts, unique, .. } = self;
+        edges.shrink_to_fit();
+        starts.shrink_to_fit();
+        footprints.shrink_to_fit();
+        let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
+        for node in END + 1..first {
+            unique.add(unique.hasher().hash_one(stored(&node)), node, |hasher, node| hasher.hash_one(stored(node)));
+        }
+        let mut moved = HashMap::new();
+        for (node, mut edges) in live.into_iter().rev() {
+            edges.iter_mut().for_each(|edge| edge.child = moved.get(&edge.child).copied().unwrap_or(edge.child));
+            moved.insert(node, self.add(self.unique.hasher().hash_one(&edges[..]), &edges));
+        }
+        moved.get(&kept).copied().unwrap_or(kept)
+    }
+
+    /// The states that have one of the given values at each level, top first.
+    pub fn product(&mut self, levels: impl DoubleEndedIterator<Item = Values>, budget: &Budget) -> Result<Set, Stop> {
+        levels.rev().try_fold(END, |child, values| {
+            let runs = values.runs().iter().filter(|_| child != EMPTY);
+            self.node(&Edges::from_iter(runs.map(|&(min, max)| Edge { min, max, child })), budget)
+        })
     }
 
     pub fn apply(&mut self, how: SetOp, a: Set, b: Set, budget: &Budget) -> Result<Set, Stop> {
@@ -123,15 +224,17 @@ impl Mdd {
         if let Some(known) = self.applied.get(&key) {
             return Ok(known);
         }
-        let (mut left, mut right, mut edges) = (self.range(a), self.range(b), Edges::new());
-        while !left.is_empty() || !right.is_empty() {
-            let next = |range: &Range<usize>| if range.is_empty() { Value::MAX } else { self.edges[range.start].0 };
-            let value = next(&left).min(next(&right));
-            let [a, b] = [&mut left, &mut right].map(|range| {
-                if next(range) == value { range.next().map_or(EMPTY, |at| self.edges[at].1) } else { EMPTY }
-            });
-            let child = self.apply(how, a, b, budget)?;
-            edges.extend((child != EMPTY).then_some((value, child)));
+        const PAST: Edge = Edge { min: Value::MAX, max: Value::MAX, child: EMPTY };
+        let (mut sides, mut edges, mut done) = ([self.range(a), self.range(b)], Edges::new(), Value::MIN);
+        while sides.iter().any(|side| !side.is_empty()) {
+            let heads = sides.each_ref().map(|side| if side.is_empty() { PAST } else { self.edges[side.start] });
+            let min = heads[0].min.min(heads[1].min).max(done);
+            let [(left, a), (right, b)] =
+                heads.map(|head| if head.min <= min { (head.max, head.child) } else { (head.min - 1, EMPTY) });
+            let max = left.min(right);
+            append(&mut edges, Edge { min, max, child: self.apply(how, a, b, budget)? });
+            sides.iter_mut().zip(heads).for_each(|(side, head)| side.start += usize::from(head.max == max));
+            done = max + 1;
         }
         let node = self.node(&edges, budget)?;
         self.applied.insert(key, node);
@@ -155,13 +258,12 @@ impl Mdd {
         if let Some(&known) = done.get(&set) {
             return Ok(known);
         }
+        let (runs, later) = if *tested == level { (values.runs(), later) } else { (&[(Value::MIN, Value::MAX)][..], tests) };
         let mut edges = Edges::new();
-        for at in self.range(set) {
-            let (value, child) = self.edges[at];
-            if *tested != level || values.contains(value) {
-                let child =
-                    self.select_from(child, level + 1, if *tested == level { later } else { tests }, done, budget)?;
-                edges.extend((child != EMPTY).then_some((value, child)));
+        for &(min, max) in runs {
+            for at in self.range_between(set, min, max) {
+                let edge = self.edges[at].clipped(min, max);
+                append(&mut edges, Edge { child: self.select_from(edge.child, level + 1, later, done, budget)?, ..edge });
             }
         }
         let node = self.node(&edges, budget)?;
@@ -172,7 +274,7 @@ impl Mdd {
     /// The nodes of a set, level by level from the top, each sorted.
     pub fn levels(&self, set: Set) -> Vec<Vec<Set>> {
         let below = |nodes: &Vec<Set>| {
-            let mut children: Vec<Set> = nodes.iter().flat_map(|&node| self.edges(node)).map(|edge| edge.1).collect();
+            let mut children = Vec::from_iter(nodes.iter().flat_map(|&node| self.edges(node)).map(|edge| edge.child));
             children.sort_unstable();
             children.dedup();
             Some(children)
@@ -185,13 +287,12 @@ impl Mdd {
         &self,
         set: Set,
         end: T,
-        combine: impl Fn(usize, &mut dyn Iterator<Item = (Value, &T)>) -> T,
+        combine: impl Fn(usize, &mut dyn Iterator<Item = (&Edge, &T)>) -> T,
     ) -> HashMap<Set, T> {
         let mut results: HashMap<Set, T> = [(END, end)].into();
         for (level, nodes) in self.levels(set).into_iter().enumerate().rev() {
             for node in nodes {
-                let result =
-                    combine(level, &mut self.edges(node).iter().map(|(value, child)| (*value, &results[child])));
+                let result = combine(level, &mut self.edges(node).iter().map(|edge| (edge, &results[&edge.child])));
                 results.insert(node, result);
             }
         }
@@ -199,8 +300,9 @@ impl Mdd {
     }
 
     pub fn count(&self, set: Set) -> BigUint {
-        self.fold(set, BigUint::from(1u8), |_, children| children.map(|(_, count)| count).sum())
-            .remove(&set)
-            .unwrap_or_default()
+        let total = |_, children: &mut dyn Iterator<Item = (&Edge, &BigUint)>| {
+            children.map(|(edge, count)| count * (edge.max.abs_diff(edge.min) + 1)).sum()
+        };
+        self.fold(set, BigUint::from(1u8), total).remove(&set).unwrap_or_default()
     }
 }

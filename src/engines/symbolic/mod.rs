@@ -11,6 +11,7 @@ mod mdd;
 mod memo;
 mod merge;
 mod order;
+mod relation;
 mod saturation;
 mod shorthands;
 mod system;

@@ -3,232 +3,276 @@
 //! The fixed point is by saturation: each node is closed under the rules that touch nothing above it before any rule
 //! from higher up is applied to it. That keeps the sets on the way close in size to the result.
 
-use super::mdd::{EMPTY, END, Edges, Footprint, Mdd, Set, SetOp};
+use super::mdd::{EMPTY, END, Edge, Edges, Mdd, Set, SetOp, append, overlapping};
 use super::memo::Memo;
-use super::system::Change;
+use super::relation::{IDENTITY, LinkId, Links, RelationId, Relations};
 use crate::base::budget::{Budget, Stop};
-use crate::base::threshold::Threshold;
-use crate::model::program::{Value, Values};
-use hashbrown::HashMap;
-use indexmap::IndexSet;
+use crate::model::program::Value;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
-
-/// A rule from some level down. Rules that end alike share their links, and so their results.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Link {
-    pub level: usize,
-    pub when: Values,
-    pub change: Change,
-    pub rest: Option<LinkId>,
-    /// The last level's value before the rule and after it. It is the phase, and most rules fail on that alone.
-    pub phases: [Footprint; 2],
-}
-
-pub type LinkId = u32;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Forward,
-    /// Needs a set to stay within, which says what a variable may have been.
-    Backward,
-}
 
 /// As the set to stay within: no limit.
 pub const ANYWHERE: Set = Set::MAX;
 
-/// The rules whose top is one level, by the value that they start from if there is just one.
-#[derive(Default)]
-struct Starts {
-    by_value: HashMap<Value, Vec<LinkId>>,
-    others: Vec<LinkId>,
-}
-
-pub struct Image<'a> {
-    mdd: &'a mut Mdd,
-    links: &'a IndexSet<Link>,
-    budget: &'a Budget<'a>,
-    direction: Direction,
-    to_fixed_point: bool,
-    starts: &'a [Starts],
-    /// Results by set, link or none, and the set to stay within.
-    done: Memo<(Set, Option<LinkId>, Set), Set>,
-}
-
 pub struct Plan<'a> {
-    pub links: &'a IndexSet<Link>,
+    pub links: &'a Links,
+    pub relations: &'a mut Relations,
     pub rules: Vec<LinkId>,
     pub levels: usize,
-    pub direction: Direction,
     pub to_fixed_point: bool,
 }
 
-pub fn image(mdd: &mut Mdd, mut plan: Plan, from: Set, within: Set, budget: &Budget) -> Result<Set, Stop> {
-    budget.spend(plan.rules.len() + plan.levels)?;
-    plan.rules.sort_unstable();
-    plan.rules.dedup();
-    let mut starts: Vec<Starts> = std::iter::repeat_with(Starts::default).take(plan.levels).collect();
-    for rule in plan.rules {
-        let Link { level, when, change, .. } = &plan.links[rule as usize];
-        let start = match (plan.direction, change) {
-            (Direction::Backward, Change::To(value)) => Some(*value),
-            (Direction::Backward, _) => when.only().map(|value| change.applied(value)),
-            (Direction::Forward, _) => when.only(),
-        };
-        let starts = &mut starts[*level];
-        start.map_or(&mut starts.others, |value| starts.by_value.entry(value).or_default()).push(rule);
+/// The rules whose top is one level.
+#[derive(Default)]
+struct Level {
+    rules: Option<RelationId>,
+    /// Those that add to its variable, each with what is left of it.
+    strides: Vec<(LinkId, RelationId)>,
+}
+
+struct Image<'a> {
+    mdd: &'a mut Mdd,
+    links: &'a Links,
+    relations: &'a mut Relations,
+    budget: &'a Budget<'a>,
+    to_fixed_point: bool,
+    levels: &'a [Level],
+    /// Results by set, relation, and the set to stay within. The identity stands for all the rules.
+    done: Memo<(Set, RelationId, Set), Set>,
+}
+
+/// A node in the making, and the runs whose children have grown since its rules were tried on them.
+#[derive(Default)]
+struct Draft {
+    edges: Edges,
+    grown: Option<VecDeque<(Value, Value)>>,
+}
+
+pub fn image(mdd: &mut Mdd, plan: Plan, from: Set, within: Set, budget: &Budget) -> Result<Set, Stop> {
+    let Plan { links, relations, mut rules, to_fixed_point, .. } = plan;
+    budget.spend(rules.len() + plan.levels)?;
+    rules.sort_unstable_by_key(|&rule| (links[rule as usize].level, rule));
+    rules.dedup();
+    let mut levels = Vec::from_iter(std::iter::repeat_with(Level::default).take(plan.levels));
+    for own in rules.chunk_by(|&a, &b| links[a as usize].level == links[b as usize].level) {
+        let level = &mut levels[links[own[0] as usize].level];
+        level.rules = Some(relations.of(own.to_vec(), links));
+        for (rule, link) in own.iter().map(|&rule| (rule, &links[rule as usize])) {
+            if to_fixed_point && link.stride(relations.direction).is_some_and(|stride| stride != 0) {
+                level.strides.push((rule, relations.of(vec![link.rest], links)));
+            }
+        }
     }
-    let Plan { links, direction, to_fixed_point, .. } = plan;
-    Image { mdd, links, budget, direction, to_fixed_point, starts: &starts, done: Memo::default() }
-        .all_rules(0, from, within)
+    let first_new = mdd.next();
+    let result = Image { mdd, links, relations, budget, to_fixed_point, levels: &levels, done: Memo::default() }
+        .all_rules(0, from, within);
+    let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
+    result.map(|_| kept)
 }
 
 impl Image<'_> {
-    fn below(&self, within: Set, value: Value) -> Set {
-        if within == ANYWHERE { ANYWHERE } else { self.mdd.child(within, value) }
+    /// The parts of a run that may be entered, each with the set to stay within below it.
+    fn parts(&self, within: Set, min: Value, max: Value) -> SmallVec<[Edge; 4]> {
+        match within {
+            ANYWHERE => SmallVec::from_elem(Edge { min, max, child: ANYWHERE }, 1),
+            _ => self.mdd.edges_between(within, min, max).collect(),
+        }
     }
 
     /// The closure of `set`, or its image, under the rules whose top is at `level` or lower.
     fn all_rules(&mut self, level: usize, set: Set, within: Set) -> Result<Set, Stop> {
-        if set == EMPTY || within == EMPTY || set == END {
+        if set == EMPTY || within == EMPTY || set == END || self.to_fixed_point && set == within {
             return Ok(if self.to_fixed_point && within != EMPTY { set } else { EMPTY });
-        } else if let Some(known) = self.done.get(&(set, None, within)) {
+        } else if let Some(known) = self.done.get(&(set, IDENTITY, within)) {
             return Ok(known);
         }
-        let mut edges = Edges::new();
+        let mut draft = Draft::default();
         for at in self.mdd.range(set) {
-            let (value, child) = self.mdd.edge(at);
-            let child = self.all_rules(level + 1, child, self.below(within, value))?;
-            edges.extend((child != EMPTY).then_some((value, child)));
-        }
-        if !self.to_fixed_point {
-            for at in self.mdd.range(set) {
-                let (value, child) = self.mdd.edge(at);
-                self.rules_from(level, value, child, within, &mut edges, &mut |_| {})?;
+            let edge = self.mdd.edge(at);
+            for part in self.parts(within, edge.min, edge.max) {
+                append(&mut draft.edges, Edge { child: self.all_rules(level + 1, edge.child, part.child)?, ..part });
             }
         }
-        self.finish(level, edges, (set, None, within))
+        if let Some(rules) = self.levels[level].rules.filter(|_| !self.to_fixed_point) {
+            for at in self.mdd.range(set) {
+                self.fire(level, rules, self.mdd.edge(at), within, &mut draft)?;
+            }
+        }
+        self.finish(level, draft, (set, IDENTITY, within))
     }
 
-    /// The image of `set` under one rule; closed again, if the image is to a fixed point.
-    fn one_rule(&mut self, level: usize, set: Set, rule: Option<LinkId>, within: Set) -> Result<Set, Stop> {
-        let Some(id) = rule else {
+    /// The image of `set` under a relation; closed again, if the image is to a fixed point.
+    fn under(&mut self, level: usize, set: Set, relation: RelationId, within: Set) -> Result<Set, Stop> {
+        if relation == IDENTITY {
             return match (within, self.to_fixed_point) {
                 (ANYWHERE, _) => Ok(set),
                 (_, true) => self.all_rules(level, set, within),
                 (_, false) => self.mdd.apply(SetOp::Intersection, set, within, self.budget),
             };
-        };
-        if let Some(known) = self.done.get(&(set, rule, within)) {
+        }
+        let own = self.relations.get(relation);
+        if !self.mdd.can_end_in(set, own.end) {
+            return Ok(EMPTY);
+        } else if let Some(known) = self.done.get(&(set, relation, within)) {
             return Ok(known);
         }
-        let (mut edges, phase) = (Edges::new(), self.links[id as usize].phases[self.direction as usize]);
+        let mut draft = Draft::default();
         for at in self.mdd.range(set) {
-            let (value, child) = self.mdd.edge(at);
-            if self.links[id as usize].level == level {
-                self.follow(id, value, child, within, &mut edges, &mut |_| {})?;
-            } else if self.mdd.can_end_in(child, phase) && self.below(within, value) != EMPTY {
-                let child = self.one_rule(level + 1, child, rule, self.below(within, value))?;
-                edges.extend((child != EMPTY).then_some((value, child)));
+            let edge = self.mdd.edge(at);
+            if own.level == level {
+                self.fire(level, relation, edge, within, &mut draft)?;
+                continue;
+            }
+            for part in self.parts(within, edge.min, edge.max) {
+                append(&mut draft.edges, Edge { child: self.under(level + 1, edge.child, relation, part.child)?, ..part });
             }
         }
-        self.finish(level, edges, (set, rule, within))
+        self.finish(level, draft, (set, relation, within))
     }
 
     /// Makes a node whose children are done, and closes it under the rules of its own level if that is wanted.
-    fn finish(&mut self, level: usize, edges: Edges, key: (Set, Option<LinkId>, Set)) -> Result<Set, Stop> {
+    fn finish(&mut self, level: usize, draft: Draft, key: (Set, RelationId, Set)) -> Result<Set, Stop> {
         self.budget.tick()?;
-        let (starts, within) = (&self.starts[level], key.2);
-        let mut node = self.mdd.node(&edges, self.budget)?;
-        if self.to_fixed_point && node != EMPTY && !(starts.by_value.is_empty() && starts.others.is_empty()) {
+        let (mut node, within) = (self.mdd.node(&draft.edges, self.budget)?, key.2);
+        if let Some(rules) = self.levels[level].rules.filter(|_| self.to_fixed_point && node != EMPTY && node != within) {
             // Many rules lead to the same node, and often to one that is closed already.
-            let open = (node, None, within);
-            node = self.done.get(&open).map_or_else(|| self.close(level, edges, within), Ok)?;
-            self.done.insert(open, node);
-            self.done.insert((node, None, within), node);
+            let open = (node, IDENTITY, within);
+            if let Some(closed) = self.done.get(&open) {
+                node = closed;
+            } else {
+                node = self.close(level, rules, draft.edges, within)?;
+                self.done.insert(open, node);
+                self.done.insert((node, IDENTITY, within), node);
+            }
         }
         self.done.insert(key, node);
-        self.budget.hold(self.mdd.bytes() + self.done.bytes())?;
+        self.budget.hold(self.mdd.bytes() + self.done.bytes() + self.relations.bytes())?;
         Ok(node)
     }
 
-    fn close(&mut self, level: usize, mut edges: Edges, within: Set) -> Result<Set, Stop> {
-        /// Looking further back for a duplicate would cost more than the duplicate does.
-        const RECENT: Threshold = Threshold { usual: 32, tiny: 1 };
-        let mut grown: VecDeque<Value> = edges.iter().map(|edge| edge.0).collect();
-        while let Some(value) = grown.pop_front() {
-            let child = edges[edges.partition_point(|edge| edge.0 < value)].1;
-            self.budget.hold(size_of_val(&edges[..]) * 4)?;
-            let mut requeue = |value: Value| {
-                if !grown.iter().rev().take(RECENT.get()).any(|&queued| queued == value) {
-                    grown.push_back(value);
-                }
-            };
-            self.rules_from(level, value, child, within, &mut edges, &mut requeue)?;
-        }
-        self.mdd.node(&edges, self.budget)
-    }
-
-    fn rules_from(
-        &mut self,
-        level: usize,
-        value: Value,
-        child: Set,
-        within: Set,
-        edges: &mut Edges,
-        grew: &mut impl FnMut(Value),
-    ) -> Result<(), Stop> {
-        let starts = &self.starts[level];
-        let mut rules = starts.by_value.get(&value).into_iter().flatten().chain(&starts.others);
-        rules.try_for_each(|&rule| self.follow(rule, value, child, within, edges, grew))
-    }
-
-    /// Follows a link from one edge at its own level, and adds what it leads to into `edges`.
-    fn follow(
-        &mut self,
-        id: LinkId,
-        value: Value,
-        child: Set,
-        within: Set,
-        edges: &mut Edges,
-        grew: &mut impl FnMut(Value),
-    ) -> Result<(), Stop> {
-        self.budget.tick()?;
-        let Link { level, when, change, rest, phases } = &self.links[id as usize];
-        if !self.mdd.can_end_in(child, phases[self.direction as usize]) {
-            return Ok(());
-        }
-        let mut targets: SmallVec<[Value; 2]> = SmallVec::new();
-        match (self.direction, *change) {
-            (Direction::Forward, _) => targets.extend(when.contains(value).then(|| change.applied(value))),
-            (Direction::Backward, Change::To(new)) if new != value => {}
-            (Direction::Backward, Change::To(_)) => match when.only() {
-                Some(old) => targets.push(old),
-                None => {
-                    targets.extend(self.mdd.edges(within).iter().map(|edge| edge.0).filter(|&old| when.contains(old)))
-                }
-            },
-            (Direction::Backward, _) => {
-                targets.extend(Some(value - change.applied(0)).filter(|&old| when.contains(old)))
+    fn close(&mut self, level: usize, rules: RelationId, edges: Edges, within: Set) -> Result<Set, Stop> {
+        let grown = edges.iter().map(|edge| (edge.min, edge.max)).collect();
+        let mut draft = Draft { edges, grown: Some(grown) };
+        while let Some((mut min, max)) = draft.grown.as_mut().and_then(VecDeque::pop_front) {
+            self.budget.hold(size_of_val(&draft.edges[..]) * 4)?;
+            while min <= max {
+                let edge = draft.edges[draft.edges.partition_point(|edge| edge.max < min)];
+                self.leap(level, edge, within, &mut draft)?;
+                self.fire(level, rules, edge.clipped(min, max), within, &mut draft)?;
+                min = edge.max + 1;
             }
         }
-        for target in targets {
-            let within = self.below(within, target);
-            let image = if within == EMPTY { EMPTY } else { self.one_rule(level + 1, child, *rest, within)? };
-            if image == EMPTY {
+        self.mdd.node(&draft.edges, self.budget)
+    }
+
+    /// Follows a relation from one edge at its own level.
+    fn fire(&mut self, level: usize, relation: RelationId, edge: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
+        for at in self.relations.steps(relation, (edge.min, edge.max), self.links, self.budget)? {
+            self.budget.tick()?;
+            let step = self.relations.step(at);
+            let rest = self.relations.get(step.rest);
+            if !self.mdd.can_end_in(edge.child, rest.end) {
                 continue;
             }
-            match edges.binary_search_by_key(&target, |edge| edge.0) {
-                Err(at) => edges.insert(at, (target, image)),
-                Ok(at) => {
-                    let larger = self.mdd.apply(SetOp::Union, edges[at].1, image, self.budget)?;
-                    if std::mem::replace(&mut edges[at].1, larger) == larger {
-                        continue;
-                    }
+            for part in self.parts(within, step.min, step.max) {
+                // The image can be no more than the limit; nor, if it only passes tests, than a closed source.
+                let there = draft.child_throughout(part.min, part.max);
+                if there != part.child && !(there == edge.child && rest.only_tests && within == ANYWHERE) {
+                    let child = self.under(level + 1, edge.child, step.rest, part.child)?;
+                    self.add(Edge { child, ..part }, draft)?;
                 }
             }
-            grew(target);
         }
         Ok(())
+    }
+
+    /// Repeats at one go each rule that adds to this level's variable and leaves what is below as it was.
+    fn leap(&mut self, level: usize, edge: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
+        let direction = self.relations.direction;
+        for &(rule, rest) in &self.levels[level].strides {
+            let link = &self.links[rule as usize];
+            let stride = link.stride(direction).unwrap_or_default();
+            if edge.max - edge.min + 1 < stride.abs() {
+                continue;
+            }
+            // The last `stride` values of the edge fill all that lies beyond them, for as long as the rule applies.
+            let (first, last) = if stride > 0 { (edge.max + 1 - stride, edge.max) } else { (edge.min, edge.min - stride - 1) };
+            let sources = link.sources(direction);
+            let Some(&(min, max)) = sources.runs().iter().find(|run| run.0 <= first && last <= run.1) else { continue };
+            let ahead = match stride > 0 {
+                true => self.parts(within, last + 1, max + stride).first().copied().filter(|part| part.min == last + 1),
+                false => self.parts(within, min + stride, first - 1).last().copied().filter(|part| part.max == first - 1),
+            };
+            if let Some(ahead) = ahead.filter(|ahead| ahead.max - ahead.min > 2 * stride.abs())
+                && draft.child_throughout(ahead.min, ahead.max) != edge.child
+                && self.under(level + 1, edge.child, rest, ahead.child)? == edge.child
+            {
+                self.add(Edge { child: edge.child, ..ahead }, draft)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, new: Edge, draft: &mut Draft) -> Result<(), Stop> {
+        if new.child == EMPTY {
+            return Ok(());
+        } else if draft.edges.last().is_none_or(|last| last.max < new.min) {
+            append(&mut draft.edges, new);
+            draft.note_growth(new.min, new.max);
+            return Ok(());
+        }
+        // The neighbours are made again too, since they may join on.
+        let (touched, mut edges, mut next) = (overlapping(&draft.edges, new.min - 1, new.max + 1), Edges::new(), new.min);
+        for at in touched.clone() {
+            let old = draft.edges[at];
+            let both = old.clipped(new.min, new.max);
+            if old.min < new.min {
+                append(&mut edges, Edge { max: old.max.min(new.min - 1), ..old });
+            }
+            if next < old.min {
+                append(&mut edges, Edge { min: next, max: old.min - 1, ..new });
+                draft.note_growth(next, old.min - 1);
+            }
+            if both.min <= both.max {
+                let child = self.mdd.apply(SetOp::Union, old.child, new.child, self.budget)?;
+                append(&mut edges, Edge { child, ..both });
+                if child != old.child {
+                    draft.note_growth(both.min, both.max);
+                }
+            }
+            if old.max > new.max {
+                append(&mut edges, Edge { min: old.min.max(new.max + 1), ..old });
+            }
+            next = next.max(old.max + 1);
+        }
+        if next <= new.max {
+            append(&mut edges, Edge { min: next, ..new });
+            draft.note_growth(next, new.max);
+        }
+        if edges.len() == touched.len() {
+            draft.edges[touched].copy_from_slice(&edges);
+        } else {
+            draft.edges.drain(touched.clone());
+            draft.edges.insert_from_slice(touched.start, &edges);
+        }
+        Ok(())
+    }
+}
+
+impl Draft {
+    /// `EMPTY` unless one edge covers the whole run.
+    fn child_throughout(&self, min: Value, max: Value) -> Set {
+        let edge = self.edges.get(self.edges.partition_point(|edge| edge.max < max));
+        edge.filter(|edge| edge.min <= min).map_or(EMPTY, |edge| edge.child)
+    }
+
+    fn note_growth(&mut self, min: Value, max: Value) {
+        /// Looking further back for a run to join would cost more than another run does.
+        const RECENT: usize = 32;
+        let Some(grown) = &mut self.grown else { return };
+        match grown.iter_mut().rev().take(RECENT).find(|run| run.0 <= max + 1 && min <= run.1 + 1) {
+            Some(run) => *run = (run.0.min(min), run.1.max(max)),
+            None => grown.push_back((min, max)),
+        }
     }
 }

@@ -52,6 +52,16 @@ pub enum Change {
     By(Value),
 }
 
+impl Clause {
+    /// The values that it can leave its variable with.
+    pub fn after(&self) -> Values {
+        match self.change {
+            Change::To(value) => Values::one(value),
+            change => self.when.shifted(change.applied(0)),
+        }
+    }
+}
+
 impl Change {
     pub fn applied(self, value: Value) -> Value {
         match self {

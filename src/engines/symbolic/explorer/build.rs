@@ -3,14 +3,14 @@
 use super::Explorer;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
-use crate::engines::symbolic::mdd::{Mdd, footprint};
+use crate::engines::symbolic::mdd::{Footprint, Mdd, footprint};
 use crate::engines::symbolic::merge::{Merges, merge};
-use crate::engines::symbolic::saturation::{Link, LinkId};
+use crate::engines::symbolic::relation::{DONE, Direction, Link, LinkId, Links, Relations};
 use crate::engines::symbolic::system::*;
 use crate::engines::symbolic::{background, ground, order, shorthands};
 use crate::model::program::*;
-use hashbrown::HashSet;
-use indexmap::IndexSet;
+use hashbrown::{HashMap, HashSet};
+
 use std::collections::BTreeSet;
 
 /// Which reductions to apply. They are sound only for what *can* happen: see `merge`.
@@ -70,20 +70,8 @@ impl<'b> Explorer<'b> {
         system.rules.retain(|rule| {
             rule.clauses.iter().all(|clause| levels[clause.var].is_some() || clause.when.contains(initial[clause.var]))
         });
-        let mut links = IndexSet::new();
-        let mut head = |rule: &Rule| {
-            let mut bottom_first: Vec<(usize, &Clause)> =
-                rule.clauses.iter().filter_map(|clause| Some((levels[clause.var]?, clause))).collect();
-            bottom_first.sort_by_key(|(level, _)| std::cmp::Reverse(*level));
-            let phases = [system.phase_before(rule), system.phase_after(rule)].map(footprint);
-            let link = |rest, (level, clause): (usize, &Clause)| {
-                Some(
-                    links.insert_full(Link { level, when: clause.when.clone(), change: clause.change, rest, phases }).0
-                        as LinkId,
-                )
-            };
-            bottom_first.into_iter().fold(None, link).unwrap_or_default()
-        };
+        let mut links = Links::default();
+        let mut head = |rule: &Rule| linked(rule, &levels, order.len() - 1, &mut links);
         let heads = system.rules.iter().map(&mut head).collect();
         let of_play =
             system.rules.iter().filter(|rule| !system.label(rule).is_probe && rule.changes().next().is_some());
@@ -92,7 +80,7 @@ impl<'b> Explorer<'b> {
 
         let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
         let mut mdd = Mdd::new();
-        let initial = mdd.single(order.iter().map(|&var| system.initial[var]), &budget)?;
+        let initial = mdd.product(order.iter().map(|&var| Values::one(system.initial[var])), &budget)?;
         Ok(Explorer {
             system,
             budget,
@@ -104,8 +92,7 @@ impl<'b> Explorer<'b> {
             mdd,
             order,
             levels,
-            links,
-            heads,
+            links, relations: [Direction::Forward, Direction::Backward].map(|direction| Relations::new(direction, HashMap::new())), heads,
             abstract_heads,
         })
     }
@@ -140,4 +127,21 @@ fn weakened(rule: &Rule, system: &System) -> Rule {
         rule.clauses.retain(|clause| clause.change != Change::Keep || [POSITION, system.phase].contains(&clause.var));
     }
     rule
+}
+
+/// Adds a rule's links, and gives the top one.
+fn linked(rule: &Rule, levels: &[Option<usize>], last_level: usize, links: &mut Links) -> LinkId {
+    let mut bottom_first = Vec::from_iter(rule.clauses.iter().filter_map(|clause| Some((levels[clause.var]?, clause))));
+    bottom_first.sort_by_key(|(level, _)| std::cmp::Reverse(*level));
+    let of = |values: &Values| values.runs().iter().fold(0, |all, &(min, max)| all | footprint(min, max));
+    let ends = match bottom_first.first() {
+        Some((level, clause)) if *level == last_level => [of(&clause.when), of(&clause.after())],
+        _ => [Footprint::MAX; 2],
+    };
+    let (mut rest, mut only_tests) = (DONE, true);
+    for (level, Clause { when, change, .. }) in bottom_first {
+        only_tests &= *change == Change::Keep;
+        rest = links.insert_full(Link { level, when: when.clone(), change: *change, rest, only_tests, ends }).0 as LinkId;
+    }
+    rest
 }

@@ -4,15 +4,17 @@ mod build;
 
 pub use build::Reductions;
 
-use super::mdd::{EMPTY, END, Mdd, Set, SetOp};
+use super::mdd::{EMPTY, END, Edge, Mdd, Set, SetOp};
 use super::merge::Merges;
-use super::saturation::{ANYWHERE, Direction, Link, LinkId, Plan, image};
+use super::relation::{DONE, Direction, LinkId, Links, Relations};
+use super::saturation::{ANYWHERE, Plan, image};
 use super::system::*;
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::*;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use num_bigint::BigUint;
+use smallvec::smallvec;
 use std::collections::BTreeSet;
 
 /// A choice among the rules that are part of play.
@@ -54,7 +56,9 @@ pub struct Explorer<'b> {
     pub(super) mdd: Mdd,
     pub(super) order: Vec<VarId>,
     levels: Vec<Option<usize>>,
-    links: IndexSet<Link>,
+    links: Links,
+    /// For each direction.
+    relations: [Relations; 2],
     /// The top link of each rule.
     heads: Vec<LinkId>,
     /// The same for the rules that are part of play, weakened, if that was asked for.
@@ -72,8 +76,8 @@ impl<'b> Explorer<'b> {
             (Some(known), _) => known,
             (None, None) => self.reach(Rules::All, self.initial, None)?,
             (None, Some(rules)) => {
-                let (links, levels) = (&self.links, self.order.len());
-                let plan = Plan { links, rules, levels, direction: Direction::Forward, to_fixed_point: true };
+                let (links, levels, relations) = (&self.links, self.order.len(), &mut self.relations[0]);
+let plan = Plan { links, relations, rules, levels, to_fixed_point: true };
                 image(&mut self.mdd, plan, self.initial, ANYWHERE, &self.budget)?
             }
         };
@@ -86,7 +90,7 @@ impl<'b> Explorer<'b> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.mdd.bytes() + self.system.bytes() + self.unmerged.len() * 2 * size_of::<Rule>()
+        self.mdd.bytes() + self.relations.iter().map(Relations::bytes).sum::<usize>() + self.system.bytes() + self.unmerged.len() * 2 * size_of::<Rule>()
     }
 
     /// The numbers of the rules, probes included, whose label passes a test.
@@ -124,7 +128,8 @@ impl<'b> Explorer<'b> {
                 .map(|(_, &head)| head)
                 .collect(),
         };
-        let plan = Plan { links: &self.links, rules, levels: self.order.len(), direction, to_fixed_point };
+        let relations = &mut self.relations[direction as usize];
+let plan = Plan { links: &self.links, relations, rules, levels: self.order.len(), to_fixed_point };
         image(&mut self.mdd, plan, from, within, &self.budget)
     }
 
@@ -204,10 +209,13 @@ impl<'b> Explorer<'b> {
             vec![[(from, to)].into_iter().filter(|_| from != EMPTY && to != EMPTY).collect()];
         for level in 0..self.order.len() {
             let children = |&(a, b): &(Set, Set)| {
-                self.mdd.edges(a).iter().map(move |&(value, child)| (child, self.mdd.child(b, value)))
+                let beside = move |own: &Edge| {
+ let child = own.child;
+ self.mdd.edges_between(b, own.min, own.max).map(move |other| (child, other.child)) };
+ self.mdd.edges(a).iter().flat_map(beside)
             };
             let below: IndexSet<(Set, Set)> =
-                pairs[level].iter().flat_map(children).filter(|pair| pair.1 != EMPTY).collect();
+                pairs[level].iter().flat_map(children).collect();
             self.budget.spend(below.len())?;
             pairs.push(below.into_iter().collect());
         }
@@ -215,7 +223,7 @@ impl<'b> Explorer<'b> {
         for &rule in rules {
             let (head, level) = (self.heads[rule], self.links[self.heads[rule] as usize].level);
             for &(from, to) in &pairs[level] {
-                if self.crosses(level, from, Some(head), to, &mut known)? {
+                if self.crosses(level, from, head, to, &mut known)? {
                     crossing.push(rule);
                     break;
                 }
@@ -228,25 +236,31 @@ impl<'b> Explorer<'b> {
         &self,
         level: usize,
         from: Set,
-        rule: Option<LinkId>,
+        rule: LinkId,
         to: Set,
-        known: &mut HashMap<(Set, Option<LinkId>, Set), bool>,
+        known: &mut HashMap<(Set, LinkId, Set), bool>,
     ) -> Result<bool, Stop> {
-        if to == EMPTY || from == END {
+        if to == EMPTY || from == END || rule == DONE && from == to {
             return Ok(to != EMPTY);
         } else if let Some(&crosses) = known.get(&(from, rule, to)) {
             return Ok(crosses);
         }
         self.budget.tick()?;
-        let link = rule.map(|id| &self.links[id as usize]).filter(|link| link.level == level);
-        let mut crosses = false;
-        for &(value, child) in
-            self.mdd.edges(from).iter().filter(|edge| link.is_none_or(|link| link.when.contains(edge.0)))
-        {
-            let (value, rest) = link.map_or((value, rule), |link| (link.change.applied(value), link.rest));
-            crosses = self.crosses(level + 1, child, rest, self.mdd.child(to, value), known)?;
-            if crosses {
-                break;
+        let link = self.links.get_index(rule as usize);
+        if link.is_some_and(|link| !self.mdd.can_end_in(from, link.ends[0]) || !self.mdd.can_end_in(to, link.ends[1])) {
+            return Ok(false);
+        }
+        let (link, mut crosses) = (link.filter(|link| link.level == level), false);
+        'edges: for &Edge { min, max, child } in self.mdd.edges(from) {
+            let (targets, rest) = match link {
+                Some(link) => (link.targets(Direction::Forward, min, max), link.rest),
+                None => (smallvec![(min, max)], rule),
+            };
+            for target in targets.into_iter().flat_map(|(min, max)| self.mdd.edges_between(to, min, max)) {
+                crosses = self.crosses(level + 1, child, rest, target.child, known)?;
+                if crosses {
+                    break 'edges;
+                }
             }
         }
         known.insert((from, rule, to), crosses);
@@ -266,7 +280,7 @@ impl<'b> Explorer<'b> {
     }
 
     pub fn single(&mut self, view: &[Value]) -> Result<Set, Stop> {
-        self.mdd.single(self.order.iter().map(|&var| view[var]), &self.budget)
+        self.mdd.product(self.order.iter().map(|&var| Values::one(view[var])), &self.budget)
     }
 
     pub fn contains(&self, set: Set, view: &[Value]) -> bool {
@@ -277,7 +291,8 @@ impl<'b> Explorer<'b> {
     pub fn values_in(&self, set: Set) -> Vec<Values> {
         let mut values: Vec<Values> = self.system.initial.iter().copied().map(Values::one).collect();
         for (nodes, &var) in self.mdd.levels(set).iter().zip(&self.order) {
-            values[var] = nodes.iter().flat_map(|&node| self.mdd.edges(node)).map(|edge| edge.0).collect();
+            let edges = nodes.iter().flat_map(|&node| self.mdd.edges(node));
+values[var] = Values::from_runs(edges.map(|edge| (edge.min, edge.max)));
         }
         (0..self.system.phase).map(|var| self.merges.members(var, &values[var])).collect()
     }
