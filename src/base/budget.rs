@@ -47,8 +47,7 @@ pub struct Budget<'a> {
     interrupt: Option<&'a AtomicBool>,
     called_off: Option<&'a AtomicBool>,
     progress: Option<&'a dyn Fn(u64)>,
-    /// A flag to set once the meter is past some step.
-    alarm: Option<(u64, &'a AtomicBool)>,
+    
     /// A share has the meter of the whole, so what it spends is spent of both.
     meter: Rc<Meter>,
     first_step: u64,
@@ -82,7 +81,7 @@ impl<'a> Budget<'a> {
             interrupt: None,
             called_off: None,
             progress: None,
-            alarm: None,
+            
             meter: Rc::default(),
             first_step: 0,
             last_step: u64::MAX,
@@ -135,11 +134,6 @@ impl<'a> Budget<'a> {
     /// Stops once `flag` is set, for work that may turn out not to be needed.
     pub(crate) fn called_off_by(self, flag: &'a AtomicBool) -> Budget<'a> {
         Budget { called_off: Some(flag), ..self }
-    }
-
-    /// Sets `flag` once it has spent `steps`, for another thread to see.
-    pub(crate) fn raising(self, flag: &'a AtomicBool, steps: u64) -> Budget<'a> {
-        Budget { alarm: Some((self.meter.steps.get() + steps, flag)), ..self }
     }
 
     /// Calls `report` now and then with the number of states explored so far.
@@ -206,9 +200,6 @@ impl<'a> Budget<'a> {
     pub(crate) fn look(&self) -> Result<(), Stop> {
         if let Some(report) = self.progress {
             report(self.meter.states.get());
-        }
-        if let Some((_, flag)) = self.alarm.filter(|(step, _)| self.meter.steps.get() > *step) {
-            flag.store(true, Ordering::Relaxed);
         }
         if self.is_interrupted() || self.called_off.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             Err(Stop::Interrupted)

@@ -4,7 +4,7 @@
 
 use super::system::{Change, Clause, Rule, System};
 use crate::base::budget::{Budget, Stop};
-use crate::model::program::{Value, Values, VarId};
+use crate::model::program::{POSITION, Value, Values, VarId};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
@@ -30,7 +30,7 @@ impl Implied {
         let mut readers: Vec<Vec<u32>> = vec![Vec::new(); implied.sets.len()];
         let mut queue: VecDeque<u32> = VecDeque::new();
         for (index, rule) in system.rules.iter().enumerate().filter(|(_, rule)| rule.changes().next().is_some()) {
-            implied.tested(rule).for_each(|fact| readers[fact].push(index as u32));
+            implied.tested(rule).chain(implied.positions(rule)).for_each(|fact| readers[fact].push(index as u32));
             queue.push_back(index as u32);
         }
         let mut is_queued = vec![true; system.rules.len()];
@@ -60,7 +60,8 @@ impl Implied {
             let made: SmallVec<[usize; 4]> = made.collect();
             let mut known = at_first.clone();
             implied.tested(rule).filter_map(|fact| implied.sets[fact].as_ref()).for_each(|set| known.union_with(set));
-            known.extend(made.iter().flat_map(|&fact| &implied.cases[fact]).copied());
+            implied.wherever_it_leaves(rule).inspect(|set| known.union_with(set));
+known.extend(made.iter().flat_map(|&fact| &implied.cases[fact]).copied());
             known.extend(
                 rule.clauses
                     .iter()
@@ -130,9 +131,24 @@ impl Implied {
         rule.clauses.iter().filter_map(|clause| self.number((clause.var, clause.when.only()?)))
     }
 
-    /// False if the rule needs a fact that never holds.
-    pub fn allows(&self, rule: &Rule) -> bool {
-        self.tested(rule).all(|fact| self.sets[fact].is_some())
+    /// The positions that a rule can change from, as facts, if there are several.
+fn positions(&self, rule: &Rule) -> impl Iterator<Item = usize> {
+    let clause = rule.clause(POSITION).filter(|clause| clause.change != Change::Keep && clause.when.len() > 1);
+    clause.into_iter().flat_map(|clause| clause.when.iter()).filter_map(|value| self.number((POSITION, value)))
+}
+
+/// What each of those positions implies.
+fn wherever_it_leaves(&self, rule: &Rule) -> Option<FixedBitSet> {
+    let mut sets = self.positions(rule).filter_map(|fact| self.sets[fact].as_ref());
+    let mut common = sets.next()?.clone();
+    sets.for_each(|set| common.intersect_with(set));
+    Some(common)
+}
+
+/// False if the rule needs a fact that never holds.
+pub fn allows(&self, rule: &Rule) -> bool {
+let mut positions = self.positions(rule).peekable();
+self.tested(rule).all(|fact| self.sets[fact].is_some()) && (positions.peek().is_none() || positions.any(|fact| self.sets[fact].is_some()))
     }
 
     pub fn follows(&self, var: VarId) -> bool {

@@ -2,6 +2,7 @@
 //! `shorthands`, `merge`), and is explored as decision diagrams (`mdd`, `saturation`) by an [`Explorer`].
 
 mod background;
+pub mod control;
 mod cubes;
 mod explorer;
 mod ground;
@@ -11,6 +12,7 @@ mod mdd;
 mod memo;
 mod merge;
 mod order;
+pub mod prune;
 mod relation;
 mod saturation;
 mod shorthands;

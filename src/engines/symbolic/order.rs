@@ -6,7 +6,7 @@
 use super::system::{Change, Clause, Event, Rule, System};
 use super::untangle::{Group, untangle};
 use crate::base::threshold::Threshold;
-use crate::model::program::{POSITION, Value, VarId};
+use crate::model::program::{CARRIED, POSITION, Value, VarId};
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use std::collections::VecDeque;
@@ -31,8 +31,8 @@ pub fn order(system: &System, ending: VarId, untangles: bool) -> Vec<VarId> {
     firsts.rules.iter().for_each(|&rule| placer.visit(rule, false));
     let strays = (0..system.domains.len()).filter(|&var| !placer.is_placed[var]);
 
-    let mut is_changed = vec![false; system.domains.len()];
-    is_changed[system.phase] = true;
+    let mut is_changed = Vec::from_iter(system.domains.iter().map(|domain| system.begins_anywhere && domain.len() > 1));
+is_changed[if system.classes.is_empty() { system.phase } else { POSITION }] = true;
     system.rules.iter().flat_map(Rule::changes).for_each(|clause| is_changed[clause.var] = true);
     let mut puzzles: Vec<VarId> = placer.placed.iter().copied().chain(strays).filter(|&var| is_changed[var]).collect();
     let group = |rule: &Rule| {
@@ -86,7 +86,10 @@ fn hubs(system: &System, ending: VarId) -> IndexSet<VarId> {
     }
     let busy = (0..companions.len()).filter(|&var| companions[var].len() > 12.max(changing / 4));
     let lowest = [&[system.phase], &system.fleeting[..], &[ending, POSITION]].concat();
-    lowest.into_iter().chain(system.every_turn.iter().copied()).chain(busy).chain(passes).collect()
+    let mut hubs: IndexSet<VarId> = system.every_turn.iter().copied().chain(busy).chain(passes).collect();
+// What a thief takes is taken back through all the other hubs, so it goes above them.
+hubs.sort_by_key(|&var| var < ending && system.domains[var].contains(CARRIED) && system.every_turn.contains(&var));
+lowest.into_iter().chain(hubs).collect()
 }
 
 /// How each value is first reached in a story where nothing is ever undone.

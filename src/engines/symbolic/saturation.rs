@@ -1,7 +1,8 @@
 //! Applies rules to a set of states, once or to a fixed point, forward or backward.
 //!
 //! The fixed point is by saturation: each node is closed under the rules that touch nothing above it before any rule
-//! from higher up is applied to it. That keeps the sets on the way close in size to the result.
+//! from higher up is applied to it. That keeps the sets on the way close in size to the result. What a rule brings is
+//! joined to what was there before it is closed, since by itself it would mostly be closed into what is known already.
 
 use super::mdd::{EMPTY, END, Edge, Edges, Mdd, Set, SetOp, append, overlapping};
 use super::memo::Memo;
@@ -66,7 +67,7 @@ pub fn image(mdd: &mut Mdd, plan: Plan, from: Set, within: Set, budget: &Budget)
     let first_new = mdd.next();
     let result = Image { mdd, links, relations, budget, to_fixed_point, levels: &levels, done: Memo::default() }
         .all_rules(0, from, within);
-    let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
+let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
     result.map(|_| kept)
 }
 
@@ -93,22 +94,26 @@ impl Image<'_> {
                 append(&mut draft.edges, Edge { child: self.all_rules(level + 1, edge.child, part.child)?, ..part });
             }
         }
-        if let Some(rules) = self.levels[level].rules.filter(|_| !self.to_fixed_point) {
-            for at in self.mdd.range(set) {
-                self.fire(level, rules, self.mdd.edge(at), within, &mut draft)?;
+        match self.levels[level].rules {
+            Some(rules) if self.to_fixed_point => self.close(level, rules, &mut draft, within)?,
+            Some(rules) => {
+                for at in self.mdd.range(set) {
+                    self.fire(level, rules, self.mdd.edge(at), within, &mut draft)?;
+                }
             }
+            None => {}
         }
-        self.finish(level, draft, (set, IDENTITY, within))
+        let node = self.finish(&draft, (set, IDENTITY, within))?;
+        if self.to_fixed_point {
+            self.done.insert((node, IDENTITY, within), node);
+        }
+        Ok(node)
     }
 
-    /// The image of `set` under a relation; closed again, if the image is to a fixed point.
+    /// The image of `set` under a relation.
     fn under(&mut self, level: usize, set: Set, relation: RelationId, within: Set) -> Result<Set, Stop> {
         if relation == IDENTITY {
-            return match (within, self.to_fixed_point) {
-                (ANYWHERE, _) => Ok(set),
-                (_, true) => self.all_rules(level, set, within),
-                (_, false) => self.mdd.apply(SetOp::Intersection, set, within, self.budget),
-            };
+            return if within == ANYWHERE { Ok(set) } else { self.mdd.apply(SetOp::Intersection, set, within, self.budget) };
         }
         let own = self.relations.get(relation);
         if !self.mdd.can_end_in(set, own.end) {
@@ -127,42 +132,29 @@ impl Image<'_> {
                 append(&mut draft.edges, Edge { child: self.under(level + 1, edge.child, relation, part.child)?, ..part });
             }
         }
-        self.finish(level, draft, (set, relation, within))
+        self.finish(&draft, (set, relation, within))
     }
 
-    /// Makes a node whose children are done, and closes it under the rules of its own level if that is wanted.
-    fn finish(&mut self, level: usize, draft: Draft, key: (Set, RelationId, Set)) -> Result<Set, Stop> {
+    fn finish(&mut self, draft: &Draft, key: (Set, RelationId, Set)) -> Result<Set, Stop> {
         self.budget.tick()?;
-        let (mut node, within) = (self.mdd.node(&draft.edges, self.budget)?, key.2);
-        if let Some(rules) = self.levels[level].rules.filter(|_| self.to_fixed_point && node != EMPTY && node != within) {
-            // Many rules lead to the same node, and often to one that is closed already.
-            let open = (node, IDENTITY, within);
-            if let Some(closed) = self.done.get(&open) {
-                node = closed;
-            } else {
-                node = self.close(level, rules, draft.edges, within)?;
-                self.done.insert(open, node);
-                self.done.insert((node, IDENTITY, within), node);
-            }
-        }
+        let node = self.mdd.node(&draft.edges, self.budget)?;
         self.done.insert(key, node);
         self.budget.hold(self.mdd.bytes() + self.done.bytes() + self.relations.bytes())?;
         Ok(node)
     }
 
-    fn close(&mut self, level: usize, rules: RelationId, edges: Edges, within: Set) -> Result<Set, Stop> {
-        let grown = edges.iter().map(|edge| (edge.min, edge.max)).collect();
-        let mut draft = Draft { edges, grown: Some(grown) };
+    fn close(&mut self, level: usize, rules: RelationId, draft: &mut Draft, within: Set) -> Result<(), Stop> {
+        draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect());
         while let Some((mut min, max)) = draft.grown.as_mut().and_then(VecDeque::pop_front) {
             self.budget.hold(size_of_val(&draft.edges[..]) * 4)?;
             while min <= max {
                 let edge = draft.edges[draft.edges.partition_point(|edge| edge.max < min)];
-                self.leap(level, edge, within, &mut draft)?;
-                self.fire(level, rules, edge.clipped(min, max), within, &mut draft)?;
+                self.leap(level, edge, within, draft)?;
+                self.fire(level, rules, edge.clipped(min, max), within, draft)?;
                 min = edge.max + 1;
             }
         }
-        self.mdd.node(&draft.edges, self.budget)
+        Ok(())
     }
 
     /// Follows a relation from one edge at its own level.
@@ -175,11 +167,18 @@ impl Image<'_> {
                 continue;
             }
             for part in self.parts(within, step.min, step.max) {
-                // The image can be no more than the limit; nor, if it only passes tests, than a closed source.
                 let there = draft.child_throughout(part.min, part.max);
-                if there != part.child && !(there == edge.child && rest.only_tests && within == ANYWHERE) {
-                    let child = self.under(level + 1, edge.child, step.rest, part.child)?;
-                    self.add(Edge { child, ..part }, draft)?;
+                if there == edge.child && rest.only_tests {
+                    continue;
+                }
+                // Most firings of a closure bring nothing new, and that is seen soonest by looking only at what is missing.
+                let missing = match draft.grown {
+                    Some(_) if within != ANYWHERE => self.mdd.apply(SetOp::Difference, part.child, there, self.budget)?,
+                    _ => part.child,
+                };
+                if missing != EMPTY {
+                    let child = self.under(level + 1, edge.child, step.rest, missing)?;
+                    self.add(level, Edge { child, ..part }, part.child, draft)?;
                 }
             }
         }
@@ -205,19 +204,27 @@ impl Image<'_> {
             };
             if let Some(ahead) = ahead.filter(|ahead| ahead.max - ahead.min > 2 * stride.abs())
                 && draft.child_throughout(ahead.min, ahead.max) != edge.child
-                && self.under(level + 1, edge.child, rest, ahead.child)? == edge.child
+                && let image = self.under(level + 1, edge.child, rest, ahead.child)? && self.all_rules(level + 1, image, ahead.child)? == edge.child
             {
-                self.add(Edge { child: edge.child, ..ahead }, draft)?;
+                self.add(level, Edge { child: edge.child, ..ahead }, ahead.child, draft)?;
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, new: Edge, draft: &mut Draft) -> Result<(), Stop> {
+    /// The union of two children, closed again if their node is being closed.
+    fn joined(&mut self, level: usize, [old, new]: [Set; 2], within: Set, draft: &Draft) -> Result<Set, Stop> {
+        let both = self.mdd.apply(SetOp::Union, old, new, self.budget)?;
+        if draft.grown.is_some() && both != old { self.all_rules(level + 1, both, within) } else { Ok(both) }
+    }
+
+fn add(&mut self, level: usize, new: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
+
         if new.child == EMPTY {
             return Ok(());
         } else if draft.edges.last().is_none_or(|last| last.max < new.min) {
-            append(&mut draft.edges, new);
+            let child = self.joined(level, [EMPTY, new.child], within, draft)?;
+append(&mut draft.edges, Edge { child, ..new });
             draft.note_growth(new.min, new.max);
             return Ok(());
         }
@@ -230,11 +237,11 @@ impl Image<'_> {
                 append(&mut edges, Edge { max: old.max.min(new.min - 1), ..old });
             }
             if next < old.min {
-                append(&mut edges, Edge { min: next, max: old.min - 1, ..new });
+                append(&mut edges, Edge { min: next, max: old.min - 1, child: self.joined(level, [EMPTY, new.child], within, draft)? });
                 draft.note_growth(next, old.min - 1);
             }
             if both.min <= both.max {
-                let child = self.mdd.apply(SetOp::Union, old.child, new.child, self.budget)?;
+                let child = self.joined(level, [old.child, new.child], within, draft)?;
                 append(&mut edges, Edge { child, ..both });
                 if child != old.child {
                     draft.note_growth(both.min, both.max);
@@ -246,7 +253,7 @@ impl Image<'_> {
             next = next.max(old.max + 1);
         }
         if next <= new.max {
-            append(&mut edges, Edge { min: next, ..new });
+            append(&mut edges, Edge { min: next, max: new.max, child: self.joined(level, [EMPTY, new.child], within, draft)? });
             draft.note_growth(next, new.max);
         }
         if edges.len() == touched.len() {

@@ -6,6 +6,7 @@
 use crate::model::program::{ActionId, PartId, Site, State, StmtId, Value, Values, VarId};
 use indexmap::IndexSet;
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// The phases between turns. Any other is within one.
 pub const IDLE: Value = 0;
@@ -27,12 +28,20 @@ pub struct System {
     pub fleeting: Vec<VarId>,
     /// Whether it has more scripts than places in their queue.
     pub has_a_short_queue: bool,
+    /// If it has been cut into acts, whose number is then its last variable: the variables that it follows in each.
+pub acts: Vec<Vec<bool>>,
+    /// If its control has been folded: for each class, the values of the control variables there between turns.
+    pub classes: Vec<Vec<(VarId, Values)>>,
+    /// The counters whose exact value is forgotten once they are added to, when the reachable states are worked out.
+    pub widened: Vec<VarId>,
+    /// Whether a variable that no rule changes may still have any of its values.
+    pub begins_anywhere: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub label: u32,
-    /// Sorted by variable. There is always one for `phase`, with one value.
+    /// Sorted by variable. Until the control is folded there is one for `phase`, with one value.
     pub clauses: Clauses,
 }
 
@@ -91,7 +100,11 @@ pub enum Event {
     RefusedAfterLuck(Site),
     /// A step of a shorthand faults, breaks an `assert` or passes a mark. The action itself may or may not.
     Doubt,
-    /// A script is woken, and the queue has no room for it.
+    /// Says whose rule it is, by a number of the asker's. Unlike any other event, it need not be seen to happen.
+ Origin(usize),
+/// The rule is no part of real play, so nothing may be merged on the strength of it.
+ Imagined,
+/// A script is woken, and the queue has no room for it.
     QueueFull,
     /// The task's goal holds, or its probe of that number.
     Holds(Option<usize>),
@@ -103,6 +116,13 @@ pub enum Event {
 pub struct Tally {
     pub var: VarId,
     pub members: Vec<(VarId, Values)>,
+}
+
+impl Label {
+    /// Whether it matters that its rule can apply, even if that changes nothing.
+    pub fn is_watched(&self) -> bool {
+        self.is_probe || self.events.iter().any(|event| !matches!(event, Event::Origin(_)))
+    }
 }
 
 impl Tally {
@@ -152,6 +172,20 @@ impl System {
 
     pub fn phase_after(&self, rule: &Rule) -> Value {
         rule.clause(self.phase).map_or(IDLE, |clause| clause.change.applied(self.phase_before(rule)))
+    }
+
+    /// Where the runs of a variable's values begin that no rule tells apart, and where the last ends.
+    pub fn bands(&self, var: VarId) -> Vec<Value> {
+        let mut runs = vec![(self.initial[var], self.initial[var])];
+        runs.extend(self.domains[var].runs());
+        for clause in self.rules.iter().filter_map(|rule| rule.clause(var)) {
+            runs.extend(clause.when.runs());
+            if let Change::To(value) = clause.change {
+                runs.push((value, value));
+            }
+        }
+        let starts: BTreeSet<Value> = runs.into_iter().flat_map(|(min, max)| [min, max + 1]).collect();
+        starts.into_iter().collect()
     }
 
     pub fn bytes(&self) -> usize {

@@ -3,8 +3,10 @@
 //! A check is a list of `obligation`s. The `scheduler` gives counted work to the `provers`, which settle them. `blame`
 //! says whose fault a dead end is, `explain` why it is one, and `errors` and `lints` put each kind of finding in words.
 
+mod abstraction;
 #[doc(hidden)]
 pub mod blame;
+mod board;
 mod coverage;
 mod directed;
 mod errors;
@@ -29,6 +31,8 @@ use crate::engines::symbolic::Reductions;
 use crate::model::play::Game;
 use crate::model::*;
 use blame::Suspects;
+use hashbrown::HashSet;
+use std::sync::OnceLock;
 use obligation::{Ledger, Obligation, Probes};
 
 /// Every kind of finding: the errors and `deadline`, the other warnings, and then the notes.
@@ -84,7 +88,7 @@ pub struct Checker<'a> {
     asked: Checking<'a>,
     suspects: Suspects,
     probes: Probes,
-}
+ redundant_guards: OnceLock<HashSet<Site>>, }
 
 pub fn check(model: &Model, source: &Source, asked: Checking, budget: &Budget) -> Result<Report, Diagnostic> {
     if asked.from.is_some_and(|game| !game.is_of(model)) {
@@ -110,7 +114,7 @@ pub fn check_all(model: &Model, source: &Source, options: &CheckOptions, budget:
 
 impl<'a> Checker<'a> {
     fn new(model: &'a Model, source: &'a Source, asked: Checking<'a>) -> Checker<'a> {
-        Checker { model, source, asked, suspects: Suspects::of(model), probes: Probes::of(model) }
+        Checker { model, source, asked, suspects: Suspects::of(model), probes: Probes::of(model), redundant_guards: OnceLock::new() }
     }
 
     /// Winning, from where the check begins.
@@ -133,7 +137,7 @@ impl<'a> Checker<'a> {
 
     fn reductions(&self) -> Reductions {
         let CheckOptions { background, regions, shorthands, .. } = self.asked.options;
-        Reductions { background, merge: regions, shorthands, over_approximate: false }
+        Reductions { background, merge: regions, shorthands, ..Reductions::NONE }
     }
 
     /// Refutes an obligation, and tells whoever is waiting.

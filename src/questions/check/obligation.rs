@@ -1,6 +1,7 @@
 //! What a check must settle, and the ledger of how far it has got.
 
 use super::blame::Suspect;
+use super::board::Board;
 use super::coverage::{self, Sight};
 use super::errors::assertion::premise;
 use super::lints::{self, Lint};
@@ -11,6 +12,7 @@ use crate::model::play::Path;
 use crate::model::*;
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
+use std::sync::Arc;
 
 /// Each is so in a story without flaws, but for `Needless` and `Never`, whose proof is a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +63,8 @@ pub struct Ledger {
     entries: IndexMap<Obligation, Status, DefaultHashBuilder>,
     /// Some obligation that has been both proved and refuted.
     pub contradiction: Option<Obligation>,
+/// Is told of each proof; and if that is true, of each refutation.
+board: Option<(Arc<Board>, bool)>,
     // What provers learn on the way, and leave for the others.
     pub win: Option<Path>,
     /// Values that include all that each variable can have.
@@ -131,6 +135,10 @@ impl Ledger {
 
     pub fn refute(&mut self, obligation: Obligation, findings: Vec<Finding>) {
         self.settle(obligation, Status::Refuted(findings));
+// A clock that is an error is not also a deadline.
+if let Obligation::Harmless(clock) = obligation && self.is_open(Obligation::InTime(clock)) {
+    self.refute(Obligation::InTime(clock), Vec::new());
+}
     }
 
     /// Proves what is still open of some.
@@ -158,11 +166,32 @@ impl Ledger {
             (Status::Proved, Status::Refuted(_)) | (Status::Refuted(_), Status::Proved) => {
                 self.contradiction.get_or_insert(obligation);
             }
-            _ => {}
+            _ => {} } self.post(obligation); }
+
+/// From now on, tells a board of its proofs, and of its refutations too if that is wanted.
+pub fn post_to(&mut self, board: Option<(Arc<Board>, bool)>) {
+    self.board = board;
+    self.entries.keys().for_each(|&obligation| self.post(obligation));
+}
+
+fn post(&self, obligation: Obligation) {
+    if let Some((board, posts_all)) = self.board.as_ref().filter(|_| obligation.is_an_error())
+        && (self.is_proved(obligation) || *posts_all && self.is_refuted(obligation)) {
+        board.strike(obligation);
+    }
+}
+
+/// Takes another lane's word for what both have refuted.
+pub fn defer_to(&mut self, other: &Ledger) {
+    for (obligation, status) in &mut self.entries {
+        if let (Status::Refuted(_), Some(theirs @ Status::Refuted(findings))) = (&status, other.status(*obligation))
+            && !findings.is_empty() {
+            *status = theirs.clone();
         }
     }
+}
 
-    /// Takes in the work of another lane.
+/// Takes in the work of another lane.
     pub fn absorb(&mut self, other: Ledger) {
         let strands = |(obligation, status): (Obligation, &Status)| {
             obligation.is_about_dead_ends() && !matches!(status, Status::Proved)

@@ -1,21 +1,27 @@
 //! Gives out counted work to the provers.
 //!
-//! Two lanes run side by side. One attempts the whole proof. The other takes turns among the cheap provers, with more
-//! work for each in every round, and is the one that finds the flaws of a story too hard to prove. What it finds of the
-//! errors counts only where the proof leaves them open, so the report does not depend on which lane is the quicker.
+//! Two lanes run side by side. The first tries the exact state space, which is enough for most stories. If not, it goes
+//! on to the abstractions, which can only prove, and then back to the state space with ever more work. The second runs the
+//! cheap provers, and hunts for the flaws of a story that the first try has failed on.
+//!
+//! The report does not depend on which lane is the quicker. The first try has the first word, then the first round of
+//! hunting, then the first lane's later work, and then the second's.
 
 use super::Checker;
+use super::abstraction::Widening;
+use super::board::Board;
 use super::obligation::{Ledger, Obligation};
 use super::provers::*;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
 use crate::engines::symbolic::with_deep_stack;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use crate::model::Watch;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
 
 /// An engine or an abstraction.
 pub trait Prover<'a> {
+
     /// Whether it is sound for an obligation, and so may settle it.
     fn decides(&self, checker: &Checker, obligation: Obligation) -> bool;
 
@@ -40,7 +46,7 @@ struct Turn<'p, 'a> {
 
 /// By how much each round's work is more than the last's.
 const GROWTH: u64 = 4;
-const A_MOMENT: Duration = Duration::from_millis(2);
+
 const UNLIMITED: u64 = u64::MAX;
 
 /// The second lane's first round: enough for a tour, and then mostly hunting.
@@ -58,71 +64,95 @@ const MANY_VARIABLES: Threshold = Threshold { usual: 256, tiny: 10 };
 const VERY_MANY_VARIABLES: Threshold = Threshold { usual: 600, tiny: 12 };
 const FOR_A_LOOSE_PROOF: Threshold<u64> = Threshold { usual: 1 << 29, tiny: 1 << 19 };
 
-/// What the first lane tells the second. They change what the second does next, and never what comes of the two.
-#[derive(Default)]
-struct Signals {
-    /// The proof is taking long, so hunting is now more urgent than the warnings.
-    is_hard: AtomicBool,
-    /// The proof has left no error open.
-    is_settled: AtomicBool,
-    /// Nor is there a win, so what the second lane has done is of no use.
-    has_no_win: AtomicBool,
-}
+/// The first lane's first round after its first try.
+const FOR_AN_ABSTRACTION: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 14 };
 
 pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> Ledger {
-    let signals = Signals::default();
+    let board = &Arc::new(Board::of(ledger.open(|open| Exact::default().decides(checker, open))));
     let (for_the_second, beside) = (budget.memory() / 8, ledger.clone());
-    let (mut exact, (proving, proof_is_over)) = (Exact::default(), mpsc::channel());
-    let ((), beside) = budget.side_by_side(
+    let (mut exact, (trying, first_try_is_over)) = (Exact::default(), mpsc::channel());
+    let ((), (early, beside)) = budget.side_by_side(
         |budget| {
-            let budget = &budget.beside(for_the_second).raising(&signals.is_hard, an_easy_proof(checker));
-            with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, budget));
-            let lacks_a_replay = ledger.findings().any(|finding| finding.lacks_its_replay());
-            let is_settled = ledger.open(|open| exact.decides(checker, open)).is_empty() && !lacks_a_replay;
-            signals.has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
-            signals.is_settled.store(is_settled, Ordering::Relaxed);
-            signals.is_hard.fetch_or(!is_settled || ledger.is_winnable() == Some(false), Ordering::Relaxed);
-            drop(proving);
+            let budget = &budget.beside(for_the_second);
+            with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, (board, trying), budget))
         },
         |budget| {
             let budget = budget.beside(budget.memory() - for_the_second);
-            with_deep_stack(&checker.model.signature, || {
-                take_turns(checker, beside, (&signals, proof_is_over), &budget)
-            })
+            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, (board, first_try_is_over), &budget))
         },
     );
-    if !signals.has_no_win.load(Ordering::Relaxed) {
+    ledger.post_to(None);
+    if !board.has_no_win.load(Ordering::Relaxed) {
+        ledger.defer_to(&early);
         ledger.absorb(beside);
     }
     with_deep_stack(&checker.model.signature, || finish(checker, &mut exact, &mut ledger, budget));
     ledger
 }
 
-/// The steps that a proof may take before the story is thought hard. Even an easy one takes more if it is large.
-fn an_easy_proof(checker: &Checker) -> u64 {
-    let variables = checker.model.vars.len() as u64;
-    Threshold { usual: (64 * variables * variables).max(1 << 22), tiny: 1 << 8 }.get()
+/// The steps for the first try. Even an easy proof takes more if the story is large, and few that count time are easy.
+fn an_easy_proof(checker: &Checker, budget: &Budget) -> u64 {
+    let (model, size) = (checker.model, (checker.model.vars.len() as u64).pow(2));
+    let is_timed = !checker.suspects.to_hold(model, budget).is_ok_and(<[_]>::is_empty);
+    let usual = match is_timed || Widening::differs(checker, &checker.task(Watch::Nothing)) {
+        true => (4 * size).max(1 << 19),
+        false => (64 * size).max(1 << 21),
+    };
+    Threshold { usual, tiny: 1 << 8 }.get()
 }
 
-fn prove<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
+fn prove<'a>(
+    checker: &Checker<'a>,
+    exact: &mut Exact<'a>,
+    ledger: &mut Ledger,
+    (board, trying): (&'a Arc<Board>, mpsc::Sender<()>),
+    budget: &Budget<'a>,
+) {
+    let is_settled = |exact: &Exact<'a>, ledger: &Ledger| {
+        let is_settled = ledger.open(|open| exact.decides(checker, open)).is_empty()
+            && !ledger.findings().any(|finding| finding.lacks_its_replay());
+        board.has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
+        is_settled
+    };
     if checker.model.vars.len() > VERY_MANY_VARIABLES.get() {
         run(checker, ledger, vec![Turn::once(&mut OverApproximation, FOR_A_LOOSE_PROOF.get(), budget)]);
     }
-    run(checker, ledger, vec![Turn::once(exact, UNLIMITED, budget)]);
+    run(checker, ledger, vec![Turn::once(exact, an_easy_proof(checker, budget), budget)]);
+    if is_settled(exact, ledger) {
+        board.is_hard.store(ledger.is_winnable() == Some(false), Ordering::Relaxed);
+        return board.clear();
+    }
+    board.is_hard.store(true, Ordering::Relaxed);
+    drop(trying);
+
+    ledger.post_to(Some((board.clone(), false)));
+    let (budget, steps) = (&budget.clone().called_off_by(&board.is_clear), FOR_AN_ABSTRACTION.get());
+    let (mut loose, mut tight, mut absence) = (Ladder::new(Widening::Wide), Ladder::new(Widening::Clocks), Absence::default());
+    let mut goals = Goals;
+let turns = vec![ Turn::rounds(&mut loose, steps, UNLIMITED, budget),
+        Turn::rounds(&mut absence, steps / GROWTH, UNLIMITED, budget),
+Turn::once(&mut goals, GROWTH * steps, budget),
+
+        Turn::rounds(&mut tight, steps, UNLIMITED, budget),
+        Turn::rounds(exact, GROWTH * steps, UNLIMITED, budget),
+    ];
+    run(checker, ledger, turns);
     run(checker, ledger, vec![Turn::once(&mut OverApproximation, UNLIMITED, budget)]);
+    board.is_settled.fetch_or(is_settled(exact, ledger), Ordering::Relaxed);
 }
 
+/// Gives its ledger after the first round of hunting, if there is one, and at the end.
 fn take_turns<'a>(
     checker: &Checker<'a>,
     mut ledger: Ledger,
-    (signals, proof_is_over): (&'a Signals, mpsc::Receiver<()>),
+    (board, first_try_is_over): (&'a Arc<Board>, mpsc::Receiver<()>),
     budget: &Budget<'a>,
-) -> Ledger {
-    let [easy, errors, warnings] = &[&signals.is_hard, &signals.is_settled, &signals.has_no_win]
+) -> (Ledger, Ledger) {
+    let [easy, urgent, errors, warnings] = &[&board.is_hard, &board.is_clear, &board.is_settled, &board.has_no_win]
         .map(|signal| budget.clone().called_off_by(signal));
     let (first_try, head_start) = (FOR_A_FIRST_TRY.get(), FOR_A_HEAD_START.get());
     let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races);
-    let (mut hunter, mut goals, mut untimed, mut claims) = (Hunter::default(), Goals, Untimed, Claims);
+    let (mut hunter, mut goals, mut claims) = (Hunter::default(), Goals, Claims);
     // A large story in which time is no threat is usually slow and not hard, so its warnings need not give way.
     let is_just_large = checker.model.vars.len() > MANY_VARIABLES.get()
         && checker.suspects.to_hold(checker.model, warnings).is_ok_and(<[_]>::is_empty);
@@ -137,21 +167,20 @@ fn take_turns<'a>(
     ];
     run(checker, &mut ledger, while_it_is_easy);
     // Hunting would only slow an easy proof, where two threads share a core.
-    while !signals.is_hard.load(Ordering::Relaxed) {
-        if proof_is_over.recv_timeout(A_MOMENT) == Err(RecvTimeoutError::Disconnected) {
-            break;
-        }
-    }
+    let _ = first_try_is_over.recv();
+
+    ledger.post_to(Some((board.clone(), true)));
+    let first_round = vec![Turn::once(&mut goals, first_try, urgent), Turn::once(&mut hunter, FOR_HUNTING.get(), urgent)];
+    run(checker, &mut ledger, first_round);
+    ledger.post_to(None);
+    let (early, more) = (ledger.clone(), GROWTH * first_try);
     let turns = vec![
-        Turn::rounds(&mut goals, first_try, UNLIMITED, errors),
-        Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
-        Turn::rounds(&mut untimed, first_try, UNLIMITED, errors),
-        Turn::rounds(&mut hunter, FOR_HUNTING.get(), UNLIMITED, errors),
-        Turn::rounds(&mut marks, first_try, head_start, errors),
-        Turn::rounds(&mut races, first_try, head_start, errors),
+        Turn::rounds(&mut goals, more, UNLIMITED, errors),
+        Turn::rounds(&mut claims, more, UNLIMITED, warnings),
+        Turn::rounds(&mut hunter, GROWTH * FOR_HUNTING.get(), UNLIMITED, errors),
     ];
     run(checker, &mut ledger, turns);
-    ledger
+    (early, ledger)
 }
 
 /// What is left has both lanes' memory.
@@ -196,6 +225,7 @@ fn run<'a>(checker: &Checker<'a>, ledger: &mut Ledger, mut turns: Vec<Turn<'_, '
                 return false;
             }
             let result = budget.look().and_then(|()| prover.attempt(checker, ledger, *steps, budget));
+
             let Err(stop) = result else { return false };
             ledger.open(|open| prover.decides(checker, open)).into_iter().for_each(|open| ledger.give_up(open, stop));
             let has_more = stop == Stop::Work && *steps <= *most / 2 && budget.look().is_ok();

@@ -91,7 +91,7 @@ impl<'a> StateSpace<'a> {
     }
 
     /// The rules with an event of some kind that can apply and lead into `to`.
-    pub fn happening(&self, is_wanted: impl Fn(&Event) -> bool, to: Set) -> Result<Vec<usize>, Stop> {
+    pub fn happening(&mut self, is_wanted: impl Fn(&Event) -> bool, to: Set) -> Result<Vec<usize>, Stop> {
         self.explorer.crossing(
             &self.explorer.rules_where(|label| label.events.iter().any(&is_wanted)),
             self.reachable,
@@ -100,8 +100,7 @@ impl<'a> StateSpace<'a> {
     }
 
     /// For each statement that `site_of` finds in such an event, the first rule that shows it.
-    pub fn by_statement(
-        &self,
+    pub fn by_statement(&mut self,
         site_of: impl Fn(&Event) -> Option<Site>,
         to: Set,
     ) -> Result<BTreeMap<Site, usize>, Stop> {

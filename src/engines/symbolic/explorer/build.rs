@@ -7,7 +7,7 @@ use crate::engines::symbolic::mdd::{Footprint, Mdd, footprint};
 use crate::engines::symbolic::merge::{Merges, merge};
 use crate::engines::symbolic::relation::{DONE, Direction, Link, LinkId, Links, Relations};
 use crate::engines::symbolic::system::*;
-use crate::engines::symbolic::{background, ground, order, shorthands};
+use crate::engines::symbolic::{background, control, ground, order, shorthands};
 use crate::model::program::*;
 use hashbrown::{HashMap, HashSet};
 
@@ -21,21 +21,40 @@ pub struct Reductions {
     pub shorthands: bool,
     /// Takes for reachable some states that are not: see `weakened`. That is sound only for what can*not* happen.
     pub over_approximate: bool,
+/// Folds the control and cuts the acts apart. No state of the story can then be found in a set, nor any turn.
+pub fold: bool,
 }
 
 impl Reductions {
-    pub const ALL: Reductions = Reductions { background: true, merge: true, shorthands: true, over_approximate: false };
+    pub const ALL: Reductions = Reductions { background: true, merge: true, shorthands: true, ..Reductions::NONE };
     /// Keeps every state and every turn.
     pub const NONE: Reductions =
-        Reductions { background: false, merge: false, shorthands: false, over_approximate: false };
+        Reductions { background: false, merge: false, shorthands: false, over_approximate: false, fold: false };
 }
+
+/// Changes a system before it is merged and laid out.
+pub type Preparation<'p> = &'p mut dyn FnMut(&mut System) -> Result<(), Stop>;
 
 impl<'b> Explorer<'b> {
     pub fn new(task: &Task, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
+        Explorer::prepared(task, reductions, &mut |_| Ok(()), budget)
+    }
+
+    pub fn prepared(
+        task: &Task,
+        reductions: Reductions,
+        prepare: Preparation,
+        budget: Budget<'b>,
+    ) -> Result<Explorer<'b>, Stop> {
         const FIRST_QUEUE_LENGTH: Threshold = Threshold { usual: 4, tiny: 1 };
+        let decoupled = if reductions.background { background::decoupled(task, &budget)? } else { None };
         let mut queue_length = FIRST_QUEUE_LENGTH.get();
         loop {
-            let mut explorer = Explorer::with_queue(task, reductions, queue_length, budget.clone())?;
+            let (mut system, stand_ins) =
+                rules_of(decoupled.as_ref().unwrap_or(task), reductions.shorthands, queue_length, &budget)?;
+            prepare(&mut system)?;
+if reductions.fold { control::fold(&mut system, task.signature, &budget)?; }
+            let mut explorer = Explorer { stand_ins, ..Explorer::of(system, task.signature.ending, reductions, budget.clone())? };
             if !explorer.overflows()? {
                 return Ok(explorer);
             }
@@ -47,23 +66,18 @@ impl<'b> Explorer<'b> {
         if !self.system.has_a_short_queue {
             return Ok(false);
         }
-        let (reachable, full) = (self.reachable()?, self.rules_where(|label| label.events == [Event::QueueFull]));
+        let (reachable, full) = (self.reachable()?, self.rules_where(|label| label.events.contains(&Event::QueueFull)));
         Ok(!self.crossing(&full, reachable, reachable)?.is_empty())
     }
 
-    fn with_queue(
-        task: &Task,
-        reductions: Reductions,
-        queue_length: usize,
-        budget: Budget<'b>,
-    ) -> Result<Explorer<'b>, Stop> {
-        let decoupled = if reductions.background { background::decoupled(task, &budget)? } else { None };
-        let (mut system, stand_ins) =
-            rules_of(decoupled.as_ref().unwrap_or(task), reductions.shorthands, queue_length, &budget)?;
-        let unmerged = if reductions.merge { system.rules.clone() } else { Vec::new() };
+    /// Of the reductions, it heeds all but those that need the task.
+    pub fn of(mut system: System, ending: VarId, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
+        let unmerged = if reductions.merge && !reductions.fold { system.rules.clone() } else { Vec::new() };
         let merges = if reductions.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
-        let order = order::order(&system, task.signature.ending, !reductions.over_approximate);
+        let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
+let mut order = order::order(&system, ending, !reductions.over_approximate);
+if let Some(acts) = acts { order.insert(0, acts.mark(&mut system)); }
         let mut levels = vec![None; system.domains.len()];
         order.iter().enumerate().for_each(|(level, &var)| levels[var] = Some(level));
         let initial = &system.initial;
@@ -85,8 +99,7 @@ impl<'b> Explorer<'b> {
             system,
             budget,
             initial,
-            reachable: None,
-            stand_ins,
+            reachable: None, stand_ins: BTreeSet::new(),
             unmerged,
             merges,
             mdd,
@@ -138,6 +151,11 @@ fn linked(rule: &Rule, levels: &[Option<usize>], last_level: usize, links: &mut 
         Some((level, clause)) if *level == last_level => [of(&clause.when), of(&clause.after())],
         _ => [Footprint::MAX; 2],
     };
+        // A rule that asks for nothing still needs a link to be known by.
+    let anything = Clause { var: 0, when: Values::none().complement(), change: Change::Keep };
+    if bottom_first.is_empty() {
+        bottom_first.push((last_level, &anything));
+    }
     let (mut rest, mut only_tests) = (DONE, true);
     for (level, Clause { when, change, .. }) in bottom_first {
         only_tests &= *change == Change::Keep;

@@ -54,7 +54,7 @@ pub struct Explorer<'b> {
     pub(super) unmerged: Vec<Rule>,
     pub(super) merges: Merges,
     pub(super) mdd: Mdd,
-    pub(super) order: Vec<VarId>,
+    pub order: Vec<VarId>,
     levels: Vec<Option<usize>>,
     links: Links,
     /// For each direction.
@@ -74,14 +74,23 @@ impl<'b> Explorer<'b> {
     pub fn reachable(&mut self) -> Result<Set, Stop> {
         let reachable = match (self.reachable, self.abstract_heads.clone()) {
             (Some(known), _) => known,
-            (None, None) => self.reach(Rules::All, self.initial, None)?,
-            (None, Some(rules)) => {
-                let (links, levels, relations) = (&self.links, self.order.len(), &mut self.relations[0]);
-let plan = Plan { links, relations, rules, levels, to_fixed_point: true };
-                image(&mut self.mdd, plan, self.initial, ANYWHERE, &self.budget)?
-            }
+            (None, None) => self.reach_loosely(Rules::All, self.initial)?,
+            (None, Some(rules)) => self.widened_closure(rules, self.initial)?,
         };
         Ok(*self.reachable.insert(reachable))
+    }
+
+    /// All that `rules` can lead to from `from`, and more if some counters are widened.
+    pub fn reach_loosely(&mut self, rules: Rules, from: Set) -> Result<Set, Stop> {
+        self.widened_closure(self.chosen(rules, true), from)
+    }
+
+    fn widened_closure(&mut self, rules: Vec<LinkId>, from: Set) -> Result<Set, Stop> {
+        let bands = self.system.widened.iter().filter_map(|&var| Some((self.levels[var]?, self.system.bands(var))));
+        let mut widening = Relations::new(Direction::Forward, bands.collect());
+        let relations = if self.system.widened.is_empty() { &mut self.relations[0] } else { &mut widening };
+        let plan = Plan { links: &self.links, relations, rules, levels: self.order.len(), to_fixed_point: true };
+        image(&mut self.mdd, plan, from, ANYWHERE, &self.budget)
     }
 
     /// Its budget, for other work while it keeps its diagrams.
@@ -110,27 +119,26 @@ let plan = Plan { links, relations, rules, levels, to_fixed_point: true };
         from: Set,
         within: Set,
     ) -> Result<Set, Stop> {
+        let (rules, relations) = (self.chosen(rules, to_fixed_point), &mut self.relations[direction as usize]);
+        let plan = Plan { links: &self.links, relations, rules, levels: self.order.len(), to_fixed_point };
+        image(&mut self.mdd, plan, from, within, &self.budget)
+    }
+
+    fn chosen(&self, rules: Rules, must_change: bool) -> Vec<LinkId> {
         let system = &self.system;
         let is_chosen = |rule: &Rule| match rules {
-            _ if system.label(rule).is_probe || to_fixed_point && rule.changes().next().is_none() => false,
+            _ if system.label(rule).is_probe => false,
             Rules::Commands => system.phase_before(rule) == IDLE && system.label(rule).action.is_some(),
             Rules::Within => system.phase_before(rule) > ENDED,
             Rules::Unfinished => system.phase_after(rule) > ENDED,
             _ => true,
         };
-        let rules = match rules {
+        let mut heads: Vec<LinkId> = match rules {
             Rules::Listed(numbers) => numbers.iter().map(|&number| self.heads[number]).collect(),
-            _ => system
-                .rules
-                .iter()
-                .zip(&self.heads)
-                .filter(|(rule, _)| is_chosen(rule))
-                .map(|(_, &head)| head)
-                .collect(),
+            _ => system.rules.iter().zip(&self.heads).filter(|(rule, _)| is_chosen(rule)).map(|(_, &head)| head).collect(),
         };
-        let relations = &mut self.relations[direction as usize];
-let plan = Plan { links: &self.links, relations, rules, levels: self.order.len(), to_fixed_point };
-        image(&mut self.mdd, plan, from, within, &self.budget)
+        heads.retain(|&head| !must_change || !self.links[head as usize].only_tests);
+        heads
     }
 
     /// All that `rules` can lead to from `from`, itself included, without leaving `within` if that is given.
@@ -203,16 +211,18 @@ let plan = Plan { links: &self.links, relations, rules, levels: self.order.len()
     }
 
     /// Those of `rules` that lead from some state of `from` to one of `to`.
-    pub fn crossing(&self, rules: &[usize], from: Set, to: Set) -> Result<Vec<usize>, Stop> {
+    pub fn crossing(&mut self, rules: &[usize], from: Set, to: Set) -> Result<Vec<usize>, Stop> {
+ // To show that a rule does not cross takes a walk through all of `from`, so that is first cut down by all at once.
+ let from = self.step_back(Rules::Listed(rules), to, from)?;
         // Above a rule's top nothing changes, so it starts from the pairs of nodes that the same values lead to.
         let mut pairs: Vec<Vec<(Set, Set)>> =
             vec![[(from, to)].into_iter().filter(|_| from != EMPTY && to != EMPTY).collect()];
-        for level in 0..self.order.len() {
-            let children = |&(a, b): &(Set, Set)| {
+        let mdd = &self.mdd;
+for level in 0..self.order.len() { let children = |&(a, b): &(Set, Set)| {
                 let beside = move |own: &Edge| {
  let child = own.child;
- self.mdd.edges_between(b, own.min, own.max).map(move |other| (child, other.child)) };
- self.mdd.edges(a).iter().flat_map(beside)
+ mdd.edges_between(b, own.min, own.max).map(move |other| (child, other.child)) };
+ mdd.edges(a).iter().flat_map(beside)
             };
             let below: IndexSet<(Set, Set)> =
                 pairs[level].iter().flat_map(children).collect();
@@ -283,18 +293,35 @@ let plan = Plan { links: &self.links, relations, rules, levels: self.order.len()
         self.mdd.product(self.order.iter().map(|&var| Values::one(view[var])), &self.budget)
     }
 
+    /// The states in which each variable has one of the values given for it.
+    pub fn product(&mut self, values: &[Values]) -> Result<Set, Stop> {
+        self.mdd.product(self.order.iter().map(|&var| values[var].clone()), &self.budget)
+    }
+
     pub fn contains(&self, set: Set, view: &[Value]) -> bool {
         self.order.iter().fold(set, |node, &var| self.mdd.child(node, view[var])) == END
     }
 
-    /// For each of the story's variables, values that include all that it has in `set`.
+    /// For each of the story's variables, values that include all that it has in `set`; between turns, if the control is folded.
     pub fn values_in(&self, set: Set) -> Vec<Values> {
         let mut values: Vec<Values> = self.system.initial.iter().copied().map(Values::one).collect();
         for (nodes, &var) in self.mdd.levels(set).iter().zip(&self.order) {
             let edges = nodes.iter().flat_map(|&node| self.mdd.edges(node));
 values[var] = Values::from_runs(edges.map(|edge| (edge.min, edge.max)));
         }
-        (0..self.system.phase).map(|var| self.merges.members(var, &values[var])).collect()
+        let acts = values.last().filter(|_| !self.system.acts.is_empty()).cloned().unwrap_or_default();
+for live in acts.iter().map(|act| &self.system.acts[act as usize]) {
+    (0..live.len()).filter(|&var| !live[var]).for_each(|var| values[var] = self.system.domains[var].clone());
+}
+let mut values = Vec::from_iter((0..self.system.phase).map(|var| self.merges.members(var, &values[var])));
+ 
+ if !self.system.classes.is_empty() {
+    let classes = Vec::from_iter(values[POSITION].iter().map(|class| &self.system.classes[class as usize]));
+    for (at, &(var, _)) in self.system.classes[0].iter().enumerate().filter(|(_, own)| own.0 < self.system.phase) {
+        values[var] = Values::from_runs(classes.iter().flat_map(|class| class[at].1.runs()).copied());
+    }
+ }
+ values
     }
 
     /// The size of a set's diagram.

@@ -72,7 +72,7 @@ impl<'t> Grounder<'t> {
             budget,
             system,
             phases: ENDED + 1,
-            most_paths: Threshold { usual: 32.max(4 * task.domains[POSITION].len() as usize), tiny: 2 }.get(),
+            most_paths: Threshold { usual: 512.max(4 * task.domains[POSITION].len() as usize), tiny: 2 }.get(),
             stages: Stages::of(task),
             after_turn: IndexMap::new(),
             ring: None,

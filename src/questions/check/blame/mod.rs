@@ -11,8 +11,11 @@
 pub mod by_search;
 pub mod by_sets;
 mod holding;
+mod lingering;
 mod suspects;
 
+pub use holding::either;
+pub use lingering::ends_in_time;
 pub use suspects::{Clock, Suspect, Suspects};
 
 use super::Blame;

@@ -5,10 +5,10 @@ use crate::base::source::Span;
 use crate::model::*;
 use crate::questions::check::{Blame, Checker};
 use hashbrown::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use std::sync::OnceLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Suspect {
     Start,
     /// A declaration, by the first action that is made of it.
@@ -28,12 +28,13 @@ pub struct Clock {
     pub var: VarId,
     /// What must hold of other variables for it to move.
     pub running: Vec<(VarId, Values)>,
-    /// The values that it begins with or is set to.
-    pub wound: Values,
+    /// The values that it begins with or is set to. None if it has a switch, since it is then never said to be started.
+pub wound: Values,
+
 }
 
 pub struct Suspects {
-    /// The timers, then the threads that are clocks, and then the other threads.
+    /// The clocks, the longest first, and then the threads that are no clocks.
     pub holdable: Vec<Suspect>,
     pub(super) is_a_background: OnceLock<bool>,
     clocks: IndexMap<Suspect, Clock>,
@@ -64,7 +65,33 @@ impl Suspect {
 impl Clock {
     pub fn is_running(&self, state: &[Value]) -> bool {
         self.running.iter().all(|(var, values)| values.contains(state[*var]))
+}
+
+/// Its number, and those that say whether it runs.
+pub fn vars(&self) -> impl Iterator<Item = VarId> {
+    self.running.iter().map(|test| test.0).chain([self.var])
+}
+
+fn length(&self, model: &Model) -> u64 {
+    model.vars[self.var].max.abs_diff(model.vars[self.var].min) + 1
+}
+
+/// Whether one action starts it and one stops it, each doing nothing else, as with a lamp.
+fn has_a_switch(&self, model: &Model) -> bool {
+    let mut settings = [false; 2];
+    for action in model.playable() {
+        let (mut is_a_switch, mut own) = (true, [false; 2]);
+        walk_own(&model.actions[action].body, &model.routines, &mut |stmt| {
+            let StmtKind::Set(var, value) = &stmt.kind else { return };
+            match (self.running.iter().find(|test| test.0 == *var), value) {
+                (Some((_, running)), Expr::Const(value)) if *var != POSITION => own[usize::from(running.contains(*value))] = true,
+                _ => is_a_switch &= model.vars[*var].kind.is_temporary(),
+            }
+        });
+        settings = [0, 1].map(|on| settings[on] || is_a_switch && own[on]);
     }
+    settings == [true; 2]
+}
 }
 
 impl Suspects {
@@ -81,15 +108,13 @@ impl Suspects {
         for (index, stage) in model.after_turn.chunks(1).enumerate() {
             let mut steps = Vec::new();
             find_steps(model, stage, &mut Vec::new(), &mut steps);
-            let clock = |step: &Step| Clock {
-                var: step.var,
-                running: step
-                    .tests
-                    .iter()
-                    .filter(|(var, _)| ![step.var, model.ending].contains(var))
-                    .cloned()
-                    .collect(),
-                wound: wound[step.var].iter().copied().filter(|&value| value != step.end(model)).collect(),
+            let clock = |step: &Step| {
+                let running = step.tests.iter().filter(|(var, _)| ![step.var, model.ending].contains(var));
+                let mut clock = Clock { var: step.var, running: running.cloned().collect(), wound: Values::none() };
+                if clock.running.is_empty() || !clock.has_a_switch(model) {
+                    clock.wound = wound[step.var].iter().copied().filter(|&value| value != step.end(model)).collect();
+                }
+                clock
             };
             if index == 0 && has_timers {
                 for step in steps.iter().filter(|step| model.vars[step.var].kind == VarKind::Timer) {
@@ -127,7 +152,8 @@ impl Suspects {
         for same in model.actions.chunk_by(|a, b| a.span == b.span) {
             declarations.extend(std::iter::repeat_n(declarations.len(), same.len()));
         }
-        let holdable = clocks.keys().copied().chain(threads).collect();
+        clocks.sort_by_cached_key(|_, clock| std::cmp::Reverse(clock.length(model)));
+let holdable = clocks.keys().copied().chain(threads).collect();
         Suspects { holdable, is_a_background: OnceLock::new(), clocks, statements, declarations }
     }
 
@@ -161,10 +187,8 @@ impl Suspects {
 
     /// Who answers for a stage as a whole.
     pub fn of_stage(&self, stage: usize) -> Suspect {
-        match self.holdable.first() {
-            Some(&timer @ Suspect::Timer(_)) if stage == 0 => timer,
-            _ => Suspect::Thread(stage),
-        }
+        let timer = self.holdable.iter().copied().find(|own| stage == 0 && matches!(own, Suspect::Timer(_)));
+timer.unwrap_or(Suspect::Thread(stage))
     }
 
     pub fn of_statement(&self, stmt: &Stmt) -> Option<Suspect> {
@@ -175,7 +199,38 @@ impl Suspects {
         self.clocks.get(&suspect)
     }
 
-    pub fn waiver(&self, model: &Model, suspect: Suspect) -> Option<usize> {
+    pub fn is_a_clock(&self, var: VarId) -> bool {
+    self.clocks.values().any(|clock| clock.var == var)
+}
+
+/// How many values a clock has.
+pub fn length(&self, model: &Model, suspect: Suspect) -> u64 {
+    self.clock(suspect).map_or(0, |clock| clock.length(model))
+}
+
+/// Those that might be blamed for starting a clock: the actions that can, the stages with luck, and their scripts.
+pub fn starters(&self, model: &Model, suspect: Suspect) -> Vec<Suspect> {
+    let Some(clock) = self.clock(suspect).filter(|clock| !clock.wound.is_empty() && !clock.running.is_empty()) else {
+        return Vec::new();
+    };
+    let mut starters = IndexSet::new();
+    let mut consider = |piece: Suspect, code: &[Stmt], is_telling: &dyn Fn(&StmtKind) -> bool| {
+        let (mut may_be, mut involved) = (false, vec![piece]);
+        walk(code, &model.routines, &mut |stmt| {
+            may_be |= is_telling(&stmt.kind);
+            involved.extend(self.of_statement(stmt).filter(|own| own.is_an_accomplice()));
+        });
+        starters.extend(involved.into_iter().filter(|_| may_be));
+    };
+    let sets_it_going = |kind: &StmtKind| matches!(kind, StmtKind::Set(var, _) if clock.running.iter().any(|test| test.0 == *var));
+    model.playable().for_each(|action| consider(self.of_action(action), &model.actions[action].body, &sets_it_going));
+    for (stage, code) in model.after_turn.chunks(1).enumerate() {
+        consider(self.of_stage(stage), code, &|kind| matches!(kind, StmtKind::Chance { .. }));
+    }
+    starters.into_iter().collect()
+}
+
+pub fn waiver(&self, model: &Model, suspect: Suspect) -> Option<usize> {
         match suspect {
             Suspect::Marked(waiver) => Some(waiver),
             _ => model.waivers.iter().position(|waiver| waiver.declarations.contains(&suspect.span(model))),

@@ -4,7 +4,7 @@ use crate::base::diagnostic::Severity;
 use crate::model::*;
 use crate::questions::check::blame::{Suspect, Verdict};
 use crate::questions::check::explain::{fate, repair, slack};
-use crate::questions::check::obligation::{Ledger, Obligation};
+use crate::questions::check::obligation::Ledger;
 use crate::questions::check::oracle::Oracle;
 use crate::questions::check::witness::Shown;
 use crate::questions::check::{Blame, Checker, Finding, Kind};
@@ -51,9 +51,7 @@ pub fn report<'a>(
     match verdict {
         _ if !ledger.is_open(verdict.obligation()) => {}
         Verdict::Waived(_) => ledger.refute(verdict.obligation(), Vec::new()),
-        Verdict::Deadline(clock) if ledger.is_refuted(Obligation::Harmless(clock)) => {
-            ledger.refute(verdict.obligation(), Vec::new())
-        }
+        
         _ => checker.report(ledger, verdict.obligation(), finding(checker, verdict, shown, Some(oracle), task, budget)),
     }
 }

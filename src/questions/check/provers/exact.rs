@@ -224,19 +224,15 @@ fn report<'a>(
     mut verdicts: Verdicts,
     ledger: &mut Ledger,
 ) -> Result<(), Stop> {
-    // A clock that is an error is not also a deadline.
-    verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
+    // The errors come first, since a clock that is one is not also a deadline.
+verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
     let mut oracle = None;
     for (verdict, turns) in verdicts {
         let obligation = verdict.obligation();
-        let is_silent = match verdict {
-            Verdict::Waived(_) => true,
-            Verdict::Deadline(clock) => ledger.is_refuted(Obligation::Harmless(clock)),
-            Verdict::Blamed(..) => false,
-        };
+        
         if !ledger.is_open(obligation) {
             continue;
-        } else if is_silent {
+        } else if matches!(verdict, Verdict::Waived(_)) {
             if !space.explorer.over_approximates() || matches!(turns.show(checker, space), Ok(Some(_))) {
                 ledger.refute(obligation, Vec::new());
             }

@@ -27,12 +27,13 @@ impl<'a> Prover<'a> for Marks {
             (checker.task(Watch::Parts).rewritten(|block| filtered(block, &is_wanted)), budget.share(steps));
         let mut space = StateSpace::of(checker.sliced(&task, &budget)?, checker.reductions(), budget.clone())?;
         // Shorthands are left out only if the tour has seen all that their steps seem to get to.
-        let is_seen = |event: &Event| !matches!(event, Event::Reached(part, _) if !ledger.is_refuted(Obligation::Never(Sight::Kept(*part))));
+        let doubts = space.happening(|event| *event == Event::Doubt, space.reachable)?;
+let is_seen = |event: &Event| !matches!(event, Event::Reached(part, _) if !ledger.is_refuted(Obligation::Never(Sight::Kept(*part))));
         let is_settled = |&rule: &usize| match &space.explorer.label(rule).events[..] {
             [] | [Event::Doubt] => false,
             events => events.iter().all(is_seen),
         };
-        if !space.happening(|event| *event == Event::Doubt, space.reachable)?.iter().all(is_settled) {
+        if !doubts.iter().all(is_settled) {
             drop(space.explorer);
             space = StateSpace::of(space.task, Reductions { shorthands: false, ..checker.reductions() }, budget)?;
         }
@@ -56,7 +57,7 @@ pub fn is_open(stmt: &Stmt, ledger: &Ledger) -> bool {
 /// Notes the marks that an exact state space shows, and settles which actions are accepted and which can fault.
 /// Gives the sights that it cannot tell of, since a mark that is probed on the side may be in a turn that is undone.
 pub fn read_off(checker: &Checker, space: &mut StateSpace, ledger: &mut Ledger) -> Result<HashSet<Sight>, Stop> {
-    let (explorer, mut seen) = (&space.explorer, Vec::new());
+    let (explorer, mut seen) = (&mut space.explorer, Vec::new());
     let applying = explorer.crossing(&explorer.rules_where(|_| true), space.reachable, space.reachable)?;
     let of_play: Vec<usize> = applying.iter().copied().filter(|&rule| !explorer.label(rule).is_probe).collect();
     let keeping: HashSet<usize> = explorer.crossing(&of_play, space.reachable, space.live)?.into_iter().collect();

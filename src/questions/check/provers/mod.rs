@@ -1,25 +1,29 @@
 //! The engines and abstractions that settle obligations, each behind [`Prover`](super::scheduler::Prover).
 
+mod absence;
 mod claims;
 mod dataflow;
 mod exact;
 mod goals;
 mod hunter;
+mod ladder;
 mod marks;
 mod races;
 mod tour;
-mod untimed;
+
 mod warnings;
 
+pub use absence::Absence;
 pub use claims::Claims;
 pub use dataflow::Dataflow;
 pub use exact::{Exact, OverApproximation};
 pub use goals::{Goals, Sights};
 pub use hunter::Hunter;
+pub use ladder::Ladder;
 pub use marks::Marks;
 pub use races::Races;
 pub use tour::Tour;
-pub use untimed::Untimed;
+
 pub use warnings::{StateSpaceLints, Text};
 
 /// What every prover imports.

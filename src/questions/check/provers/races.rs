@@ -133,7 +133,7 @@ fn meetings<'a>(
     }
     // The background is kept as it is, since a pair may meet in it after any action.
     let reductions = Reductions { shorthands: false, background: false, ..checker.reductions() };
-    let space = StateSpace::of(checker.sliced(&task, &budget)?, reductions, budget)?;
+    let mut space = StateSpace::of(checker.sliced(&task, &budget)?, reductions, budget)?;
     let mut met: IndexMap<Pair, Vec<usize>> = IndexMap::new();
     for rule in space.happening(|event| matches!(event, Event::Reached(..)), space.reachable)? {
         for event in &space.explorer.label(rule).events {

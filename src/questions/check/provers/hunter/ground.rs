@@ -67,7 +67,7 @@ impl<'a> Ground<'a> {
             clocks: clocks.iter().map(|clock| clock.var).collect(),
             clockwork: clocks
                 .iter()
-                .flat_map(|clock| clock.running.iter().map(|test| test.0).chain([clock.var]))
+                .flat_map(|clock| clock.vars())
                 .collect(),
             timed,
             written: task.moves.iter().map(|candidate| (candidate.action, task.writes(&candidate.body))).collect(),

@@ -1,0 +1,105 @@
+//! Folds all that goes round by itself into one variable: the position, the stages of a turn, the hour, who is talking.
+//!
+//! The **control** variables (`variables`) are those that a walk cannot help touching. Their joint values are listed as a
+//! `graph`, whose edge is *silent* if it neither tests nor changes anything else, and a *deed* otherwise. Configurations
+//! that are weakly bisimilar become one of the `classes`, and the position then holds the class. So a day's round, a
+//! patrol or a conversation vanishes if it can always be waited out or walked away from, however it is written; and stays,
+//! for just the moments that matter, if not.
+//!
+//! This keeps which rules can apply and which can follow which. It loses the turns: every class counts as between turns.
+
+mod acts;
+mod classes;
+mod graph;
+mod variables;
+
+pub use acts::Acts;
+pub use variables::SHORT_COUNT;
+
+use super::prune;
+use super::system::*;
+use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
+use crate::model::program::*;
+use graph::Graph;
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexSet;
+use std::collections::BTreeMap;
+
+pub fn fold(system: &mut System, signature: &Signature, budget: &Budget) -> Result<(), Stop> {
+    /// How many times as many rules it may make, before fewer variables are tried.
+    const GROWTH: Threshold = Threshold { usual: 8, tiny: 2 };
+    prune::settle_by_phase(system, budget)?;
+prune::coalesce(system, budget)?;
+let is_quiet = Vec::from_iter(system.labels.iter().map(|label| !label.is_watched()));
+    let essential = [system.phase, POSITION, signature.ending];
+    let mut wanted = variables::worth_folding(system, signature, &essential, &is_quiet, budget)?;
+    loop {
+        let most_rules = if wanted.is_empty() { usize::MAX } else { GROWTH.get() * system.rules.len() };
+        if let Some(graph) = Graph::of(system, [&essential[..], &wanted].concat(), &is_quiet, budget)? {
+            if std::env::var("T").is_ok() { eprintln!("  graph {:?} nodes {} edges {} steps {}", graph.vars, graph.nodes.len(), graph.edges.len(), budget.spent()); } //TRACE
+let classes = classes::of(&graph, budget)?;
+            if let Some(rules) = rules_between(&graph, &classes, most_rules, budget)? {
+                install(system, &graph, &classes, rules);
+                return prune::coalesce(system, budget);
+            }
+        }
+        if wanted.is_empty() {
+            return Err(Stop::Memory);
+        }
+        wanted.truncate(wanted.len() * 2 / 3);
+    }
+}
+
+/// `None` if there would be more than `most`.
+fn rules_between(graph: &Graph, classes: &[Value], most: usize, budget: &Budget) -> Result<Option<Vec<Rule>>, Stop> {
+    let mut arrows = Vec::from_iter(
+        graph.edges.iter().map(|edge| (edge.projection, classes[edge.to as usize], classes[edge.from as usize])),
+    );
+    arrows.sort_unstable();
+    arrows.dedup();
+    let mut rules: IndexSet<Rule, DefaultHashBuilder> = IndexSet::default();
+    for arrows in arrows.chunk_by(|a, b| a.0 == b.0) {
+        let mut sources: BTreeMap<Option<Value>, Vec<Value>> = BTreeMap::new();
+        arrows.iter().for_each(|&(_, to, from)| sources.entry((to != from).then_some(to)).or_default().push(from));
+        for (to, from) in sources {
+            let clause = Clause { var: POSITION, when: from.into_iter().collect(), change: to.map_or(Change::Keep, Change::To) };
+            for (rest, is_silent) in &graph.projections[arrows[0].0 as usize].rests {
+                budget.tick()?;
+                if to.is_some() || !is_silent {
+                    let mut rule = rest.clone();
+                    rule.clauses.insert(rule.clauses.partition_point(|own| own.var < POSITION), clause.clone());
+                    rules.insert(rule);
+                }
+            }
+        }
+        budget.hold(rules.len() * 4 * size_of::<Rule>())?;
+        if rules.len() > most {
+            return Ok(None);
+        }
+    }
+    Ok(Some(rules.into_iter().collect()))
+}
+
+fn install(system: &mut System, graph: &Graph, classes: &[Value], rules: Vec<Rule>) {
+    let count = classes.iter().max().map_or(0, |last| last + 1);
+    let mut resting = vec![vec![IndexSet::<Value, DefaultHashBuilder>::default(); graph.vars.len()]; count as usize];
+    for (node, &class) in classes.iter().enumerate().filter(|(node, _)| graph.value(*node, 0) == IDLE) {
+        resting[class as usize].iter_mut().enumerate().for_each(|(at, values)| _ = values.insert(graph.value(node, at)));
+    }
+    let named = |values: Vec<IndexSet<Value, _>>| {
+        graph.vars.iter().copied().zip(values.into_iter().map(Values::from_iter)).collect()
+    };
+    system.classes = resting.into_iter().map(named).collect();
+
+system.initial[system.phase] = IDLE;
+    graph.vars.iter().for_each(|&var| system.domains[var] = Values::one(system.initial[var]));
+    (system.initial[POSITION], system.domains[POSITION]) = (classes[0], Values::between(0, count - 1));
+    system.rooms = system.rooms.max(count as usize);
+    // A variable is still consulted on every turn only if it holds the classes apart.
+    let moving = rules.iter().filter(|rule| rule.changes().any(|clause| clause.var == POSITION));
+    let consulted: IndexSet<VarId> = moving.flat_map(|rule| &rule.clauses).map(|clause| clause.var).collect();
+    system.every_turn.retain(|var| consulted.contains(var));
+
+    system.rules = rules;
+}
