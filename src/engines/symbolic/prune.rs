@@ -3,7 +3,7 @@
 use super::system::*;
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::*;
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::DefaultHashBuilder;
 use indexmap::{IndexMap, IndexSet};
 
 
@@ -39,56 +39,6 @@ fn joined_on(var: VarId, rules: Vec<Rule>, system: &System) -> Vec<Rule> {
         rule.tidy(&system.domains, system.phase).then_some(rule)
     };
     allowed.into_iter().filter_map(joined).collect()
-}
-
-/// Drops the tests within a turn that its phase settles. A deadline's test is false until the clock has moved, say.
-pub fn settle_by_phase(system: &mut System, budget: &Budget) -> Result<(), Stop> {
-    let within = system.rules.iter().filter(|rule| system.phase_before(rule) > ENDED).flat_map(|rule| &rule.clauses);
-    let is_a_test = |clause: &&Clause| clause.change == Change::Keep && clause.var != system.phase;
-    let tested: IndexSet<VarId> = within.filter(is_a_test).map(|clause| clause.var).collect();
-    for var in tested {
-        let possible = values_by_phase(system, var, budget)?;
-        let mut rules = std::mem::take(&mut system.rules);
-        rules.retain_mut(|rule| {
-            let Some(values) = possible.get(&system.phase_before(rule)) else { return false };
-            let Some(clause) = rule.clause(var) else { return true };
-            let can_apply = values.overlaps(&clause.when);
-            if clause.change == Change::Keep && values.is_subset(&clause.when) {
-                rule.clauses.retain(|clause| clause.var != var);
-            }
-            can_apply
-        });
-        system.rules = rules;
-    }
-    Ok(())
-}
-
-/// Values that include all that a variable can have in each phase.
-fn values_by_phase(system: &System, var: VarId, budget: &Budget) -> Result<HashMap<Value, Values>, Stop> {
-    budget.spend(system.rules.len() / 4)?;
-    let mut onward: HashMap<Value, IndexSet<(Option<&Clause>, Value), DefaultHashBuilder>> = HashMap::new();
-    for rule in &system.rules {
-        onward.entry(system.phase_before(rule)).or_default().insert((rule.clause(var), system.phase_after(rule)));
-    }
-    let first = system.initial[system.phase];
-    let (mut possible, mut todo) = (HashMap::from([(first, Values::one(system.initial[var]))]), IndexSet::from([first]));
-    while let Some(phase) = todo.pop() {
-        for &(clause, next) in onward.get(&phase).into_iter().flatten() {
-            budget.tick()?;
-            let values = match clause {
-                None => possible[&phase].clone(),
-                Some(clause) if !clause.when.overlaps(&possible[&phase]) => continue,
-                Some(clause) if clause.change == Change::Keep => clause.when.intersection(&possible[&phase]),
-                Some(clause) => clause.after(),
-            };
-            let known = possible.entry(next).or_default();
-            if !values.is_subset(known) {
-                *known = known.union(&values);
-                todo.insert(next);
-            }
-        }
-    }
-    Ok(possible)
 }
 
 /// Whether, wherever some clauses allow, one of `ways` applies.

@@ -129,12 +129,17 @@ fn prove<'a>(
     let (budget, steps) = (&budget.clone().called_off_by(&board.is_clear), FOR_AN_ABSTRACTION.get());
     let (mut loose, mut tight, mut absence) = (Ladder::new(Widening::Wide), Ladder::new(Widening::Clocks), Absence::default());
     let mut goals = Goals;
-let turns = vec![ Turn::rounds(&mut loose, steps, UNLIMITED, budget),
-        Turn::rounds(&mut absence, steps / GROWTH, UNLIMITED, budget),
-Turn::once(&mut goals, GROWTH * steps, budget),
-
+    let likeliest = vec![
+        Turn::once(&mut loose, steps, budget),
+        Turn::once(&mut absence, steps / GROWTH, budget),
+        Turn::once(&mut goals, steps, budget),
+    ];
+    run(checker, ledger, likeliest);
+    let turns = vec![
+        Turn::rounds(&mut loose, steps, UNLIMITED, budget),
+        Turn::rounds(&mut absence, steps, UNLIMITED, budget),
         Turn::rounds(&mut tight, steps, UNLIMITED, budget),
-        Turn::rounds(exact, GROWTH * steps, UNLIMITED, budget),
+        Turn::rounds(exact, 2 * steps, UNLIMITED, budget),
     ];
     run(checker, ledger, turns);
     run(checker, ledger, vec![Turn::once(&mut OverApproximation, UNLIMITED, budget)]);
@@ -170,14 +175,15 @@ fn take_turns<'a>(
     let _ = first_try_is_over.recv();
 
     ledger.post_to(Some((board.clone(), true)));
-    let first_round = vec![Turn::once(&mut goals, first_try, urgent), Turn::once(&mut hunter, FOR_HUNTING.get(), urgent)];
+    let (hunting, more) = (FOR_HUNTING.get(), GROWTH * GROWTH * first_try);
+let first_round = vec![Turn::rounds(&mut goals, first_try, more, urgent), Turn::rounds(&mut hunter, hunting / GROWTH, hunting, urgent)];
     run(checker, &mut ledger, first_round);
     ledger.post_to(None);
-    let (early, more) = (ledger.clone(), GROWTH * first_try);
+    let early = ledger.clone();
     let turns = vec![
-        Turn::rounds(&mut goals, more, UNLIMITED, errors),
-        Turn::rounds(&mut claims, more, UNLIMITED, warnings),
-        Turn::rounds(&mut hunter, GROWTH * FOR_HUNTING.get(), UNLIMITED, errors),
+        Turn::rounds(&mut goals, GROWTH * more, UNLIMITED, errors),
+        Turn::rounds(&mut claims, first_try, UNLIMITED, warnings),
+        Turn::rounds(&mut hunter, GROWTH * hunting, UNLIMITED, errors),
     ];
     run(checker, &mut ledger, turns);
     (early, ledger)

@@ -18,7 +18,7 @@ use hashbrown::HashSet;
 pub const TRIMMING: Threshold<u64> = Threshold { usual: 1 << 18, tiny: 1 << 4 };
 
 const FOR_A_SEARCH: u64 = 1 << 26;
-const UNLED: Threshold<u64> = Threshold { usual: FOR_A_SEARCH, tiny: 1 << 7 };
+const UNLED: Threshold<u64> = Threshold { usual: 1 << 22, tiny: 1 << 7 };
 
 /// A play whose last turn is the one of interest, even if that turn was undone.
 pub struct Shown<'m> {

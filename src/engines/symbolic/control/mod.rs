@@ -11,6 +11,7 @@
 mod acts;
 mod classes;
 mod graph;
+mod predicates;
 mod variables;
 
 pub use acts::Acts;
@@ -29,15 +30,18 @@ use std::collections::BTreeMap;
 pub fn fold(system: &mut System, signature: &Signature, budget: &Budget) -> Result<(), Stop> {
     /// How many times as many rules it may make, before fewer variables are tried.
     const GROWTH: Threshold = Threshold { usual: 8, tiny: 2 };
-    prune::settle_by_phase(system, budget)?;
+    
 prune::coalesce(system, budget)?;
 let is_quiet = Vec::from_iter(system.labels.iter().map(|label| !label.is_watched()));
     let essential = [system.phase, POSITION, signature.ending];
-    let mut wanted = variables::worth_folding(system, signature, &essential, &is_quiet, budget)?;
+    let (mut wanted, always_tested) = variables::worth_folding(system, signature, &essential, &is_quiet, budget)?;
+for (var, tests) in always_tested {
+    budget.spend(system.rules.len())?;
+    wanted.splice(0..0, predicates::add(system, var, &tests));
+}
     loop {
         let most_rules = if wanted.is_empty() { usize::MAX } else { GROWTH.get() * system.rules.len() };
         if let Some(graph) = Graph::of(system, [&essential[..], &wanted].concat(), &is_quiet, budget)? {
-            if std::env::var("T").is_ok() { eprintln!("  graph {:?} nodes {} edges {} steps {}", graph.vars, graph.nodes.len(), graph.edges.len(), budget.spent()); } //TRACE
 let classes = classes::of(&graph, budget)?;
             if let Some(rules) = rules_between(&graph, &classes, most_rules, budget)? {
                 install(system, &graph, &classes, rules);

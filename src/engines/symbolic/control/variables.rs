@@ -7,7 +7,7 @@ use crate::engines::symbolic::system::*;
 use crate::model::program::*;
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The longest countdown that is worth a class for each of its turns in each room.
 pub const SHORT_COUNT: Threshold<u64> = Threshold { usual: 12, tiny: 3 };
@@ -23,17 +23,21 @@ struct Chooser<'c> {
     within: HashMap<Value, Vec<&'c Rule>>,
     /// What the rest of a turn must touch, from each phase.
     needs: HashMap<Value, Vars>,
+ unavoidable: Tests,
 }
 
-/// What a walk must consult or change on its way to the next turn, the most useful first.
+/// Variables, each with the sets of values that it is tested for.
+pub type Tests = BTreeMap<VarId, Vec<Values>>;
+
+/// What a walk must consult or change on its way to the next turn, the most useful first. And the tests that no turn can
+/// go round, of variables that cannot be control.
 pub fn worth_folding(
     system: &System,
     signature: &Signature,
     essential: &[VarId],
     is_quiet: &[bool],
     budget: &Budget,
-) -> Result<Vec<VarId>, Stop> {
-    let (mut within, mut walks) = (HashMap::new(), IndexMap::new());
+) -> Result<(Vec<VarId>, Tests), Stop> { let (mut within, mut walks) = (HashMap::new(), IndexMap::new());
     let mut uses: Vec<Vec<&Clause>> = vec![Vec::new(); system.domains.len()];
     for rule in system.rules.iter().filter(|rule| !system.label(rule).is_probe) {
         let rules: &mut Vec<&Rule> = match system.phase_before(rule) {
@@ -46,7 +50,7 @@ pub fn worth_folding(
     }
     budget.spend(system.rules.len())?;
     let can_be_control = (0..uses.len()).map(|var| can_be_control(system, signature, var, &uses[var])).collect();
-    let mut chooser = Chooser { system, essential, is_quiet, can_be_control, within, needs: HashMap::new() };
+    let mut chooser = Chooser { system, essential, is_quiet, can_be_control, within, needs: HashMap::new(), unavoidable: Tests::new() };
 
     // What is clear again when the turn ends costs next to nothing.
     let mut wanted: Vars = (0..signature.roles.len()).filter(|&var| signature.roles[var].is_temporary()).collect();
@@ -57,10 +61,12 @@ pub fn worth_folding(
             wanted.extend(chooser.needs(system.phase_after(rule), budget)?);
         }
     }
-    let mut wanted = Vec::from_iter(wanted.into_iter().filter(|var| !essential.contains(var) && chooser.can_be_control[*var]));
+    let is_needed = wanted;
+let mut wanted = Vec::from_iter(is_needed.iter().copied().filter(|var| !essential.contains(var) && chooser.can_be_control[*var]));
     let is_only_tested = |var: VarId| uses[var].iter().all(|clause| clause.change == Change::Keep);
     wanted.sort_by_key(|&var| (is_only_tested(var), system.domains[var].len().min(SHORT_COUNT.get())));
-    Ok(wanted)
+    chooser.unavoidable.retain(|var, _| is_needed.contains(var));
+Ok((wanted, chooser.unavoidable))
 }
 
 impl Chooser<'_> {
@@ -90,6 +96,12 @@ impl Chooser<'_> {
         }
         ways.retain(|way| self.system.phase_after(way.0) != ENDED);
         let needs = union(&ways);
+for &var in needs.iter().filter(|&&var| !self.can_be_control[var]) {
+    let test = |way: &(&Rule, Vars)| way.0.clause(var).filter(|own| own.change == Change::Keep).map(|own| own.when.clone());
+    if let Some(tests) = ways.iter().map(test).collect::<Option<Vec<Values>>>() {
+        self.unavoidable.entry(var).or_default().extend(tests);
+    }
+}
         self.needs.insert(phase, needs.clone());
         Ok(needs)
     }

@@ -57,7 +57,7 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
         let is_watched = |label: &Label| site_of(label).is_some_and(|site| sites.contains(&site));
         let mut system = whole.clone();
         prune::keep_only(&mut system, &is_kept, &is_watched);
-        system.widened = Widening::Clocks.vars(checker, &system.domains);
+        system.widened = Widening::Wide.vars(checker, &system.domains);
         let mut explorer = Explorer::of(system, task.signature.ending, Reductions::NONE, budget.clone())?;
         let (reachable, faults) = (explorer.reachable()?, explorer.rules_where(is_watched));
         let faulting = explorer.crossing(&faults, reachable, reachable)?;

@@ -243,10 +243,8 @@ verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
         let new_oracle = |budget: &Budget| oracle.take().or_else(|| Oracle::new(checker, budget).ok());
         let shown;
         (shown, oracle) = budget.side_by_side(|_| turns.show(checker, space), new_oracle);
-        // Whose fault a dead end is can only be seen from its replay, which the other lane may have.
-        if let Err(stop @ (Stop::Time | Stop::Interrupted)) = shown {
-            return Err(stop);
-        }
+        // Whose fault a dead end is can only be seen from its replay, which the other lane or a later round may have.
+        if shown.is_err() { budget.look()?; }
         let explained = |shown: Shown<'a>| dead_end::finding(checker, verdict, &shown, oracle.as_mut(), real, &budget);
         let shown = shown.map(|shown| shown.map(explained));
         settle(checker, space, ledger, obligation, shown, || dead_end::bare(checker, verdict, None));

@@ -70,7 +70,7 @@ impl<'a> Prover<'a> for Ladder<'a> {
         let Some(climb) = &mut self.climb else { return Ok(()) };
         while let Some(&step) = climb.todo.last().filter(|_| !ledger.open(Obligation::is_an_error).is_empty()) {
             let length = climb.holdable.get(step.freely).map_or(0, |&own| checker.suspects.length(checker.model, own));
-            let is_likely = length <= SHORT_COUNT.get() && step.ranks == step.freely;
+            let is_likely = length <= SHORT_COUNT.get();
             // The other provers have their turn before a rung that may well be hopeless.
 if !is_likely && !std::mem::replace(&mut self.has_waited, true) { return Err(Stop::Work); }
 let share = budget.share(steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 }));
