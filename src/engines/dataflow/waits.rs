@@ -45,12 +45,13 @@ impl Waits {
             walk(body, &task.routines, &mut |stmt| found |= matches!(stmt.kind, StmtKind::Guard(..)));
             !found
         };
-        let scopes = task
+        let time_undoes_nothing = has_no_guard(&task.after_turn);
+let scopes = task
             .moves
             .iter()
-            .filter(|candidate| has_no_guard(&candidate.body))
+            .filter(|candidate| has_no_guard(&candidate.body) && (time_undoes_nothing || !candidate.takes_time))
             .flat_map(|candidate| candidate.scope.runs().iter().copied());
-        has_no_guard(&task.after_turn) && task.domains[POSITION].is_subset(&Values::from_runs(scopes))
+        task.domains[POSITION].is_subset(&Values::from_runs(scopes))
     }
 
     /// Whether a move may be needed for the turn that it passes, even when it changes nothing.

@@ -2,6 +2,7 @@
 
 use super::explorer::Explorer;
 use super::mdd::{Edge, Set};
+use super::relation::band_around;
 use super::system::*;
 use crate::base::budget::Stop;
 use crate::model::program::*;
@@ -132,9 +133,24 @@ let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]
                     Expr::sum(members.iter().map(|(var, values)| (1, Expr::truth(Cond::Is(*var, values.clone())))));
                 said.push(Cond::among(count, Values::one(view[var])));
             } else if must_say && var < self.system.phase {
-                said.push(Cond::Is(var, self.merges.members(var, &Values::one(view[var]))));
-            }
-        }
-        Ok(Cond::all(said))
+said.push(self.saying(var, view[var]));
+}
+}
+Ok(Cond::all(said))
+}
+
+/// What a value of one of the story's variables here says of the story.
+fn saying(&self, var: VarId, value: Value) -> Cond {
+    let System { classes, widened, phase, .. } = &self.system;
+    let values = self.merges.members(var, &Values::one(value));
+    if var == POSITION && !classes.is_empty() {
+        let fact = |(var, values): &(VarId, Values)| Cond::among(Expr::Var(*var), values.clone());
+        let class = |class: Value| Cond::all(classes[class as usize].iter().filter(|own| own.0 < *phase).map(fact));
+        return Cond::any(values.iter().map(class));
+    } else if widened.contains(&var) {
+        let (min, max) = band_around((value, value), &self.system.bands(var));
+        return Cond::Is(var, Values::between(min, max));
     }
+    Cond::Is(var, values)
+}
 }

@@ -226,7 +226,7 @@ impl Relations {
             };
             let bands = self.bands.get(&level).filter(|_| matches!(link.change, Change::By(_)));
             for run in link.targets(direction, min, max) {
-                let (min, max) = bands.map_or(run, |starts| widened(run, starts));
+                let (min, max) = bands.map_or(run, |starts| band_around(run, starts));
                 arrivals.push((min, max, link.rest));
             }
         }
@@ -235,7 +235,7 @@ impl Relations {
 }
 
 /// A run, with the rest of the bands that it touches.
-fn widened((min, max): (Value, Value), starts: &[Value]) -> (Value, Value) {
+pub fn band_around((min, max): (Value, Value), starts: &[Value]) -> (Value, Value) {
     let first = starts[..starts.partition_point(|&start| start <= min)].last().copied();
     let next = starts.get(starts.partition_point(|&start| start <= max));
     (first.unwrap_or(min), next.map_or(max, |next| next - 1))

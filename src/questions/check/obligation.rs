@@ -1,5 +1,6 @@
 //! What a check must settle, and the ledger of how far it has got.
 
+use super::abstraction::Tip;
 use super::blame::Suspect;
 use super::board::Board;
 use super::coverage::{self, Sight};
@@ -71,7 +72,8 @@ board: Option<(Arc<Board>, bool)>,
     pub domains: Option<Vec<Values>>,
     /// Values that include every position in which a turn can begin.
     pub positions: Option<Values>,
-    pub has_toured: bool,
+    pub tips: Vec<Tip>,
+pub has_toured: bool,
     pub has_read_the_marks: bool,
 }
 

@@ -4,8 +4,9 @@
 //! on to the abstractions, which can only prove, and then back to the state space with ever more work. The second runs the
 //! cheap provers, and hunts for the flaws of a story that the first try has failed on.
 //!
-//! The report does not depend on which lane is the quicker. The first try has the first word, then the first round of
-//! hunting, then the first lane's later work, and then the second's.
+//! The report does not depend on which lane is the quicker, since where both find a flaw it is fixed whose replay counts.
+//! The first lane has the first word until it has tried each of its provers, then the first round of hunting, then the
+//! first lane again, and then the second.
 
 use super::Checker;
 use super::abstraction::Widening;
@@ -71,19 +72,21 @@ pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> 
     let board = &Arc::new(Board::of(ledger.open(|open| Exact::default().decides(checker, open))));
     let (for_the_second, beside) = (budget.memory() / 8, ledger.clone());
     let (mut exact, (trying, first_try_is_over)) = (Exact::default(), mpsc::channel());
-    let ((), (early, beside)) = budget.side_by_side(
+    let (hunted, first_hunt) = mpsc::channel();
+let (first, (early, beside)) = budget.side_by_side(
         |budget| {
             let budget = &budget.beside(for_the_second);
-            with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, (board, trying), budget))
+            with_deep_stack(&checker.model.signature, || prove(checker, &mut exact, &mut ledger, (board, trying, first_hunt), budget))
         },
         |budget| {
             let budget = budget.beside(budget.memory() - for_the_second);
-            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, (board, first_try_is_over), &budget))
+            with_deep_stack(&checker.model.signature, || take_turns(checker, beside, (board, first_try_is_over, hunted), &budget))
         },
     );
     ledger.post_to(None);
     if !board.has_no_win.load(Ordering::Relaxed) {
         ledger.defer_to(&early);
+ledger.defer_to(&first);
         ledger.absorb(beside);
     }
     with_deep_stack(&checker.model.signature, || finish(checker, &mut exact, &mut ledger, budget));
@@ -101,14 +104,13 @@ fn an_easy_proof(checker: &Checker, budget: &Budget) -> u64 {
     Threshold { usual, tiny: 1 << 8 }.get()
 }
 
+/// Gives its ledger as it was before it began to heed the other lane.
 fn prove<'a>(
     checker: &Checker<'a>,
     exact: &mut Exact<'a>,
     ledger: &mut Ledger,
-    (board, trying): (&'a Arc<Board>, mpsc::Sender<()>),
-    budget: &Budget<'a>,
-) {
-    let is_settled = |exact: &Exact<'a>, ledger: &Ledger| {
+    (board, trying, first_hunt): (&'a Arc<Board>, mpsc::Sender<()>, mpsc::Receiver<Ledger>),
+    budget: &Budget<'a>, ) -> Ledger { let is_settled = |exact: &Exact<'a>, ledger: &Ledger| {
         let is_settled = ledger.open(|open| exact.decides(checker, open)).is_empty()
             && !ledger.findings().any(|finding| finding.lacks_its_replay());
         board.has_no_win.store(is_settled && ledger.is_winnable() == Some(false), Ordering::Relaxed);
@@ -120,43 +122,49 @@ fn prove<'a>(
     run(checker, ledger, vec![Turn::once(exact, an_easy_proof(checker, budget), budget)]);
     if is_settled(exact, ledger) {
         board.is_hard.store(ledger.is_winnable() == Some(false), Ordering::Relaxed);
-        return board.clear();
+        board.clear();
+return Ledger::default();
     }
     board.is_hard.store(true, Ordering::Relaxed);
     drop(trying);
 
-    ledger.post_to(Some((board.clone(), false)));
-    let (budget, steps) = (&budget.clone().called_off_by(&board.is_clear), FOR_AN_ABSTRACTION.get());
+    ledger.post_to(Some((board.clone(), true)));
+let (steps, mut tracker) = (FOR_AN_ABSTRACTION.get(), Tracker::default());
     let (mut loose, mut tight, mut absence) = (Ladder::new(Widening::Wide), Ladder::new(Widening::Clocks), Absence::default());
     let mut goals = Goals;
     let likeliest = vec![
         Turn::once(&mut loose, steps, budget),
         Turn::once(&mut absence, steps / GROWTH, budget),
-        Turn::once(&mut goals, steps, budget),
-    ];
-    run(checker, ledger, likeliest);
+        Turn::once(&mut goals, GROWTH * steps, budget),
+];
+run(checker, ledger, likeliest);
+// Most flaws are found by the first of the hunts, which has been going on meanwhile.
+if let Ok(hunted) = first_hunt.recv() { ledger.absorb(hunted); }
+run(checker, ledger, vec![Turn::once(&mut tracker, steps, budget)]);
+ledger.post_to(Some((board.clone(), false)));
+let (first, budget) = (ledger.clone(), &budget.clone().called_off_by(&board.is_clear));
     let turns = vec![
         Turn::rounds(&mut loose, steps, UNLIMITED, budget),
         Turn::rounds(&mut absence, steps, UNLIMITED, budget),
         Turn::rounds(&mut tight, steps, UNLIMITED, budget),
-        Turn::rounds(exact, 2 * steps, UNLIMITED, budget),
+        Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget),
+Turn::rounds(exact, 2 * steps, UNLIMITED, budget),
     ];
     run(checker, ledger, turns);
     run(checker, ledger, vec![Turn::once(&mut OverApproximation, UNLIMITED, budget)]);
-    board.is_settled.fetch_or(is_settled(exact, ledger), Ordering::Relaxed);
-}
+    board.is_settled.fetch_or(is_settled(exact, ledger), Ordering::Relaxed); first }
 
 /// Gives its ledger after the first round of hunting, if there is one, and at the end.
 fn take_turns<'a>(
     checker: &Checker<'a>,
     mut ledger: Ledger,
-    (board, first_try_is_over): (&'a Arc<Board>, mpsc::Receiver<()>),
+    (board, first_try_is_over, hunted): (&'a Arc<Board>, mpsc::Receiver<()>, mpsc::Sender<Ledger>),
     budget: &Budget<'a>,
 ) -> (Ledger, Ledger) {
     let [easy, urgent, errors, warnings] = &[&board.is_hard, &board.is_clear, &board.is_settled, &board.has_no_win]
         .map(|signal| budget.clone().called_off_by(signal));
     let (first_try, head_start) = (FOR_A_FIRST_TRY.get(), FOR_A_HEAD_START.get());
-    let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races);
+    let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races { only_roughly: false });
     let (mut hunter, mut goals, mut claims) = (Hunter::default(), Goals, Claims);
     // A large story in which time is no threat is usually slow and not hard, so its warnings need not give way.
     let is_just_large = checker.model.vars.len() > MANY_VARIABLES.get()
@@ -176,7 +184,9 @@ fn take_turns<'a>(
 
     ledger.post_to(Some((board.clone(), true)));
     let (hunting, more) = (FOR_HUNTING.get(), GROWTH * GROWTH * first_try);
-let first_round = vec![Turn::rounds(&mut goals, first_try, more, urgent), Turn::rounds(&mut hunter, hunting / GROWTH, hunting, urgent)];
+run(checker, &mut ledger, vec![Turn::once(&mut hunter, hunting / GROWTH, urgent)]);
+let _ = hunted.send(ledger.clone());
+let first_round = vec![Turn::rounds(&mut goals, first_try, more, urgent), Turn::once(&mut hunter, hunting, urgent)];
     run(checker, &mut ledger, first_round);
     ledger.post_to(None);
     let early = ledger.clone();
@@ -196,21 +206,42 @@ fn finish<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger,
         true => UNLIMITED,
         false => TIMES_THE_ERRORS * exact.steps() + BESIDES,
     };
-    let first = most.min(BESIDES);
+    let (first, is_hard) = (most.min(BESIDES), exact.space.is_none());
     let mut lints = StateSpaceLints(exact);
-    let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races);
+    let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races { only_roughly: false });
     let (mut claims, mut sights) = (Claims, Sights);
     run(checker, ledger, vec![Turn::once(&mut claims, UNLIMITED, beside)]);
     let turns = vec![
         Turn::once(&mut dataflow, UNLIMITED, beside),
         Turn::once(&mut text, UNLIMITED, beside),
         Turn::once(&mut tour, FOR_A_TOUR.get(), beside),
-        Turn::rounds(&mut lints, first, most, budget),
+];
+run(checker, ledger, turns);
+if is_hard {
+    without_the_state_space(checker, ledger, beside);
+}
+let turns = vec![
+Turn::rounds(&mut lints, first, most, budget),
         Turn::rounds(&mut marks, first, most, beside),
         Turn::rounds(&mut races, first, most, beside),
         Turn::rounds(&mut sights, first, most, beside),
     ];
     run(checker, ledger, turns);
+}
+
+/// Settles the warnings of a story whose errors took abstractions.
+fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
+    let (mut beside, steps) = (ledger.clone(), FOR_A_HEAD_START.get());
+    budget.beside(budget.memory() / 2).side_by_side(
+        |budget| run(checker, ledger, vec![Turn::once(&mut Unseen, steps, budget)]),
+        |budget| {
+            let (mut races, mut careful) = (Races { only_roughly: true }, Careful);
+            let turns = vec![Turn::once(&mut races, steps, budget), Turn::once(&mut careful, steps, budget)];
+            with_deep_stack(&checker.model.signature, || run(checker, &mut beside, turns));
+        },
+    );
+    ledger.absorb(beside);
+    run(checker, ledger, vec![Turn::once(&mut Sights, BESIDES, budget)]);
 }
 
 impl<'p, 'a> Turn<'p, 'a> {

@@ -22,16 +22,15 @@ struct Component {
     onward: Vec<u32>,
 }
 
-/// The class of each node.
-pub fn of(graph: &Graph, budget: &Budget) -> Result<Vec<Value>, Stop> {
+/// The class of each node, unless there are more than `most`.
+pub fn of(graph: &Graph, most: usize, budget: &Budget) -> Result<Option<Vec<Value>>, Stop> {
     let (components, component_of) = components(graph, budget)?;
     let (mut classes, mut count) = (vec![0; components.len()], 1);
     loop {
         let signatures = signatures(&components, &classes, budget)?;
         let mut finer: IndexSet<(u32, u32), DefaultHashBuilder> = IndexSet::default();
         classes = classes.into_iter().zip(signatures).map(|key| finer.insert_full(key).0 as u32).collect();
-        if std::mem::replace(&mut count, finer.len()) == count {
-            return Ok(component_of.iter().map(|&component| classes[component as usize].into()).collect());
+        if finer.len() > most { return Ok(None); } else if std::mem::replace(&mut count, finer.len()) == count { return Ok(Some(component_of.iter().map(|&component| classes[component as usize].into()).collect()));
         }
     }
 }

@@ -28,7 +28,8 @@ use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
 pub fn fold(system: &mut System, signature: &Signature, budget: &Budget) -> Result<(), Stop> {
-    /// How many times as many rules it may make, before fewer variables are tried.
+    /// How many classes it may make, and how many times as many rules, before fewer variables are tried.
+const CLASSES_FOR_A_ROOM: Threshold = Threshold { usual: 32, tiny: 8 };
     const GROWTH: Threshold = Threshold { usual: 8, tiny: 2 };
     
 prune::coalesce(system, budget)?;
@@ -40,13 +41,16 @@ for (var, tests) in always_tested {
     wanted.splice(0..0, predicates::add(system, var, &tests));
 }
     loop {
-        let most_rules = if wanted.is_empty() { usize::MAX } else { GROWTH.get() * system.rules.len() };
-        if let Some(graph) = Graph::of(system, [&essential[..], &wanted].concat(), &is_quiet, budget)? {
-let classes = classes::of(&graph, budget)?;
-            if let Some(rules) = rules_between(&graph, &classes, most_rules, budget)? {
-                install(system, &graph, &classes, rules);
-                return prune::coalesce(system, budget);
-            }
+        let [most_classes, most_rules] = match wanted.is_empty() {
+            true => [usize::MAX; 2],
+            false => [CLASSES_FOR_A_ROOM.get() * system.domains[POSITION].len().max(2) as usize, GROWTH.get() * system.rules.len()],
+        };
+        if let Some(graph) = Graph::of(system, [&essential[..], &wanted].concat(), &is_quiet, budget)?
+            && let Some(classes) = classes::of(&graph, most_classes, budget)?
+            && let Some(rules) = rules_between(&graph, &classes, most_rules, budget)?
+        {
+            install(system, &graph, &classes, rules);
+            return prune::coalesce(system, budget);
         }
         if wanted.is_empty() {
             return Err(Stop::Memory);

@@ -25,23 +25,21 @@ pub enum Note {
     Choice(usize),
 }
 
-/// Notes travel as marks, numbered after those of the story.
+/// Notes travel as marks, numbered after any of the task's own.
+#[derive(Default)]
 pub struct Notes {
-    first: PartId,
     notes: IndexSet<Note>,
 }
 
-impl Notes {
-    pub fn after(parts: usize) -> Notes {
-        Notes { first: parts, notes: IndexSet::new() }
-    }
+const FIRST_NOTE: PartId = PartId::MAX / 2;
 
+impl Notes {
     pub fn get(&self, mark: PartId) -> Option<Note> {
-        self.notes.get_index(mark.checked_sub(self.first)?).copied()
+        self.notes.get_index(mark.checked_sub(FIRST_NOTE)?).copied()
     }
 
     fn mark(&self, note: Note) -> Stmt {
-        Stmt::ghost(StmtKind::Mark(self.first + self.notes.get_index_of(&note).unwrap_or_default()))
+        Stmt::ghost(StmtKind::Mark(FIRST_NOTE + self.notes.get_index_of(&note).unwrap_or_default()))
     }
 }
 

@@ -12,14 +12,15 @@ mod rung;
 pub use guards::lean_task;
 pub use instrument::Holding;
 pub use owners::Origin;
-pub use rung::Rung;
+pub use rung::{Rung, Tip};
 
 use super::Checker;
 use super::blame::Suspect;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
-use crate::engines::symbolic::{Event, Explorer,  Reductions, Rules, Set, System, control};
+use crate::engines::symbolic::{EMPTY, Event, Explorer,  Reductions, Rules, Set, System, control};
 use crate::model::*;
+use hashbrown::HashSet;
 use instrument::Notes;
 use owners::Origins;
 
@@ -70,6 +71,9 @@ pub fn holdable_in(checker: &Checker, task: &Task, budget: &Budget) -> Result<(V
     Ok((holdable, clocks))
 }
 
+/// Whether a suspect is a clock that is too long to be folded away while it runs.
+pub fn is_long(checker: &Checker, suspect: Suspect) -> bool { checker.suspects.length(checker.model, suspect) > control::SHORT_COUNT.get() }
+
 impl<'a> Abstraction<'a> {
     /// `task` must not have been folded, since holding back makes more possible.
     pub fn of(
@@ -79,7 +83,7 @@ impl<'a> Abstraction<'a> {
         widening: Widening,
         budget: Budget<'a>,
     ) -> Result<Abstraction<'a>, Stop> {
-        let mut notes = Notes::after(checker.model.parts.len());
+        let mut notes = Notes::default();
         let mut task = instrument::instrumented(checker, task, holding, &mut notes, &budget)?;
         let widened = widening.vars(checker, &task.domains);
 // A band must have no gaps, though the real values may.
@@ -97,9 +101,7 @@ let at_rest = task.probes.len();
         };
         let reductions = Reductions { merge: checker.asked.options.regions, fold: true, ..Reductions::NONE };
         let mut explorer = Explorer::prepared(&task, reductions, &mut prepare, budget)?;
-        if std::env::var("T").is_ok() { eprintln!("  merged {} rules steps {} {}", explorer.system.rules.len(), explorer.budget.spent(), explorer.order.iter().map(|&v| format!("{}:{}", checker.model.vars.get(v).map_or("?", |v| &v.name), explorer.system.domains[v].len())).collect::<Vec<_>>().join(" ")); } //TRACE
 let reachable = explorer.reachable()?;
-        if std::env::var("T").is_ok() { eprintln!("  reached {} edges steps {}", explorer.edges_in(reachable), explorer.budget.spent()); } //TRACE
         let ignored = (0..task.domains.len()).filter(|&var| task.domains[var].only().is_some()).collect();
 Ok(Abstraction { explorer, reachable, origins, at_rest, ignored })
     }
@@ -131,12 +133,21 @@ pub fn values_in(&self, set: Set) -> Vec<Values> {
  values
 }
 
+/// Whether play gets into a part of `reachable`, which goes without saying unless a counter is widened.
+pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
+    if set == EMPTY || self.explorer.system.widened.is_empty() {
+        return Ok(set != EMPTY);
+    }
+    let before = self.explorer.reach_back(Rules::All, set, self.reachable)?;
+    Ok(self.begins_in(before))
+}
+
 pub fn begins_in(&self, set: Set) -> bool {
         self.explorer.contains(set, &self.explorer.system.initial)
     }
 
     /// Those that can happen, of the events that the task itself has.
-    pub fn events(&mut self) -> Result<Vec<Event>, Stop> {
+    pub fn events(&mut self) -> Result<HashSet<Event>, Stop> {
         let is_of_the_task = |event: &Event| !matches!(event, Event::Origin(_)) && *event != Event::Holds(Some(self.at_rest));
         let rules = self.explorer.rules_where(|label| label.events.iter().any(is_of_the_task));
         let rules = self.explorer.crossing(&rules, self.reachable, self.reachable)?;

@@ -21,6 +21,18 @@ pub struct Rung<'a> {
     pub is_ever_lost: bool,
 }
 
+const TIPS_FOR_A_SUSPECT: usize = 2;
+
+/// Where a search of the real story may find the dead end that an abstraction could not rule out.
+#[derive(Clone)]
+pub struct Tip {
+    /// Those who may be to blame.
+    pub suspects: Vec<Suspect>,
+    pub place: Cond,
+    /// What to do there. With none, the place is lost already.
+    pub action: Option<ActionId>,
+}
+
 impl<'a> Rung<'a> {
     pub fn of(
         checker: &Checker<'a>,
@@ -73,7 +85,7 @@ let mut winning = space.explorer.reach_back(Rules::Listed(&play), won, reachable
     }
 
     /// Those who may lose a win that not even the highest rank, whose states are `saved`, could get back.
-    pub fn past_saving(&mut self, saved: Set) -> Result<Vec<Suspect>, Stop> {
+pub fn past_saving(&mut self, saved: Set, tips: &mut Vec<Tip>) -> Result<Vec<Suspect>, Stop> {
         if self.fatal.is_empty() {
             return Ok(Vec::new());
         }
@@ -84,20 +96,50 @@ let mut winning = space.explorer.reach_back(Rules::Listed(&play), won, reachable
         let explorer = &mut self.space.explorer;
         let hopeless = explorer.without(self.doomed, saved)?;
         let rules = [explorer.crossing(&commands, self.winning, hopeless)?, explorer.crossing(&others, saved, hopeless)?];
-        Ok(rules.into_iter().flatten().flat_map(|rule| self.space.origin(rule).suspects.clone()).collect())
+        let mut culprits = Vec::new();
+for rule in rules.concat() {
+    let suspects = &self.space.origin(rule).suspects;
+    let times = |suspect| culprits.iter().filter(|&own| own == suspect).count();
+    let is_news = suspects.iter().any(|suspect| times(suspect) < TIPS_FOR_A_SUSPECT);
+    culprits.extend(suspects.iter().copied().filter(|_| is_news));
+    if is_news {
+        tips.extend(self.tip_through(rule, hopeless)?);
     }
+}
+Ok(culprits)
+}
+
+fn tip_through(&mut self, rule: usize, to: Set) -> Result<Option<Tip>, Stop> {
+    let (suspects, explorer) = (Vec::from_iter(self.space.origin(rule).suspects.iter().copied()), &mut self.space.explorer);
+    let Some(action) = explorer.label(rule).action else {
+        let lost = explorer.step(Rules::Listed(&[rule]), self.winning)?;
+        let lost = explorer.intersection(lost, to)?;
+        let late = self.after(lost)?;
+        return self.tip_into(suspects, late);
+    };
+    let before = explorer.step_back(Rules::Listed(&[rule]), to, self.winning)?;
+    Ok(explorer.cube_in(before, self.space.reachable)?.map(|place| Tip { suspects, place, action: Some(action) }))
+}
+
+pub fn tip_into(&mut self, suspects: Vec<Suspect>, lost: Set) -> Result<Option<Tip>, Stop> {
+    let dead = self.space.at_rest(lost)?;
+    Ok(self.space.explorer.cube_in(dead, self.space.reachable)?.map(|place| Tip { suspects, place, action: None }))
+}
 
     /// Those who may be blamed for starting a clock.
-    pub fn starters(&self, checker: &Checker, clock: Suspect) -> Vec<Suspect> {
+    pub fn starters(&mut self, checker: &Checker, clock: Suspect, late: Set, tips: &mut Vec<Tip>) -> Result<Vec<Suspect>, Stop> {
         let (starters, mut doubted) = (checker.suspects.starters(checker.model, clock), Vec::new());
-        for &rule in &self.fatal {
+        for rule in self.space.explorer.crossing(&self.fatal, self.winning, late)? {
             match self.space.explorer.label(rule).action {
                 Some(action) if !starters.contains(&checker.suspects.of_action(action)) => {}
-                Some(_) => doubted.extend(&self.space.origin(rule).suspects),
-                None => return starters,
-            }
-        }
-        doubted
+                Some(_) if self.space.origin(rule).suspects.iter().all(|own| doubted.contains(own)) => {}
+Some(_) => {
+    doubted.extend(&self.space.origin(rule).suspects);
+    tips.extend(self.tip_through(rule, late)?);
+}
+None => return Ok(starters),
+} }
+Ok(doubted)
     }
 
     /// Whether no play within a set can linger. No play must lead out of it but to an ending.

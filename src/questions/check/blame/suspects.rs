@@ -72,6 +72,16 @@ pub fn vars(&self) -> impl Iterator<Item = VarId> {
     self.running.iter().map(|test| test.0).chain([self.var])
 }
 
+pub fn can_be_started_by(&self, model: &Model, code: &[Stmt]) -> bool {
+    let mut can_be = false;
+    walk(code, &model.routines, &mut |stmt| {
+        let StmtKind::Set(var, value) = &stmt.kind else { return };
+        let may_run = |running: &Values| !matches!(value, Expr::Const(value) if !running.contains(*value));
+        can_be |= self.running.iter().any(|(tested, running)| tested == var && may_run(running));
+    });
+    can_be
+}
+
 fn length(&self, model: &Model) -> u64 {
     model.vars[self.var].max.abs_diff(model.vars[self.var].min) + 1
 }
@@ -208,24 +218,15 @@ pub fn length(&self, model: &Model, suspect: Suspect) -> u64 {
     self.clock(suspect).map_or(0, |clock| clock.length(model))
 }
 
-/// Those that might be blamed for starting a clock: the actions that can, the stages with luck, and their scripts.
+/// Those that might be blamed for starting a clock: the pieces of a turn that can, and their scripts.
 pub fn starters(&self, model: &Model, suspect: Suspect) -> Vec<Suspect> {
-    let Some(clock) = self.clock(suspect).filter(|clock| !clock.wound.is_empty() && !clock.running.is_empty()) else {
-        return Vec::new();
-    };
+    let Some(clock) = self.clock(suspect).filter(|clock| !clock.wound.is_empty()) else { return Vec::new() };
+    let actions = model.playable().map(|action| (self.of_action(action), &model.actions[action].body[..]));
+    let stages = model.after_turn.chunks(1).enumerate().map(|(stage, code)| (self.of_stage(stage), code));
     let mut starters = IndexSet::new();
-    let mut consider = |piece: Suspect, code: &[Stmt], is_telling: &dyn Fn(&StmtKind) -> bool| {
-        let (mut may_be, mut involved) = (false, vec![piece]);
-        walk(code, &model.routines, &mut |stmt| {
-            may_be |= is_telling(&stmt.kind);
-            involved.extend(self.of_statement(stmt).filter(|own| own.is_an_accomplice()));
-        });
-        starters.extend(involved.into_iter().filter(|_| may_be));
-    };
-    let sets_it_going = |kind: &StmtKind| matches!(kind, StmtKind::Set(var, _) if clock.running.iter().any(|test| test.0 == *var));
-    model.playable().for_each(|action| consider(self.of_action(action), &model.actions[action].body, &sets_it_going));
-    for (stage, code) in model.after_turn.chunks(1).enumerate() {
-        consider(self.of_stage(stage), code, &|kind| matches!(kind, StmtKind::Chance { .. }));
+    for (piece, code) in actions.chain(stages).filter(|(_, code)| clock.can_be_started_by(model, code)) {
+        starters.insert(piece);
+        walk(code, &model.routines, &mut |stmt| starters.extend(self.of_statement(stmt).filter(|own| own.is_an_accomplice())));
     }
     starters.into_iter().collect()
 }

@@ -1,5 +1,5 @@
 use super::deadline;
-use crate::base::budget::Budget;
+use crate::base::budget::{Budget, Stop};
 use crate::base::diagnostic::Severity;
 use crate::model::*;
 use crate::questions::check::blame::{Suspect, Verdict};
@@ -52,8 +52,14 @@ pub fn report<'a>(
         _ if !ledger.is_open(verdict.obligation()) => {}
         Verdict::Waived(_) => ledger.refute(verdict.obligation(), Vec::new()),
         
-        _ => checker.report(ledger, verdict.obligation(), finding(checker, verdict, shown, Some(oracle), task, budget)),
-    }
+        _ => {
+ let finding = finding(checker, verdict, shown, Some(oracle), task, budget);
+ if !was_cut_short(budget) { checker.report(ledger, verdict.obligation(), finding); }
+} } }
+
+/// Whether the scheduler, and not a limit of the user's, may have left a finding without its notes.
+pub fn was_cut_short(budget: &Budget) -> bool {
+    matches!(budget.look(), Err(Stop::Work | Stop::Interrupted)) && !budget.is_interrupted()
 }
 
 /// `task` must have every move. The proof stands without its explanation, so a limit only leaves that out.

@@ -1,13 +1,13 @@
 //! The warnings and notes: one to a file, with its page of the manual.
 
 mod always_refused;
-mod forced_loss;
+pub mod forced_loss;
 mod free_reroll;
 mod idle_point;
 mod idle_script;
 mod idle_thread;
 mod lost_ending;
-mod no_command;
+pub mod no_command;
 pub mod race;
 mod require_in_thread;
 pub mod stale_waiver;

@@ -10,6 +10,8 @@ use hashbrown::HashSet;
 pub struct Absence {
     /// The abstractions that have been worked out in full, by the first obligation that they were for.
     done: HashSet<(Obligation, Time, Widening)>,
+/// Whether the searches have had their turn.
+has_waited: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,18 +44,20 @@ impl<'a> Prover<'a> for Absence {
             // What must never happen is asked all at once.
             let (safety, others): (Vec<Obligation>, Vec<Obligation>) =
                 ledger.open(|open| self.decides(checker, open)).into_iter().partition(|&own| is_safety(checker, own));
-            let groups = [safety].into_iter().chain(others.into_iter().filter(|_| way.0 == Time::Real).map(|own| vec![own]));
+            let groups = [safety].into_iter().chain(others.into_iter().filter(|&own| way.0 == Time::Real && (self.has_waited || !is_a_search(checker, own))).map(|own| vec![own]));
             for group in groups.filter(|group| !group.is_empty()) {
                 if !self.done.contains(&(group[0], way.0, way.1)) {
                     match prove(checker, &group, way, ledger, &budget.share(steps)) {
                         Ok(()) => _ = self.done.insert((group[0], way.0, way.1)),
                         Err(stop) => result = budget.look().and(Err(stop)),
-                    }
-                }
-            }
-        }
-        result
-    }
+                    } } } } if std::mem::replace(&mut self.has_waited, true) { result } else { result.and(Err(Stop::Work)) } }
+
+
+}
+
+/// Whether one play would prove it.
+fn is_a_search(checker: &Checker, obligation: Obligation) -> bool {
+    matches!(obligation, Obligation::Claim(claim) if matches!(checker.model.assertions[claim].claim, Claim::Reachable(_)))
 }
 
 fn is_safety(checker: &Checker, obligation: Obligation) -> bool {

@@ -1,11 +1,11 @@
 //! The errors, as questions about the state space.
 
 use super::prelude::*;
-use crate::base::threshold::Threshold;
+
 use crate::engines::symbolic::{EMPTY, Event, Reductions};
 use crate::model::play::Response;
 use crate::questions::check::blame::by_sets::{self, Verdicts};
-use crate::questions::check::blame::{Suspect, Verdict, by_search};
+use crate::questions::check::blame::{Suspect, Verdict};
 use crate::questions::check::errors::{assertion, dead_end, fault, unwinnable};
 use crate::questions::check::finding::NO_REPLAY;
 use crate::questions::check::oracle::Oracle;
@@ -67,7 +67,10 @@ impl<'a> Prover<'a> for Exact<'a> {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
-        errors(checker, self.space(checker, budget.share(steps))?, ledger)
+        let space = self.space(checker, budget.share(steps))?;
+// Once there is a state space, a flaw in it is worth showing in full.
+space.explorer.budget = budget.beside(space.explorer.system.bytes());
+errors(checker, space, ledger, steps)
     }
 }
 
@@ -85,11 +88,12 @@ impl<'a> Prover<'a> for OverApproximation {
     ) -> Result<(), Stop> {
         let (budget, reductions) = (budget.share(steps), Reductions { over_approximate: true, ..checker.reductions() });
         let task = checker.sliced(&checker.task_for_errors(), &budget)?;
-        errors(checker, &mut StateSpace::in_full(task, reductions, budget)?, ledger)
+        errors(checker, &mut StateSpace::in_full(task, reductions, budget)?, ledger, steps)
     }
 }
 
-fn errors<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger) -> Result<(), Stop> {
+/// The blame that explores the story again gets about `steps`.
+fn errors<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger, steps: u64) -> Result<(), Stop> {
     if space.won != EMPTY {
         ledger.prove(Obligation::Winnable);
     } else if ledger.is_open(Obligation::Winnable) {
@@ -117,7 +121,8 @@ fn errors<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Le
             }
         }
     }
-    dead_ends(checker, space, ledger)
+        dead_ends(checker, space, ledger, steps)
+
 }
 
 /// Reports what the state space has shown to be wrong, given the search for its replay.
@@ -168,10 +173,9 @@ fn statements<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mu
     Ok(())
 }
 
-const TIMES_THE_STATE_SPACE: u64 = 2;
-const FOR_EASY_BLAME: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 8 };
 
-pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger) -> Result<(), Stop> {
+
+pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger, steps: u64) -> Result<(), Stop> {
     if space.won == EMPTY || ledger.open(Obligation::is_about_dead_ends).is_empty() {
         return Ok(());
     }
@@ -195,26 +199,12 @@ pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: 
     let sure = Vec::from_iter(direct.keys().map(|verdict| verdict.obligation()));
     report(checker, space, &real, direct, ledger)?;
 
-    // The rest can be far harder, so if it is not soon done, one turn of each action is judged in the meantime.
     let whole = space.explorer.spare();
-    let soon = whole.share(TIMES_THE_STATE_SPACE * whole.spent() + FOR_EASY_BLAME.get());
-    let (mut blamed, mut meanwhile) = (by_sets::on_everything(checker, space, &others, soon), None);
-    if blamed.is_err() && !space.explorer.over_approximates() {
-        let _ = one_by_one(checker, space, unsure, meanwhile.insert(ledger.clone()));
-    }
-    if matches!(blamed, Err(Stop::Work)) {
-        blamed = by_sets::on_everything(checker, space, &others, whole.clone());
-    }
-    let result = blamed.and_then(|(mut space, verdicts)| {
-        space.explorer.budget = whole.beside(space.explorer.system.bytes());
-        let is_found = |own| sure.contains(&own) || verdicts.keys().any(|verdict| verdict.obligation() == own);
-        ledger.prove_the_rest(|own| own.is_about_dead_ends() && !is_found(own));
-        report(checker, &mut space, &real, verdicts, ledger)
-    });
-    if let Some(meanwhile) = meanwhile {
-        ledger.absorb(meanwhile);
-    }
-    result
+    let (mut space, verdicts) = by_sets::on_everything(checker, space, &others, whole.share(steps))?;
+    space.explorer.budget = whole.beside(space.explorer.system.bytes());
+    let is_found = |own| sure.contains(&own) || verdicts.keys().any(|verdict| verdict.obligation() == own);
+    ledger.prove_the_rest(|own| own.is_about_dead_ends() && !is_found(own));
+    report(checker, &mut space, &real, verdicts, ledger)
 }
 
 fn report<'a>(
@@ -247,25 +237,9 @@ verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
         if shown.is_err() { budget.look()?; }
         let explained = |shown: Shown<'a>| dead_end::finding(checker, verdict, &shown, oracle.as_mut(), real, &budget);
         let shown = shown.map(|shown| shown.map(explained));
+if dead_end::was_cut_short(&budget) { return budget.look(); }
         settle(checker, space, ledger, obligation, shown, || dead_end::bare(checker, verdict, None));
     }
     space.explorer.budget.look()
 }
 
-fn one_by_one<'a>(
-    checker: &Checker<'a>,
-    space: &mut StateSpace<'a>,
-    fatal: Verdicts,
-    ledger: &mut Ledger,
-) -> Result<(), Stop> {
-    const STEPS_FOR_A_SEARCH: u64 = 1 << 22;
-    let budget = space.explorer.spare();
-    let mut oracle = Oracle::new(checker, &budget)?;
-    for turns in fatal.into_values() {
-        let Some(shown) = turns.show(checker, space)? else { continue };
-        if let Some(verdict) = by_search::verdict(checker, &mut oracle, &shown, STEPS_FOR_A_SEARCH, &budget)? {
-            dead_end::report(checker, ledger, verdict, &shown, &mut oracle, &space.task, &budget);
-        }
-    }
-    Ok(())
-}

@@ -10,6 +10,7 @@ use crate::questions::check::obligation::of_statement;
 use crate::questions::check::witness::{Found, Shown, TRIMMING};
 use crate::questions::instrument::{Wanted, reach};
 use crate::questions::solve::{Shortcuts, Verdict};
+use hashbrown::HashSet;
 
 /// For faults and assertions.
 pub struct Goals;
@@ -137,8 +138,15 @@ impl<'a> Prover<'a> for Sights {
         const PART: u64 = 8;
         let (whole, mut result) = (budget.share(steps), Ok(()));
         let mut open = ledger.open(|own| self.decides(checker, own));
-        // A turn that is kept shows most, so those come first.
-        open.sort_by_key(|own| !matches!(own, Obligation::Never(Sight::Kept(_) | Sight::Probe(_))));
+        // A turn that is kept shows most, so those come first, and first of all the declarations that no turn has been of.
+        let declaration = |action| checker.suspects.of_action(action);
+let is_seen = |&action: &ActionId| ledger.is_refuted(Obligation::Never(Sight::Accepted(action)));
+let seen: HashSet<_> = checker.model.playable().filter(is_seen).map(declaration).collect();
+open.sort_by_key(|own| match *own {
+    Obligation::Never(Sight::Accepted(action)) if !seen.contains(&declaration(action)) => 0,
+    Obligation::Never(Sight::Kept(_) | Sight::Probe(_)) => 1,
+    _ => 2,
+});
         let mut has_changed = true;
         for obligation in open {
             let Obligation::Never(sight) = obligation else { continue };
@@ -153,7 +161,7 @@ impl<'a> Prover<'a> for Sights {
                 Ok(None) => ledger.prove(obligation),
                 Err(stop) => result = Err(stop),
             }
-            has_changed = !ledger.is_open(obligation);
+has_changed = !ledger.is_open(obligation);
         }
         result
     }

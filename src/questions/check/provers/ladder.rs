@@ -7,8 +7,8 @@
 //! Each rung is an abstraction, so it can clear a suspect and never convict one.
 
 use super::prelude::*;
-use crate::engines::symbolic::{EMPTY, Event, Set, control::SHORT_COUNT};
-use crate::questions::check::abstraction::{Holding, Rung, Widening, holdable_in, lean_task};
+use crate::engines::symbolic::{EMPTY, Event, Set};
+use crate::questions::check::abstraction::{Holding, Rung, Tip, Widening, holdable_in, is_long, lean_task};
 use crate::questions::check::blame::Suspect;
 use hashbrown::HashSet;
 
@@ -69,8 +69,7 @@ impl<'a> Prover<'a> for Ladder<'a> {
         }
         let Some(climb) = &mut self.climb else { return Ok(()) };
         while let Some(&step) = climb.todo.last().filter(|_| !ledger.open(Obligation::is_an_error).is_empty()) {
-            let length = climb.holdable.get(step.freely).map_or(0, |&own| checker.suspects.length(checker.model, own));
-            let is_likely = length <= SHORT_COUNT.get();
+            let is_likely = !climb.holdable.get(step.freely).is_some_and(|&own| is_long(checker, own));
             // The other provers have their turn before a rung that may well be hopeless.
 if !is_likely && !std::mem::replace(&mut self.has_waited, true) { return Err(Stop::Work); }
 let share = budget.share(steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 }));
@@ -112,12 +111,12 @@ impl<'a> Climb<'a> {
                 let gained = rung.gains(rank, &mut saved, future)?;
                 late = rung.after(gained)?;
             }
-            doubts.extend(self.doubts_of(checker, &mut rung, self.holdable[rank - 1], late)?);
+            doubts.extend(self.doubts_of(checker, &mut rung, self.holdable[rank - 1], late, &mut ledger.tips)?);
         }
         if is_the_top && ranks < last && future != EMPTY {
             doubts.extend(checker.suspects.all(checker.model).map(Obligation::Harmless));
         } else if is_the_top {
-            doubts.extend(rung.past_saving(saved)?.into_iter().map(Obligation::Harmless));
+            doubts.extend(rung.past_saving(saved, &mut ledger.tips)?.into_iter().map(Obligation::Harmless));
         }
         if is_the_top && freely > 0 {
             let everywhere = rung.space.reachable;
@@ -131,17 +130,19 @@ impl<'a> Climb<'a> {
     }
 
     /// `late` is all that can follow where a suspect may have lost the story by going on.
-    fn doubts_of(&self, checker: &Checker<'a>, rung: &mut Rung<'a>, suspect: Suspect, late: Set) -> Result<Doubts, Stop> {
+    fn doubts_of(&self, checker: &Checker<'a>, rung: &mut Rung<'a>, suspect: Suspect, late: Set, tips: &mut Vec<Tip>) -> Result<Doubts, Stop> {
         let mut doubts = Doubts::new();
         if late == EMPTY {
             return Ok(doubts);
-        } else if checker.suspects.clock(suspect).is_none() {
+}
+tips.extend(rung.tip_into(vec![suspect], late)?);
+if checker.suspects.clock(suspect).is_none() {
             return Ok(Doubts::from([Obligation::Harmless(suspect)]));
         } else if !self.never_lingers && !rung.ends_in_time(checker, &self.task, late)? {
             doubts.insert(Obligation::Harmless(suspect));
         }
         doubts.insert(Obligation::InTime(suspect));
-        doubts.extend(rung.starters(checker, suspect).into_iter().map(Obligation::Harmless));
+        doubts.extend(rung.starters(checker, suspect, late, tips)?.into_iter().map(Obligation::Harmless));
         Ok(doubts)
     }
 

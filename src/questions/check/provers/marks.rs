@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::engines::symbolic::{Event, Reductions, Rules};
 use crate::questions::check::coverage::assigning_marks;
+use crate::questions::check::lints;
 use hashbrown::HashSet;
 
 pub struct Marks;
@@ -19,7 +20,7 @@ impl<'a> Prover<'a> for Marks {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
-        if ledger.has_read_the_marks {
+        if ledger.has_read_the_marks || ledger.has_toured && lints::absences(checker, ledger, None).open.is_empty() {
             return Ok(());
         }
         let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || is_open(stmt, ledger);

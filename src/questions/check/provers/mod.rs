@@ -1,6 +1,7 @@
 //! The engines and abstractions that settle obligations, each behind [`Prover`](super::scheduler::Prover).
 
 mod absence;
+mod careful;
 mod claims;
 mod dataflow;
 mod exact;
@@ -11,19 +12,22 @@ mod marks;
 mod races;
 mod tour;
 
+mod unseen;
 mod warnings;
 
 pub use absence::Absence;
+pub use careful::Careful;
 pub use claims::Claims;
 pub use dataflow::Dataflow;
 pub use exact::{Exact, OverApproximation};
 pub use goals::{Goals, Sights};
-pub use hunter::Hunter;
+pub use hunter::{Hunter, Tracker};
 pub use ladder::Ladder;
 pub use marks::Marks;
 pub use races::Races;
 pub use tour::Tour;
 
+pub use unseen::Unseen;
 pub use warnings::{StateSpaceLints, Text};
 
 /// What every prover imports.

@@ -9,6 +9,7 @@ use crate::engines::dataflow::Reach;
 use crate::engines::symbolic::{EMPTY, Event, Reductions, Rules, Set};
 use crate::model::interpreter::{Access, Luck, WhatIf, every_luck};
 use crate::model::play::{Game, Response, room_inside_itself};
+use crate::questions::check::abstraction::{Abstraction, Holding, Widening, holdable_in, lean_task};
 use crate::questions::check::lints::{self, race};
 use crate::questions::check::witness::{Found, Shown};
 use fixedbitset::FixedBitSet;
@@ -19,7 +20,10 @@ use std::collections::{BTreeSet, VecDeque};
 
 type Pair = [ScriptId; 2];
 
-pub struct Races;
+pub struct Races {
+/// Whether to ask only which scripts ever wait together, of an abstraction.
+pub only_roughly: bool,
+}
 
 impl<'a> Prover<'a> for Races {
     fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
@@ -43,7 +47,16 @@ impl<'a> Prover<'a> for Races {
         if pairs.is_empty() {
             return Ok(());
         }
-        let (mut space, met) = meetings(checker, &pairs, budget.clone())?;
+        if self.only_roughly {
+    let task = with_meetings(checker, lean_task(checker, Watch::Nothing, ledger, &budget)?, &pairs);
+    let (holdable, clocks) = holdable_in(checker, &task, &budget)?;
+    let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
+    let events = Abstraction::of(checker, &task, holding, Widening::Wide, budget)?.events()?;
+    let may_meet = |number| events.iter().any(|event| matches!(event, Event::Reached(own, _) if *own == number));
+    pairs.iter().enumerate().filter(|(number, _)| !may_meet(*number)).for_each(|(_, &pair)| ledger.prove(Obligation::Commute(pair)));
+    return Ok(());
+}
+let (mut space, met) = meetings(checker, &pairs, budget.clone())?;
         ledger.prove_the_rest(|own| as_pair(own).is_some_and(|pair| !met.contains_key(&pair)));
         if met.is_empty() {
             return Ok(());
@@ -75,11 +88,14 @@ fn rivals(model: &Model, budget: &Budget) -> Result<Vec<Pair>, Stop> {
     }
     let task = Task::win(model);
     let own = Vec::from_iter(model.scripts.iter().map(|script| &task.routines[script.routine]).map(|body| {
-        let mut has_effect = false;
-        walk(&body[1..], &task.routines, &mut |stmt| {
-            has_effect |= matches!(stmt.kind, StmtKind::Set(..) | StmtKind::Guard(..))
-        });
-        if has_effect { [task.reads(body), task.writes(body)] } else { Default::default() }
+        let (mut has_effect, mut can_undo) = (false, false);
+walk(&body[1..], &task.routines, &mut |stmt| {
+has_effect |= matches!(stmt.kind, StmtKind::Set(..) | StmtKind::Guard(..));
+can_undo |= matches!(stmt.kind, StmtKind::Guard(..));
+});
+// Once the story has ended only how it did counts, so the ending matters just to a script that can change that.
+let reads = task.reads(body).into_iter().filter(|&var| can_undo || var != model.ending);
+if has_effect { [reads.collect(), task.writes(body)] } else { Default::default() }
     }));
     let mut footprints = HashMap::new();
     for first in (0..model.scripts.len()).filter(is_a_when) {
@@ -117,20 +133,24 @@ fn rivals(model: &Model, budget: &Budget) -> Result<Vec<Pair>, Stop> {
     Ok(pairs.into_iter().collect())
 }
 
+/// The task must have no marks of its own, so that a mark can stand for a pair.
+fn with_meetings<'a>(checker: &Checker, mut task: Task<'a>, pairs: &[Pair]) -> Task<'a> {
+let model = checker.model;
+for (number, [first, second]) in pairs.iter().enumerate() {
+    let meet = Cond::all([is_waiting(model.scripts[*second].waiting), model.playing()]);
+    let mark = Stmt { id: StmtId::MAX - number as StmtId, ..Stmt::ghost(StmtKind::Mark(number)) };
+    task.routines[model.scripts[*first].routine].insert(0, mark.with(StmtKind::If(vec![(meet, vec![mark.clone()])], Vec::new())));
+}
+task
+}
+
 /// Those of the pairs that can meet, each with the rules that show it.
 fn meetings<'a>(
     checker: &Checker<'a>,
     pairs: &[Pair],
     budget: Budget<'a>,
 ) -> Result<(StateSpace<'a>, IndexMap<Pair, Vec<usize>>), Stop> {
-    // The task has no marks of its own, so a mark can stand for a pair.
-    let (model, mut task) = (checker.model, Task::win(checker.model));
-    for (number, [first, second]) in pairs.iter().enumerate() {
-        let meet = Cond::all([is_waiting(model.scripts[*second].waiting), model.playing()]);
-        let mark = Stmt { id: StmtId::MAX - number as StmtId, ..Stmt::ghost(StmtKind::Mark(number)) };
-        task.routines[model.scripts[*first].routine]
-            .insert(0, mark.with(StmtKind::If(vec![(meet, vec![mark.clone()])], Vec::new())));
-    }
+let task = with_meetings(checker, Task::win(checker.model), pairs);
     // The background is kept as it is, since a pair may meet in it after any action.
     let reductions = Reductions { shorthands: false, background: false, ..checker.reductions() };
     let mut space = StateSpace::of(checker.sliced(&task, &budget)?, reductions, budget)?;

@@ -58,7 +58,10 @@ impl<'a> Prover<'a> for StateSpaceLints<'_, 'a> {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
-        let (space, mut result) = (self.0.space(checker, budget.share(steps))?, Ok(()));
+        let is_a_sight = |own| matches!(own, Obligation::Never(_));
+let has_only_sights = ledger.open(|own| self.decides(checker, own) && !is_a_sight(own)).is_empty();
+if self.0.space.is_none() && has_only_sights && lints::absences(checker, ledger, None).open.is_empty() { return Ok(()); }
+let (space, mut result) = (self.0.space(checker, budget.share(steps))?, Ok(()));
         for obligation in ledger.open(|_| true) {
             if let Obligation::Never(sight @ Sight::Probe(probe)) = obligation {
                 match space.explorer.satisfying(space.reachable, Some(probe))? {
@@ -70,7 +73,7 @@ impl<'a> Prover<'a> for StateSpaceLints<'_, 'a> {
         if !ledger.open(|own| matches!(own, Obligation::Never(Sight::Accepted(_) | Sight::Faults(_)))).is_empty() {
             marks::read_off(checker, space, ledger)?;
         }
-        exact::dead_ends(checker, space, ledger)?;
+        exact::dead_ends(checker, space, ledger, steps)?;
         for obligation in ledger.open(|_| true) {
             if let Some(Find::InStateSpace { find, .. }) = find_of(obligation) {
                 match find(checker, space) {

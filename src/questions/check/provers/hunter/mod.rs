@@ -12,6 +12,7 @@ mod verify;
 use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
 use crate::base::threshold::Threshold;
 use crate::model::*;
+use crate::questions::check::abstraction::Tip;
 use crate::questions::check::blame::Suspect;
 use crate::questions::check::errors::unwinnable;
 use crate::questions::check::oracle::{Oracle, first_win};
@@ -103,6 +104,39 @@ impl<'a> Prover<'a> for Hunter<'a> {
             }
         }
         Err(Stop::Work)
+    }
+}
+
+/// Goes only where the abstractions say that a dead end may be.
+#[derive(Default)]
+pub struct Tracker<'a> {
+    hunt: Option<Hunt<'a>>,
+}
+
+impl<'a> Prover<'a> for Tracker<'a> {
+    fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
+        matches!(obligation, Obligation::Harmless(_) | Obligation::InTime(_))
+    }
+
+    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
+        let is_wanted = |tip: &Tip, ledger: &Ledger| {
+            tip.suspects.iter().any(|&own| ledger.is_open(Obligation::Harmless(own)) || ledger.is_open(Obligation::InTime(own)))
+        };
+        for tip in ledger.tips.clone() {
+            if !is_wanted(&tip, ledger) {
+                continue;
+            } else if self.hunt.is_none() {
+                self.hunt = Hunt::begin(checker, ledger, steps, budget)?;
+            }
+            let Some(hunt) = &mut self.hunt else { return Ok(()) };
+            // Each search may have about an eighth of the work.
+            hunt.pass = (steps / FIRST_STEPS_FOR_A_SEARCH / 8).max(2).ilog2();
+            hunt.in_vain.clear();
+            hunt.ground.check_memory(budget)?;
+            Outing { hunt, checker, ledger, budget }.follow(&tip)?;
+        }
+        let may_find_more = self.hunt.as_ref().is_none_or(|hunt| hunt.pass < PASSES.get());
+        if may_find_more && ledger.tips.iter().any(|tip| is_wanted(tip, ledger)) { Err(Stop::Work) } else { Ok(()) }
     }
 }
 

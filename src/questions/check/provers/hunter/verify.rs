@@ -7,6 +7,7 @@ use crate::engines::dataflow::{self, Evaluator, Needs};
 use crate::engines::search::{FfHeuristic, StateId};
 use crate::model::play::Game;
 use crate::model::*;
+use crate::questions::check::abstraction::Tip;
 use crate::questions::check::blame::{Suspect, Verdict, by_search};
 use crate::questions::check::errors::dead_end;
 use crate::questions::check::obligation::Obligation;
@@ -169,8 +170,8 @@ impl Outing<'_, '_> {
 
     /// A short way on from a trail to where an action can change something, and `also` holds.
     pub fn approach(&mut self, action: ActionId, also: Cond, from: &[Visit]) -> Found<Trail> {
-        let (model, ground) = (self.checker.model, &self.hunt.ground);
-        let Some(own) = ground.own_move(action) else { return Ok(None) };
+        let ground = &self.hunt.ground;
+let Some(own) = ground.own_move(action) else { return Ok(None) };
         let needs = Needs::of(&ground.task, own);
         let Some(needs) = needs.to_change_anything.or(needs.to_be_accepted) else { return Ok(None) };
         let needs = Evaluator::new(&ground.task.domains)
@@ -181,11 +182,40 @@ impl Outing<'_, '_> {
             .body
             .iter()
             .map_while(|stmt| if let StmtKind::Guard(cond, _) = &stmt.kind { Some(cond.clone()) } else { None });
-        let goal = Cond::all(needs.chain(guards).chain([also, model.playing()]));
+        let goal = Cond::all(needs.chain(guards).chain([also]));
         /// There are few ways to start or wind a clock, and each is worth a longer search.
         const FOR_A_CLOCK: u64 = 4;
         let steps = self.hunt.steps_for_a_search() * if ground.touches_a_clock(action) { FOR_A_CLOCK } else { 1 };
-        let (game, share) = (Game::at(model, ground.unpacked(end(from))), self.budget.share(steps));
+        self.way_to(goal, from, steps)
+}
+
+/// Goes where a tip says, and looks for the dead end there.
+pub fn follow(&mut self, tip: &Tip) -> Result<(), Stop> {
+    let (beginning, steps) = (self.hunt.wins[0][..1].to_vec(), self.hunt.steps_for_a_search());
+    // What the hunt's own story has left out is as good as any value.
+    let is_followed = |part: &&Cond| self.hunt.ground.task.reads_of(part).iter().all(|&var| self.hunt.ground.task.domains[var].only().is_none());
+    let place = Cond::all(tip.place.conjuncts().iter().filter(|part| is_followed(part) || matches!(part, Cond::Any(_))).cloned());
+    let Some(action) = tip.action else {
+        return self.way_to(place, &beginning, steps)?.map_or(Ok(()), |trail| self.look_at(&trail));
+    };
+    let Some(trail) = self.approach(action, place, &beginning)? else { return Ok(()) };
+    for visit in self.hunt.ground.rolled_turns(end(&trail), Some(action), self.budget)?.into_iter().take(MOST_TRIES as usize) {
+        self.look_at(&[&trail[..], &[visit]].concat())?;
+    }
+    Ok(())
+}
+
+fn look_at(&mut self, trail: &[Visit]) -> Result<(), Stop> {
+    if self.hunt.ground.is_playing(end(trail)) && matches!(self.standing(end(trail))?, Standing::Dead) {
+        self.look_into(trail)?;
+    }
+    Ok(())
+}
+
+fn way_to(&mut self, goal: Cond, from: &[Visit], steps: u64) -> Found<Trail> {
+let (model, ground) = (self.checker.model, &self.hunt.ground);
+let goal = Cond::all([goal, model.playing()]);
+let (game, share) = (Game::at(model, ground.unpacked(end(from))), self.budget.share(steps));
         let task = Task { goal, ..ground.task.clone().from_state(game.state().clone()) };
         // Luck may be what leads there, so a later pass allows it all.
         let task = calmed(&task).filter(|_| self.hunt.pass == 1).unwrap_or(task);
