@@ -10,15 +10,17 @@ use super::memo::{Memo, Shards};
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 pub type Set = u32;
 pub const EMPTY: Set = 0;
 /// Below the last level.
 pub const END: Set = 1;
+/// As a set to stay within: no limit. It is its own child for every value.
+pub const ANYWHERE: Set = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub min: Value,
     pub max: Value,
@@ -27,6 +29,13 @@ pub struct Edge {
 
 /// In order, with none to `EMPTY`, and no two that could be one.
 pub type Edges = SmallVec<[Edge; 8]>;
+
+/// As one word, since hashing nodes is much of the work.
+impl Hash for Edge {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(u64::from(self.child) ^ (self.min as u64).rotate_left(32) ^ (self.max as u64).rotate_left(48));
+    }
+}
 
 impl Edge {
     pub fn covers(&self, value: Value) -> bool {
@@ -50,7 +59,10 @@ pub fn append(edges: &mut Edges, edge: Edge) {
 
 /// Which of some edges have a value from `min` to `max`.
 pub fn overlapping(edges: &[Edge], min: Value, max: Value) -> Range<usize> {
-    let first = edges.partition_point(|edge| edge.max < min);
+    /// Most nodes have fewer edges, and a scan of those is quicker than halving.
+const SHORT: usize = 8;
+let is_before = |edge: &Edge| edge.max < min;
+let first = if edges.len() < SHORT { edges.iter().take_while(|edge| is_before(edge)).count() } else { edges.partition_point(is_before) };
     first..first + edges[first..].iter().take_while(|edge| edge.min <= max).count()
 }
 
@@ -83,9 +95,9 @@ pub struct Mdd {
 impl Mdd {
     pub fn new() -> Mdd {
         Mdd {
-            footprints: vec![0, Footprint::MAX],
-            edges: Vec::new(),
-            starts: vec![0; 3],
+            footprints: vec![0, Footprint::MAX, Footprint::MAX],
+edges: vec![Edge { min: Value::MIN, max: Value::MAX, child: ANYWHERE }],
+starts: vec![0, 0, 0, 1],
             unique: Shards::default(),
             applied: Memo::default(),
         }
@@ -193,7 +205,7 @@ impl Mdd {
         starts.shrink_to_fit();
         footprints.shrink_to_fit();
         let stored = |node: &Set| &edges[starts[*node as usize] as usize..starts[*node as usize + 1] as usize];
-        for node in END + 1..first {
+        for node in ANYWHERE + 1..first {
             unique.add(unique.hasher().hash_one(stored(&node)), node, |hasher, node| hasher.hash_one(stored(node)));
         }
         let mut moved = HashMap::new();

@@ -40,7 +40,7 @@ impl<T> Shards<T> {
         self.tables[shard(hash)].find(hash, is_it)
     }
 
-    /// The item must not be there already.
+    /// It does not look whether the item is there already.
     #[inline]
     pub fn add(&mut self, hash: u64, item: T, rehash: impl Fn(&DefaultHashBuilder, &T) -> u64) {
         let table = &mut self.tables[shard(hash)];
@@ -59,12 +59,9 @@ impl<K: Hash + Eq, V: Copy> Memo<K, V> {
         self.find(self.hasher.hash_one(key), |(own, _)| own == key).map(|(_, value)| *value)
     }
 
-    /// A key that is there already keeps its value.
-    #[inline]
-    pub fn insert(&mut self, key: K, value: V) {
-        let hash = self.hasher.hash_one(&key);
-        if self.find(hash, |(own, _)| *own == key).is_none() {
-            self.add(hash, (key, value), |hasher, (key, _)| hasher.hash_one(key));
-        }
-    }
+    /// A key that is there already must have this value.
+#[inline]
+pub fn insert(&mut self, key: K, value: V) {
+self.add(self.hasher.hash_one(&key), (key, value), |hasher, (key, _)| hasher.hash_one(key));
+}
 }

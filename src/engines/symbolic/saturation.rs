@@ -4,16 +4,13 @@
 //! from higher up is applied to it. That keeps the sets on the way close in size to the result. What a rule brings is
 //! joined to what was there before it is closed, since by itself it would mostly be closed into what is known already.
 
-use super::mdd::{EMPTY, END, Edge, Edges, Mdd, Set, SetOp, append, overlapping};
+use super::mdd::{ANYWHERE, EMPTY, END, Edge, Edges, Mdd, Set, SetOp, append, overlapping};
 use super::memo::Memo;
 use super::relation::{IDENTITY, LinkId, Links, RelationId, Relations};
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::Value;
-use smallvec::SmallVec;
-use std::collections::VecDeque;
 
-/// As the set to stay within: no limit.
-pub const ANYWHERE: Set = Set::MAX;
+use std::collections::VecDeque;
 
 pub struct Plan<'a> {
     pub links: &'a Links,
@@ -72,14 +69,6 @@ let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
 }
 
 impl Image<'_> {
-    /// The parts of a run that may be entered, each with the set to stay within below it.
-    fn parts(&self, within: Set, min: Value, max: Value) -> SmallVec<[Edge; 4]> {
-        match within {
-            ANYWHERE => SmallVec::from_elem(Edge { min, max, child: ANYWHERE }, 1),
-            _ => self.mdd.edges_between(within, min, max).collect(),
-        }
-    }
-
     /// The closure of `set`, or its image, under the rules whose top is at `level` or lower.
     fn all_rules(&mut self, level: usize, set: Set, within: Set) -> Result<Set, Stop> {
         if set == EMPTY || within == EMPTY || set == END || self.to_fixed_point && set == within {
@@ -90,7 +79,8 @@ impl Image<'_> {
         let mut draft = Draft::default();
         for at in self.mdd.range(set) {
             let edge = self.mdd.edge(at);
-            for part in self.parts(within, edge.min, edge.max) {
+            for at in self.mdd.range_between(within, edge.min, edge.max) {
+let part = self.mdd.edge(at).clipped(edge.min, edge.max);
                 append(&mut draft.edges, Edge { child: self.all_rules(level + 1, edge.child, part.child)?, ..part });
             }
         }
@@ -104,8 +94,7 @@ impl Image<'_> {
             None => {}
         }
         let node = self.finish(&draft, (set, IDENTITY, within))?;
-        if self.to_fixed_point {
-            self.done.insert((node, IDENTITY, within), node);
+        if self.to_fixed_point && node != set && self.done.get(&(node, IDENTITY, within)).is_none() { self.done.insert((node, IDENTITY, within), node);
         }
         Ok(node)
     }
@@ -128,7 +117,8 @@ impl Image<'_> {
                 self.fire(level, relation, edge, within, &mut draft)?;
                 continue;
             }
-            for part in self.parts(within, edge.min, edge.max) {
+            for at in self.mdd.range_between(within, edge.min, edge.max) {
+let part = self.mdd.edge(at).clipped(edge.min, edge.max);
                 append(&mut draft.edges, Edge { child: self.under(level + 1, edge.child, relation, part.child)?, ..part });
             }
         }
@@ -166,7 +156,8 @@ impl Image<'_> {
             if !self.mdd.can_end_in(edge.child, rest.end) {
                 continue;
             }
-            for part in self.parts(within, step.min, step.max) {
+            for at in self.mdd.range_between(within, step.min, step.max) {
+let part = self.mdd.edge(at).clipped(step.min, step.max);
                 let there = draft.child_throughout(part.min, part.max);
                 if there == edge.child && rest.only_tests {
                     continue;
@@ -199,8 +190,8 @@ impl Image<'_> {
             let sources = link.sources(direction);
             let Some(&(min, max)) = sources.runs().iter().find(|run| run.0 <= first && last <= run.1) else { continue };
             let ahead = match stride > 0 {
-                true => self.parts(within, last + 1, max + stride).first().copied().filter(|part| part.min == last + 1),
-                false => self.parts(within, min + stride, first - 1).last().copied().filter(|part| part.max == first - 1),
+                true => self.mdd.edges_between(within, last + 1, max + stride).next().filter(|part| part.min == last + 1),
+                false => self.mdd.edges_between(within, min + stride, first - 1).last().filter(|part| part.max == first - 1),
             };
             if let Some(ahead) = ahead.filter(|ahead| ahead.max - ahead.min > 2 * stride.abs())
                 && draft.child_throughout(ahead.min, ahead.max) != edge.child

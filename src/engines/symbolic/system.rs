@@ -88,6 +88,18 @@ pub struct Label {
     pub events: Vec<Event>,
     /// Whether it only shows that its events can happen. Such a rule changes nothing and is not part of play.
     pub is_probe: bool,
+/// What a carry limit that has been lifted means for it.
+pub effort: Option<Effort>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// It only puts something down.
+    Lightens,
+    /// All that the state carries must really be in hand.
+    NeedsAll,
+    /// The limit may forbid it.
+    Unsure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

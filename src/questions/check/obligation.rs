@@ -74,6 +74,7 @@ board: Option<(Arc<Board>, bool)>,
     pub positions: Option<Values>,
     pub tips: Vec<Tip>,
 pub has_toured: bool,
+pub has_toured_a_win: bool,
     pub has_read_the_marks: bool,
 }
 
@@ -209,7 +210,9 @@ pub fn defer_to(&mut self, other: &Ledger) {
         self.contradiction = self.contradiction.or(other.contradiction);
         self.domains = self.domains.take().or(other.domains);
         self.positions = self.positions.take().or(other.positions);
-        self.has_toured |= other.has_toured;
+        self.win = self.win.take().or(other.win);
+self.has_toured |= other.has_toured;
+self.has_toured_a_win |= other.has_toured_a_win;
         self.has_read_the_marks |= other.has_read_the_marks;
     }
 }

@@ -131,13 +131,14 @@ return Ledger::default();
     ledger.post_to(Some((board.clone(), true)));
 let (steps, mut tracker) = (FOR_AN_ABSTRACTION.get(), Tracker::default());
     let (mut loose, mut tight, mut absence) = (Ladder::new(Widening::Wide), Ladder::new(Widening::Clocks), Absence::default());
-    let mut goals = Goals;
+    
     let likeliest = vec![
         Turn::once(&mut loose, steps, budget),
         Turn::once(&mut absence, steps / GROWTH, budget),
-        Turn::once(&mut goals, GROWTH * steps, budget),
+        
 ];
 run(checker, ledger, likeliest);
+run(checker, ledger, vec![Turn::once(&mut loose, steps / GROWTH, budget)]);
 // Most flaws are found by the first of the hunts, which has been going on meanwhile.
 if let Ok(hunted) = first_hunt.recv() { ledger.absorb(hunted); }
 run(checker, ledger, vec![Turn::once(&mut tracker, steps, budget)]);
@@ -184,9 +185,11 @@ fn take_turns<'a>(
 
     ledger.post_to(Some((board.clone(), true)));
     let (hunting, more) = (FOR_HUNTING.get(), GROWTH * GROWTH * first_try);
-run(checker, &mut ledger, vec![Turn::once(&mut hunter, hunting / GROWTH, urgent)]);
+let mut wishes = Wishes;
+let first_hunt = vec![Turn::once(&mut goals, first_try, urgent), Turn::once(&mut hunter, hunting / GROWTH, urgent), Turn::once(&mut wishes, more, urgent)];
+run(checker, &mut ledger, first_hunt);
 let _ = hunted.send(ledger.clone());
-let first_round = vec![Turn::rounds(&mut goals, first_try, more, urgent), Turn::once(&mut hunter, hunting, urgent)];
+let first_round = vec![Turn::rounds(&mut goals, GROWTH * first_try, more, urgent), Turn::once(&mut hunter, hunting, urgent)];
     run(checker, &mut ledger, first_round);
     ledger.post_to(None);
     let early = ledger.clone();
@@ -201,12 +204,13 @@ let first_round = vec![Turn::rounds(&mut goals, first_try, more, urgent), Turn::
 
 /// What is left has both lanes' memory.
 fn finish<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
-    let beside = &budget.beside(exact.bytes());
+    let (beside, is_hard) = (&budget.beside(exact.bytes()), exact.space.is_none());
     let most = match checker.asked.options.every_warning {
         true => UNLIMITED,
-        false => TIMES_THE_ERRORS * exact.steps() + BESIDES,
+        false if is_hard => BESIDES / GROWTH,
+false => TIMES_THE_ERRORS * exact.steps() + BESIDES,
     };
-    let (first, is_hard) = (most.min(BESIDES), exact.space.is_none());
+    let first = most.min(BESIDES);
     let mut lints = StateSpaceLints(exact);
     let (mut dataflow, mut text, mut tour, mut marks, mut races) = (Dataflow, Text, Tour, Marks, Races { only_roughly: false });
     let (mut claims, mut sights) = (Claims, Sights);

@@ -9,6 +9,7 @@
 //! This keeps which rules can apply and which can follow which. It loses the turns: every class counts as between turns.
 
 mod acts;
+pub mod capacity;
 mod classes;
 mod graph;
 mod predicates;

@@ -3,6 +3,7 @@
 use super::Explorer;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
+use crate::engines::symbolic::control::capacity;
 use crate::engines::symbolic::mdd::{Footprint, Mdd, footprint};
 use crate::engines::symbolic::merge::{Merges, merge};
 use crate::engines::symbolic::relation::{DONE, Direction, Link, LinkId, Links, Relations};
@@ -23,13 +24,15 @@ pub struct Reductions {
     pub over_approximate: bool,
 /// Folds the control and cuts the acts apart. No state of the story can then be found in a set, nor any turn.
 pub fold: bool,
+/// After folding, lifts a carry limit. That allows too much, so only [`Explorer::surely_back`] can say what can follow.
+pub lift_limit: bool,
 }
 
 impl Reductions {
     pub const ALL: Reductions = Reductions { background: true, merge: true, shorthands: true, ..Reductions::NONE };
     /// Keeps every state and every turn.
     pub const NONE: Reductions =
-        Reductions { background: false, merge: false, shorthands: false, over_approximate: false, fold: false };
+        Reductions { background: false, merge: false, shorthands: false, over_approximate: false, fold: false, lift_limit: false };
 }
 
 /// Changes a system before it is merged and laid out.
@@ -54,7 +57,7 @@ impl<'b> Explorer<'b> {
                 rules_of(decoupled.as_ref().unwrap_or(task), reductions.shorthands, queue_length, &budget)?;
             prepare(&mut system)?;
 if reductions.fold { control::fold(&mut system, task.signature, &budget)?; }
-            let mut explorer = Explorer { stand_ins, ..Explorer::of(system, task.signature.ending, reductions, budget.clone())? };
+            let mut explorer = Explorer { stand_ins, ..Explorer::of(system, task.signature, reductions, budget.clone())? };
             if !explorer.overflows()? {
                 return Ok(explorer);
             }
@@ -71,12 +74,13 @@ if reductions.fold { control::fold(&mut system, task.signature, &budget)?; }
     }
 
     /// Of the reductions, it heeds all but those that need the task.
-    pub fn of(mut system: System, ending: VarId, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
+    pub fn of(mut system: System, signature: &Signature, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
         let unmerged = if reductions.merge && !reductions.fold { system.rules.clone() } else { Vec::new() };
         let merges = if reductions.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
-        let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
-let mut order = order::order(&system, ending, !reductions.over_approximate);
+        let capacity = if reductions.lift_limit { capacity::lift(&mut system, signature, &budget)? } else { None };
+let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
+let mut order = order::order(&system, signature.ending, !reductions.over_approximate);
 if let Some(acts) = acts { order.insert(0, acts.mark(&mut system)); }
         let mut levels = vec![None; system.domains.len()];
         order.iter().enumerate().for_each(|(level, &var)| levels[var] = Some(level));
@@ -99,7 +103,7 @@ if let Some(acts) = acts { order.insert(0, acts.mark(&mut system)); }
             system,
             budget,
             initial,
-            reachable: None, stand_ins: BTreeSet::new(),
+            reachable: None, capacity, stand_ins: BTreeSet::new(),
             unmerged,
             merges,
             mdd,

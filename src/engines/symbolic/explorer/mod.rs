@@ -1,13 +1,15 @@
 //! The operations on sets of states that questions are put together from.
 
 mod build;
+mod sure;
 
 pub use build::Reductions;
 
-use super::mdd::{EMPTY, END, Edge, Mdd, Set, SetOp};
+use super::control::capacity::Capacity;
+use super::mdd::{ANYWHERE, EMPTY, END, Edge, Mdd, Set, SetOp};
 use super::merge::Merges;
 use super::relation::{DONE, Direction, LinkId, Links, Relations};
-use super::saturation::{ANYWHERE, Plan, image};
+use super::saturation::{Plan, image};
 use super::system::*;
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::*;
@@ -48,6 +50,8 @@ pub struct Explorer<'b> {
     pub budget: Budget<'b>,
     pub initial: Set,
     reachable: Option<Set>,
+/// The carry limit that has been lifted.
+capacity: Option<Capacity>,
     /// The actions that do the work of the shorthands that were left out.
     pub stand_ins: BTreeSet<ActionId>,
     /// The rules before any value was merged, if any was.

@@ -199,12 +199,12 @@ impl<'t> Grounder<'t> {
     }
 
     fn step(&mut self, path: SymbolicPath, to: Value) -> Result<(), Stop> {
-        self.add_rule(path.clauses, path.from, to, Label { action: path.action, events: path.events, is_probe: false })
+        self.add_rule(path.clauses, path.from, to, Label { action: path.action, events: path.events, is_probe: false, effort: None })
     }
 
     fn probe(&mut self, path: &SymbolicPath, action: Option<ActionId>, events: Vec<Event>) -> Result<(), Stop> {
         let clauses = path.clauses.iter().map(|clause| Clause { change: Change::Keep, ..clause.clone() }).collect();
-        self.add_rule(clauses, path.from, path.from, Label { action, events, is_probe: true })
+        self.add_rule(clauses, path.from, path.from, Label { action, events, is_probe: true, effort: None })
     }
 
     /// Ends a turn; or, given what its action may have written, goes on to the timers and threads.

@@ -58,7 +58,7 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
         let mut system = whole.clone();
         prune::keep_only(&mut system, &is_kept, &is_watched);
         system.widened = Widening::Wide.vars(checker, &system.domains);
-        let mut explorer = Explorer::of(system, task.signature.ending, Reductions::NONE, budget.clone())?;
+        let mut explorer = Explorer::of(system, task.signature, Reductions::NONE, budget.clone())?;
         let (reachable, faults) = (explorer.reachable()?, explorer.rules_where(is_watched));
         let faulting = explorer.crossing(&faults, reachable, reachable)?;
         doubted.extend(faulting.into_iter().filter_map(|rule| site_of(explorer.label(rule))));

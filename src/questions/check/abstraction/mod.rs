@@ -32,6 +32,17 @@ pub enum Widening {
     Clocks,
 }
 
+/// What is forgotten beyond what makes no difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Coarseness {
+    pub widening: Widening,
+    pub lifts_limit: bool,
+}
+
+impl Coarseness {
+    pub const COARSEST: Coarseness = Coarseness { widening: Widening::Wide, lifts_limit: true };
+}
+
 pub struct Abstraction<'a> {
     pub explorer: Explorer<'a>,
     pub reachable: Set,
@@ -80,9 +91,7 @@ impl<'a> Abstraction<'a> {
         checker: &Checker<'a>,
         task: &Task<'a>,
         holding: Holding,
-        widening: Widening,
-        budget: Budget<'a>,
-    ) -> Result<Abstraction<'a>, Stop> {
+        Coarseness { widening, lifts_limit }: Coarseness, budget: Budget<'a>, ) -> Result<Abstraction<'a>, Stop> {
         let mut notes = Notes::default();
         let mut task = instrument::instrumented(checker, task, holding, &mut notes, &budget)?;
         let widened = widening.vars(checker, &task.domains);
@@ -99,7 +108,7 @@ let at_rest = task.probes.len();
             system.widened = widened.clone();
             Ok(())
         };
-        let reductions = Reductions { merge: checker.asked.options.regions, fold: true, ..Reductions::NONE };
+        let reductions = Reductions { merge: checker.asked.options.regions, fold: true, lift_limit: lifts_limit, ..Reductions::NONE };
         let mut explorer = Explorer::prepared(&task, reductions, &mut prepare, budget)?;
 let reachable = explorer.reachable()?;
         let ignored = (0..task.domains.len()).filter(|&var| task.domains[var].only().is_some()).collect();

@@ -1,6 +1,6 @@
 //! The turns of an abstraction that may leave no win, and who could be blamed for them.
 
-use super::{Abstraction, Holding, Widening};
+use super::{Abstraction, Coarseness, Holding};
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::{EMPTY, Rules, Set};
 use crate::model::*;
@@ -34,17 +34,18 @@ pub struct Tip {
 }
 
 impl<'a> Rung<'a> {
-    pub fn of(
+    /// `None` if a carry limit that it has lifted may decide whether there is a win.
+pub fn of(
         checker: &Checker<'a>,
         task: &Task<'a>,
         holding: Holding,
-        widening: Widening,
+        coarseness: Coarseness,
         budget: &Budget<'a>,
-    ) -> Result<Rung<'a>, Stop> {
-        let (mut space, rank) = (Abstraction::of(checker, task, holding, widening, budget.clone())?, holding.freely);
+    ) -> Result<Option<Rung<'a>>, Stop> {
+        let (mut space, rank) = (Abstraction::of(checker, task, holding, coarseness, budget.clone())?, holding.freely);
         let (reachable, play) = (space.reachable, space.play(rank));
         let won = space.satisfying(reachable, None)?;
-let mut winning = space.explorer.reach_back(Rules::Listed(&play), won, reachable)?;
+let Some(mut winning) = space.explorer.surely_back(&play, won, reachable)? else { return Ok(None) };
         if !space.begins_in(winning) {
             winning = EMPTY;
         }
@@ -56,7 +57,7 @@ let mut winning = space.explorer.reach_back(Rules::Listed(&play), won, reachable
         rung.is_ever_lost = !rung.fatal.is_empty();
         let is_marked = |action| checker.suspects.waiver(checker.model, checker.suspects.of_action(action)).is_some();
         rung.fatal.retain(|&rule| !rung.space.explorer.label(rule).action.is_some_and(is_marked));
-        Ok(rung)
+        Ok(Some(rung))
     }
 
     fn real_rules(&self) -> Vec<usize> {
@@ -77,6 +78,7 @@ let mut winning = space.explorer.reach_back(Rules::Listed(&play), won, reachable
     }
 
     /// Grows `winning` to what can win at a higher rank, and gives the states of `among` that it has gained.
+/// No carry limit may have been lifted.
     pub fn gains(&mut self, rank: usize, winning: &mut Set, among: Set) -> Result<Set, Stop> {
         let (play, explorer) = (self.space.play(rank), &mut self.space.explorer);
         let lost = explorer.without(among, *winning)?;

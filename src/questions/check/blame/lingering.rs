@@ -61,7 +61,7 @@ impl<'b> Region<'b> {
         system.tallies.iter().for_each(|tally| at_rest[tally.var] = domains[tally.var].clone());
         (at_rest[signature.ending], at_rest[system.phase]) = (Values::one(PLAYING), Values::one(IDLE));
         let system = System { begins_anywhere: true, ..system };
-        let mut explorer = Explorer::of(system, signature.ending, Reductions::NONE, budget.clone())?;
+        let mut explorer = Explorer::of(system, signature, Reductions::NONE, budget.clone())?;
         Ok(Region { at_rest: explorer.product(&at_rest)?, anything: explorer.product(&domains)?, explorer })
     }
 

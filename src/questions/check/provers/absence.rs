@@ -1,8 +1,9 @@
 //! Proves assertions on abstractions that keep only what each is about.
 
+use super::Wishes;
 use super::prelude::*;
 use crate::engines::symbolic::{EMPTY, Event, Rules};
-use crate::questions::check::abstraction::{Abstraction, Holding, Widening, holdable_in, lean_task};
+use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, Widening, holdable_in, lean_task};
 use crate::questions::check::obligation::of_statement;
 use hashbrown::HashSet;
 
@@ -44,7 +45,7 @@ impl<'a> Prover<'a> for Absence {
             // What must never happen is asked all at once.
             let (safety, others): (Vec<Obligation>, Vec<Obligation>) =
                 ledger.open(|open| self.decides(checker, open)).into_iter().partition(|&own| is_safety(checker, own));
-            let groups = [safety].into_iter().chain(others.into_iter().filter(|&own| way.0 == Time::Real && (self.has_waited || !is_a_search(checker, own))).map(|own| vec![own]));
+            let groups = [safety].into_iter().chain(others.into_iter().filter(|&own| way.0 == Time::Real && (self.has_waited || !Wishes.decides(checker, own))).map(|own| vec![own]));
             for group in groups.filter(|group| !group.is_empty()) {
                 if !self.done.contains(&(group[0], way.0, way.1)) {
                     match prove(checker, &group, way, ledger, &budget.share(steps)) {
@@ -53,11 +54,6 @@ impl<'a> Prover<'a> for Absence {
                     } } } } if std::mem::replace(&mut self.has_waited, true) { result } else { result.and(Err(Stop::Work)) } }
 
 
-}
-
-/// Whether one play would prove it.
-fn is_a_search(checker: &Checker, obligation: Obligation) -> bool {
-    matches!(obligation, Obligation::Claim(claim) if matches!(checker.model.assertions[claim].claim, Claim::Reachable(_)))
 }
 
 fn is_safety(checker: &Checker, obligation: Obligation) -> bool {
@@ -81,12 +77,12 @@ fn prove<'a>(
     }
     let (holdable, clocks) = holdable_in(checker, &task, budget)?;
     let freely = if time == Time::Held { clocks } else { 0 };
-    let is_a_repeat = time == Time::Real && clocks == 0 && is_safety(checker, group[0]);
-    if is_a_repeat || widening == Widening::Clocks && !Widening::differs(checker, &task) {
+    if widening == Widening::Clocks && !Widening::differs(checker, &task) {
         return Ok(());
     }
-    let holding = Holding { holdable: &holdable, freely, ranks: freely };
-    let mut space = Abstraction::of(checker, &task, holding, widening, budget.clone())?;
+    let way_is_first = time == Time::Held && widening == Widening::Wide;
+let holding = Holding { holdable: &holdable, freely, ranks: freely };
+    let mut space = Abstraction::of(checker, &task, holding, Coarseness { widening, lifts_limit: way_is_first }, budget.clone())?;
     let (events, reachable, play) = (space.events()?, space.reachable, space.play(0));
     ledger.prove_the_rest(|own| matches!(own, Obligation::Holds(site) if group.contains(&own) && !events.contains(&Event::BrokenAssert(site))));
     for claim in claims {

@@ -62,17 +62,19 @@ fn without_luck<'a>(task: &Task<'a>) -> Task<'a> {
 fn has_a_plain_strategy<'a>(checker: &Checker<'a>, mut task: Task<'a>, ledger: &Ledger, budget: &Budget<'a>) -> Result<bool, Stop> {
     let (model, mut used) = (checker.model, HashSet::new());
     let Some(win) = ledger.win.clone().or_else(|| first_win(checker, Shortcuts::ANY_LENGTH, budget).paths.pop()) else { return Err(budget.shortfall()) };
-    let mut game = Game::new(model, &win.start_luck, 0);
+    let mut held = HashSet::new();
+let mut game = Game::new(model, &win.start_luck, 0);
     for step in &win.steps {
         used.extend(model.action_for(&step.command, game.state()));
-        game.play_step(step);
+game.play_step(step);
+held.extend((0..model.things.len()).filter(|&thing| game.state()[thing] == CARRIED));
     }
     let (at_risk, moves) = (task.writes(&task.after_turn), std::mem::take(&mut task.moves));
     let is_plain = |own: &Move| {
         let mut is_plain = true;
         walk_own(&own.body, &task.routines, &mut |stmt| {
             let StmtKind::Set(var, value) = &stmt.kind else { return };
-            let takes_back = at_risk.contains(var) && (*value == Expr::Const(CARRIED) || model.signature.roles[*var] != Role::Place);
+            let takes_back = at_risk.contains(var) && (*value == Expr::Const(CARRIED) && held.contains(var) || model.signature.roles[*var] != Role::Place);
             is_plain &= *var == POSITION || takes_back || model.signature.roles[*var].is_temporary();
         });
         is_plain

@@ -15,6 +15,9 @@ use hashbrown::HashSet;
 /// For faults and assertions.
 pub struct Goals;
 
+/// For the assertions that something can be reached, which are nearly always true and so worth a long search at once.
+pub struct Wishes;
+
 /// For what the warnings say is out of reach.
 pub struct Sights;
 
@@ -64,6 +67,20 @@ impl<'a> Prover<'a> for Goals {
     }
 }
 
+impl<'a> Prover<'a> for Wishes {
+    fn decides(&self, checker: &Checker, obligation: Obligation) -> bool {
+        matches!(obligation, Obligation::Claim(claim) if matches!(checker.model.assertions[claim].claim, Claim::Reachable(_)))
+    }
+
+    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
+        let wishes = ledger.open(|own| self.decides(checker, own));
+        for &wish in &wishes {
+            budget.attempt((steps / wishes.len() as u64).max(FEWEST_STEPS), |share| claim(checker, wish, ledger, share))?;
+        }
+        Ok(())
+    }
+}
+
 fn claim(checker: &Checker, obligation: Obligation, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
     let Obligation::Claim(number) = obligation else { return Ok(()) };
     let (assertion, [probe, _]) = (&checker.model.assertions[number], checker.probes.claims[number]);
@@ -75,9 +92,7 @@ fn claim(checker: &Checker, obligation: Obligation, ledger: &mut Ledger, budget:
         (Claim::Reachable(_), None) => {
             checker.report(ledger, obligation, assertion::finding(checker, assertion, assertion::IS_NEVER_TRUE, None))
         }
-        _ => ledger.prove(obligation),
-    }
-    Ok(())
+        (_, game) => { game.filter(|_| checker.asked.from.is_none()).inspect(|game| tour::along(checker, game.path(), ledger)); ledger.prove(obligation) } } Ok(())
 }
 
 /// Whether it has settled any of them.

@@ -8,7 +8,7 @@
 
 use super::prelude::*;
 use crate::engines::symbolic::{EMPTY, Event, Set};
-use crate::questions::check::abstraction::{Holding, Rung, Tip, Widening, holdable_in, is_long, lean_task};
+use crate::questions::check::abstraction::{Coarseness, Holding, Rung, Tip, Widening, holdable_in, is_long, lean_task};
 use crate::questions::check::blame::Suspect;
 use hashbrown::HashSet;
 
@@ -21,7 +21,8 @@ has_waited: bool,
 struct Climb<'a> {
     task: Task<'a>,
     widening: Widening,
-    holdable: Vec<Suspect>,
+    lifts_limit: bool,
+holdable: Vec<Suspect>,
     /// For each rung, by the number of clocks that are held back on it, what it could not rule out.
     doubts: Vec<Option<Doubts>>,
     /// The rungs still to do, the next one last.
@@ -87,14 +88,18 @@ impl<'a> Climb<'a> {
         let (holdable, clocks) = holdable_in(checker, &task, budget)?;
         let todo = (0..=clocks).map(|freely| Step { freely, ranks: freely }).collect();
         let doubts = vec![None; clocks + 1];
-        Ok(Climb { task, widening, holdable, doubts, todo, has_fatal_turns: false, never_lingers: false })
+        Ok(Climb { task, widening, lifts_limit: true, holdable, doubts, todo, has_fatal_turns: false, never_lingers: false })
     }
 
     /// Gives a finer step for the same rung, if that may lift some of its doubts.
     fn take(&mut self, step: Step, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<Option<Step>, Stop> {
         let Step { freely, ranks } = step;
         let holding = Holding { holdable: &self.holdable, freely, ranks };
-        let mut rung = Rung::of(checker, &self.task, holding, self.widening, budget)?;
+        let coarseness = Coarseness { widening: self.widening, lifts_limit: self.lifts_limit && ranks == freely };
+let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)? else {
+    self.lifts_limit = false;
+    return self.take(step, checker, ledger, budget);
+};
         let events = rung.space.events()?;
         ledger.prove_the_rest(|own| matches!(own, Obligation::Safe(site) if !events.contains(&Event::Fault(site))));
         if freely == 0 && rung.winning != EMPTY {

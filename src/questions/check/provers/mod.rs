@@ -20,7 +20,7 @@ pub use careful::Careful;
 pub use claims::Claims;
 pub use dataflow::Dataflow;
 pub use exact::{Exact, OverApproximation};
-pub use goals::{Goals, Sights};
+pub use goals::{Goals, Sights, Wishes};
 pub use hunter::{Hunter, Tracker};
 pub use ladder::Ladder;
 pub use marks::Marks;

@@ -6,10 +6,10 @@
 
 use super::prelude::*;
 use crate::engines::dataflow::Reach;
-use crate::engines::symbolic::{EMPTY, Event, Reductions, Rules, Set};
+use crate::engines::symbolic::{self, EMPTY, Event, Reductions, Rules, Set};
 use crate::model::interpreter::{Access, Luck, WhatIf, every_luck};
 use crate::model::play::{Game, Response, room_inside_itself};
-use crate::questions::check::abstraction::{Abstraction, Holding, Widening, holdable_in, lean_task};
+use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, holdable_in, lean_task};
 use crate::questions::check::lints::{self, race};
 use crate::questions::check::witness::{Found, Shown};
 use fixedbitset::FixedBitSet;
@@ -47,15 +47,7 @@ impl<'a> Prover<'a> for Races {
         if pairs.is_empty() {
             return Ok(());
         }
-        if self.only_roughly {
-    let task = with_meetings(checker, lean_task(checker, Watch::Nothing, ledger, &budget)?, &pairs);
-    let (holdable, clocks) = holdable_in(checker, &task, &budget)?;
-    let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
-    let events = Abstraction::of(checker, &task, holding, Widening::Wide, budget)?.events()?;
-    let may_meet = |number| events.iter().any(|event| matches!(event, Event::Reached(own, _) if *own == number));
-    pairs.iter().enumerate().filter(|(number, _)| !may_meet(*number)).for_each(|(_, &pair)| ledger.prove(Obligation::Commute(pair)));
-    return Ok(());
-}
+        if self.only_roughly { return never_meeting(checker, pairs, ledger, budget); }
 let (mut space, met) = meetings(checker, &pairs, budget.clone())?;
         ledger.prove_the_rest(|own| as_pair(own).is_some_and(|pair| !met.contains_key(&pair)));
         if met.is_empty() {
@@ -131,6 +123,26 @@ if has_effect { [reads.collect(), task.writes(body)] } else { Default::default()
         }
     }
     Ok(pairs.into_iter().collect())
+}
+
+/// Proves that pairs commute by showing that they never wait together: first by the rules alone, and then in play.
+fn never_meeting<'a>(checker: &Checker<'a>, mut pairs: Vec<Pair>, ledger: &mut Ledger, budget: Budget<'a>) -> Result<(), Stop> {
+    let lean = lean_task(checker, Watch::Nothing, ledger, &budget)?;
+    for in_play in [false, true] {
+        let task = with_meetings(checker, lean.clone(), &pairs);
+        let events: HashSet<Event> = if in_play {
+            let (holdable, clocks) = holdable_in(checker, &task, &budget)?;
+            let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
+            Abstraction::of(checker, &task, holding, Coarseness::COARSEST, budget.clone())?.events()?
+        } else {
+            let system = symbolic::rules(&checker.sliced(&task, &budget)?, &budget)?;
+            system.rules.iter().flat_map(|rule| &system.label(rule).events).copied().collect()
+        };
+        let met: HashSet<Pair> = events.iter().filter_map(|event| if let Event::Reached(number, _) = event { Some(pairs[*number]) } else { None }).collect();
+        pairs.extract_if(.., |pair| !met.contains(pair)).for_each(|pair| ledger.prove(Obligation::Commute(pair)));
+        if pairs.is_empty() { break; }
+    }
+    Ok(())
 }
 
 /// The task must have no marks of its own, so that a mark can stand for a pair.

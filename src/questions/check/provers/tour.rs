@@ -24,9 +24,9 @@ impl<'a> Prover<'a> for Tour {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
-        if std::mem::replace(&mut ledger.has_toured, true) {
-            return Ok(());
-        }
+        // A tour is made again only if it lacked a win, and one has been found since.
+if ledger.has_toured_a_win || ledger.has_toured && ledger.win.is_none() { return Ok(()); }
+ledger.has_toured = true;
         let budget = &budget.share(steps);
         Tourist { checker, ledger, budget, facts: HashSet::new(), queue: VecDeque::new() }.go()
     }
@@ -88,8 +88,9 @@ impl Tourist<'_> {
             return Ok(());
         }
         let shortcuts = Shortcuts { only_searches: true, ..Shortcuts::ANY_LENGTH };
-        let solution = first_win(self.checker, shortcuts, &whole.share(whole.steps_left() / 2));
-        let Some(win) = solution.paths.into_iter().next() else { return Ok(()) };
+        let search = || first_win(self.checker, shortcuts, &whole.share(whole.steps_left() / 2)).paths.into_iter().next();
+let Some(win) = self.ledger.win.clone().or_else(search) else { return Ok(()) };
+self.ledger.has_toured_a_win = true;
         along(self.checker, &win, self.ledger);
         let mut game = Game::new(model, &win.start_luck, 0);
         self.queue.clear();

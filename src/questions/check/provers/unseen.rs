@@ -3,7 +3,7 @@
 use super::marks::is_open;
 use super::prelude::*;
 use crate::engines::symbolic::{Event, Rules};
-use crate::questions::check::abstraction::{Abstraction, Holding, Widening, holdable_in, is_long, lean_task};
+use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, holdable_in, is_long, lean_task};
 use crate::questions::check::coverage::assigning_marks;
 use crate::questions::check::lints;
 use hashbrown::HashSet;
@@ -31,7 +31,7 @@ impl<'a> Prover<'a> for Unseen {
         let holdable = holdable_in(checker, &task, &budget)?.0;
 let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
         let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
-        let mut space = Abstraction::of(checker, &task, holding, Widening::Wide, budget)?;
+        let mut space = Abstraction::of(checker, &task, holding, Coarseness::COARSEST, budget)?;
 
         let watched = space.explorer.rules_where(|label| label.is_watched());
         let (mut shown_by, mut may_be) = (IndexMap::<Sight, Vec<usize>>::new(), HashSet::new());
@@ -50,8 +50,8 @@ let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
             Obligation::Never(sight) => is_absent(sight),
             _ => false,
         });
-        // With no clock held back, what can follow the start is real.
-        if clocks == 0 {
+        // With no clock held back and no limit lifted, what can follow the start is real.
+        if clocks == 0 && !space.explorer.has_lifted_a_limit() {
             shown_by.retain(|&sight, _| ledger.is_open(Obligation::Never(sight)));
             see(&mut space, shown_by, task.probes.len() - 1, ledger)?;
         }
