@@ -81,8 +81,13 @@ let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]
 
     /// A condition on the story's states that holds in some reachable state, and only in those of `wanted`.
     pub fn cube_in(&mut self, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
-        self.nearest(wanted).map(|view| self.describing(&view, wanted, reachable, &HashSet::new())).transpose()
-    }
+        self.cube_around(wanted, wanted, reachable)
+}
+
+/// The same, and it holds in a state of `part`.
+pub fn cube_around(&mut self, part: Set, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
+self.nearest(part).map(|view| self.describing(&view, wanted, reachable, &HashSet::new())).transpose()
+}
 
     /// All that a state of a route says of the story's.
     pub fn cube_of(&self, view: &[Value]) -> Cond {

@@ -135,7 +135,9 @@ impl Relations {
             + self.known.bytes()
     }
 
-    pub fn get(&self, relation: RelationId) -> Relation {
+    pub fn widens(&self, level: usize) -> bool { self.bands.contains_key(&level) }
+
+pub fn get(&self, relation: RelationId) -> Relation {
         self.relations[relation as usize]
     }
 

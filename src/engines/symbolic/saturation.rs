@@ -8,6 +8,7 @@ use super::mdd::{ANYWHERE, EMPTY, END, Edge, Edges, Mdd, Set, SetOp, append, ove
 use super::memo::Memo;
 use super::relation::{IDENTITY, LinkId, Links, RelationId, Relations};
 use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
 use crate::model::program::Value;
 
 use std::collections::VecDeque;
@@ -24,7 +25,7 @@ pub struct Plan<'a> {
 #[derive(Default)]
 struct Level {
     rules: Option<RelationId>,
-    /// Those that add to its variable, each with what is left of it.
+    /// Those that add to its variable over a long range, each with what is left of it.
     strides: Vec<(LinkId, RelationId)>,
 }
 
@@ -46,6 +47,9 @@ struct Draft {
     grown: Option<VecDeque<(Value, Value)>>,
 }
 
+/// Fewer are quicker taken one by one.
+const FEWEST_STRIDES: Threshold<u64> = Threshold { usual: 32, tiny: 1 };
+
 pub fn image(mdd: &mut Mdd, plan: Plan, from: Set, within: Set, budget: &Budget) -> Result<Set, Stop> {
     let Plan { links, relations, mut rules, to_fixed_point, .. } = plan;
     budget.spend(rules.len() + plan.levels)?;
@@ -56,7 +60,8 @@ pub fn image(mdd: &mut Mdd, plan: Plan, from: Set, within: Set, budget: &Budget)
         let level = &mut levels[links[own[0] as usize].level];
         level.rules = Some(relations.of(own.to_vec(), links));
         for (rule, link) in own.iter().map(|&rule| (rule, &links[rule as usize])) {
-            if to_fixed_point && link.stride(relations.direction).is_some_and(|stride| stride != 0) {
+            let is_far = |stride: Value| stride != 0 && link.when.len() > FEWEST_STRIDES.get() * stride.unsigned_abs();
+if to_fixed_point && !relations.widens(link.level) && link.stride(relations.direction).is_some_and(is_far) {
                 level.strides.push((rule, relations.of(vec![link.rest], links)));
             }
         }
@@ -134,7 +139,7 @@ let part = self.mdd.edge(at).clipped(edge.min, edge.max);
     }
 
     fn close(&mut self, level: usize, rules: RelationId, draft: &mut Draft, within: Set) -> Result<(), Stop> {
-        draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect());
+draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect());
         while let Some((mut min, max)) = draft.grown.as_mut().and_then(VecDeque::pop_front) {
             self.budget.hold(size_of_val(&draft.edges[..]) * 4)?;
             while min <= max {
@@ -193,7 +198,7 @@ let part = self.mdd.edge(at).clipped(step.min, step.max);
                 true => self.mdd.edges_between(within, last + 1, max + stride).next().filter(|part| part.min == last + 1),
                 false => self.mdd.edges_between(within, min + stride, first - 1).last().filter(|part| part.max == first - 1),
             };
-            if let Some(ahead) = ahead.filter(|ahead| ahead.max - ahead.min > 2 * stride.abs())
+            if let Some(ahead) = ahead.filter(|ahead| ahead.max.abs_diff(ahead.min) >= FEWEST_STRIDES.get() * stride.unsigned_abs())
                 && draft.child_throughout(ahead.min, ahead.max) != edge.child
                 && let image = self.under(level + 1, edge.child, rest, ahead.child)? && self.all_rules(level + 1, image, ahead.child)? == edge.child
             {

@@ -32,7 +32,9 @@ pub struct System {
 pub acts: Vec<Vec<bool>>,
     /// If its control has been folded: for each class, the values of the control variables there between turns.
     pub classes: Vec<Vec<(VarId, Values)>>,
-    /// The counters whose exact value is forgotten once they are added to, when the reachable states are worked out.
+    /// Whether some of the control was too much to fold, so that walks still take time.
+pub is_half_folded: bool,
+/// The counters whose exact value is forgotten once they are added to, when the reachable states are worked out.
     pub widened: Vec<VarId>,
     /// Whether a variable that no rule changes may still have any of its values.
     pub begins_anywhere: bool,
@@ -88,7 +90,7 @@ pub struct Label {
     pub events: Vec<Event>,
     /// Whether it only shows that its events can happen. Such a rule changes nothing and is not part of play.
     pub is_probe: bool,
-/// What a carry limit that has been lifted means for it.
+/// How sure it is to be possible, if that has been left open.
 pub effort: Option<Effort>,
 }
 
@@ -98,7 +100,7 @@ pub enum Effort {
     Lightens,
     /// All that the state carries must really be in hand.
     NeedsAll,
-    /// The limit may forbid it.
+    /// A limit that has been lifted, or a test that has been skimped, may forbid it.
     Unsure,
 }
 
@@ -110,7 +112,8 @@ pub enum Event {
     Fault(Site),
     /// A `require` refused.
     RefusedAfterLuck(Site),
-    /// A step of a shorthand faults, breaks an `assert` or passes a mark. The action itself may or may not.
+    /// A reduction that was made on trust may not hold. For a shorthand, a step of it faults, breaks an `assert` or passes
+/// a mark, and the action itself may or may not.
     Doubt,
     /// Says whose rule it is, by a number of the asker's. Unlike any other event, it need not be seen to happen.
  Origin(usize),
@@ -133,8 +136,11 @@ pub struct Tally {
 impl Label {
     /// Whether it matters that its rule can apply, even if that changes nothing.
     pub fn is_watched(&self) -> bool {
-        self.is_probe || self.events.iter().any(|event| !matches!(event, Event::Origin(_)))
-    }
+        self.is_probe || self.events.iter().any(|event| !matches!(event, Event::Origin(_) | Event::Imagined))
+}
+
+/// Whether real play can take its rule wherever that applies.
+pub fn is_real(&self) -> bool { !self.is_probe && !self.events.contains(&Event::Imagined) && self.effort != Some(Effort::Unsure) }
 }
 
 impl Tally {

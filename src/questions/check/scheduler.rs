@@ -66,7 +66,7 @@ const VERY_MANY_VARIABLES: Threshold = Threshold { usual: 600, tiny: 12 };
 const FOR_A_LOOSE_PROOF: Threshold<u64> = Threshold { usual: 1 << 29, tiny: 1 << 19 };
 
 /// The first lane's first round after its first try.
-const FOR_AN_ABSTRACTION: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 14 };
+const FOR_AN_ABSTRACTION: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 20 };
 
 pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> Ledger {
     let board = &Arc::new(Board::of(ledger.open(|open| Exact::default().decides(checker, open))));
@@ -97,7 +97,7 @@ ledger.defer_to(&first);
 fn an_easy_proof(checker: &Checker, budget: &Budget) -> u64 {
     let (model, size) = (checker.model, (checker.model.vars.len() as u64).pow(2));
     let is_timed = !checker.suspects.to_hold(model, budget).is_ok_and(<[_]>::is_empty);
-    let usual = match is_timed || Widening::differs(checker, &checker.task(Watch::Nothing)) {
+    let usual = match is_timed || Widening::is_called_for(checker, &checker.task(Watch::Nothing)) {
         true => (4 * size).max(1 << 19),
         false => (64 * size).max(1 << 21),
     };
@@ -130,25 +130,24 @@ return Ledger::default();
 
     ledger.post_to(Some((board.clone(), true)));
 let (steps, mut tracker) = (FOR_AN_ABSTRACTION.get(), Tracker::default());
-    let (mut loose, mut tight, mut absence) = (Ladder::new(Widening::Wide), Ladder::new(Widening::Clocks), Absence::default());
+    let (mut ladder, mut absence) = (Ladder::default(), Absence::default());
     
     let likeliest = vec![
-        Turn::once(&mut loose, steps, budget),
+        Turn::once(&mut ladder, steps, budget),
         Turn::once(&mut absence, steps / GROWTH, budget),
         
 ];
 run(checker, ledger, likeliest);
-run(checker, ledger, vec![Turn::once(&mut loose, steps / GROWTH, budget)]);
+run(checker, ledger, vec![Turn::once(&mut ladder, steps / GROWTH, budget)]);
 // Most flaws are found by the first of the hunts, which has been going on meanwhile.
 if let Ok(hunted) = first_hunt.recv() { ledger.absorb(hunted); }
 run(checker, ledger, vec![Turn::once(&mut tracker, steps, budget)]);
 ledger.post_to(Some((board.clone(), false)));
 let (first, budget) = (ledger.clone(), &budget.clone().called_off_by(&board.is_clear));
-    let turns = vec![
-        Turn::rounds(&mut loose, steps, UNLIMITED, budget),
+    let turns = vec![ Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget), Turn::rounds(&mut ladder, steps, UNLIMITED, budget),
         Turn::rounds(&mut absence, steps, UNLIMITED, budget),
-        Turn::rounds(&mut tight, steps, UNLIMITED, budget),
-        Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget),
+        
+        
 Turn::rounds(exact, 2 * steps, UNLIMITED, budget),
     ];
     run(checker, ledger, turns);
@@ -235,7 +234,7 @@ Turn::rounds(&mut lints, first, most, budget),
 
 /// Settles the warnings of a story whose errors took abstractions.
 fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
-    let (mut beside, steps) = (ledger.clone(), FOR_A_HEAD_START.get());
+    let (mut beside, steps) = (ledger.clone(), 2 * FOR_AN_ABSTRACTION.get());
     budget.beside(budget.memory() / 2).side_by_side(
         |budget| run(checker, ledger, vec![Turn::once(&mut Unseen, steps, budget)]),
         |budget| {

@@ -128,7 +128,7 @@ fn add_what_matters(rules: &[Rule], system: &System, matters: &mut [bool], budge
         let mut wants = Vec::new();
         for rules in moving.into_values() {
             let (mut plain, others): (Vec<&Rule>, Vec<&Rule>) = rules.iter().partition(|rule| lacks(rule, matters).is_empty());
-            plain.retain(|rule| system.label(rule).effort != Some(Effort::Unsure));
+            plain.retain(|rule| system.label(rule).is_real());
 for rule in others {
                 if !prune::is_covered(rule.clauses.to_vec(), &plain, system, budget)? {
                     wants.push(lacks(rule, matters));

@@ -1,6 +1,7 @@
 //! Lifts a carry limit from a folded system, where the player can put things down and come back for them.
 //!
-//! A **load** is a variable that every rule keeps equal to the weight of what is carried, plus a constant. It ties every
+//! A **load** is a variable that is kept equal to the weight of what is carried, plus a constant; the caller must see that
+//! no rule applies that breaks this, which each says by an [`Event::Doubt`]. It ties every
 //! thing to every other, so it is left out, which allows more than can happen. What is *sure* to be possible is then told
 //! apart by [`Effort`]. In a class where things can be dropped and taken again freely, a state stands for those in which
 //! some of what it carries lies at hand. A rule that keeps the class needs only its own things to be picked up. One that
@@ -45,8 +46,7 @@ pub fn lift(system: &mut System, signature: &Signature, budget: &Budget) -> Resu
         budget.spend(system.rules.len() / 4)?;
         if let Some(load) = Load::of(system, signature, var)
             && let Some(hands) = load.free_hands(system)
-        {
-            load.leave_out(system, &hands);
+&& let Some(cases) = system.rules.iter().map(|rule| load.cases(rule)).collect::<Option<Vec<_>>>() { system.rules = cases.concat(); load.leave_out(system, &hands);
             return Ok(Some(Capacity { weights: load.weights, most: hands.limit - hands.stuck }));
         }
     }
@@ -67,21 +67,37 @@ impl Load {
         let mut weights = BTreeMap::new();
         for rule in system.rules.iter().filter(|rule| step(rule) != 0) {
             if let [moved] = Vec::from_iter(rule.changes().filter(is_a_thing).filter(|own| lifts(own) != Some(0)))[..] {
-                weights.insert(moved.var, step(rule) * lifts(moved)?);
+                weights.extend(lifts(moved).map(|lifts| (moved.var, step(rule) * lifts)));
             }
         }
-        let keeps_count = |rule: &Rule| {
-            let changes = rule.changes().filter_map(|clause| Some((weights.get(&clause.var)?, clause)));
-            changes.map(|(weight, clause)| Some(weight * lifts(clause)?)).sum::<Option<Value>>() == Some(step(rule))
-        };
-        if weights.len() < 2 || weights.values().any(|&weight| weight <= 0) || !system.rules.iter().all(keeps_count) {
+        if weights.len() < 2 || weights.values().any(|&weight| weight <= 0) {
             return None;
         }
         let carried = weights.iter().filter(|(thing, _)| system.initial[**thing] == CARRIED).map(|(_, weight)| weight);
         Some(Load { var, empty: system.initial[var] - carried.sum::<Value>(), weights })
     }
 
-    /// The weight of what a rule's tests need to be carried, and of all that they allow to be.
+    /// A rule, split by whether the things that it moves were carried. `None` if there would be too many parts.
+fn cases(&self, rule: &Rule) -> Option<Vec<Rule>> {
+    const MOST_CASES: usize = 16;
+    let mut cases = vec![rule.clone()];
+    for (at, clause) in rule.clauses.iter().enumerate() {
+        if clause.change != Change::Keep && self.weights.contains_key(&clause.var) && lifts(clause).is_none() {
+            let sides = [Values::one(CARRIED), clause.when.without(&Values::one(CARRIED))];
+            let case = |mut rule: Rule, when: &Values| { rule.clauses[at].when = when.clone(); rule };
+            cases = cases.iter().flat_map(|rule| sides.iter().map(|when| case(rule.clone(), when))).collect();
+        }
+        if cases.len() > MOST_CASES { return None; }
+    }
+    Some(cases)
+}
+
+fn keeps_count(&self, case: &Rule) -> bool {
+    let weight = |clause: &Clause| Some(self.weights.get(&clause.var)? * lifts(clause)?);
+    case.changes().filter_map(weight).sum::<Value>() == case.clause(self.var).map_or(0, |own| own.change.applied(0))
+}
+
+/// The weight of what a rule's tests need to be carried, and of all that they allow to be.
     fn in_hand(&self, rule: &Rule) -> [Value; 2] {
         let mut sums = [0; 2];
         for clause in rule.clauses.iter().filter(|clause| clause.when.contains(CARRIED)) {
@@ -110,8 +126,8 @@ impl Load {
         let mut others = rule.clauses.iter().filter(|clause| clause.var != self.var && clause.var != POSITION);
         let (thing, place, label) = (others.next()?, rule.clause(POSITION), system.label(rule));
         let is_plain = others.next().is_none() && place.is_none_or(|place| place.change == Change::Keep);
-        let is_real = !label.is_probe && !label.events.contains(&Event::Imagined);
-        (is_plain && is_real && self.weights.contains_key(&thing.var) && lifts(thing)? != 0).then(|| (place.map(|place| &place.when), thing))
+        
+        (is_plain && label.is_real() && self.weights.contains_key(&thing.var) && lifts(thing)? != 0).then(|| (place.map(|place| &place.when), thing))
     }
 
     fn free_hands(&self, system: &System) -> Option<FreeHands> {
@@ -144,7 +160,8 @@ let best = reach.iter().filter(|(_, things)| room_in(things) == Some((limit, stu
 
     fn leave_out(&self, system: &mut System, FreeHands { classes, limit, stuck }: &FreeHands) {
         for rule in std::mem::take(&mut system.rules) {
-            let (allowed, [least, held]) = (self.allowed(&rule, system), self.in_hand(&rule));
+            let keeps_count = self.keeps_count(&rule);
+let (allowed, [least, held]) = (self.allowed(&rule, system), self.in_hand(&rule));
             let place = rule.clause(POSITION).cloned();
             let place = place.unwrap_or(Clause { var: POSITION, when: system.domains[POSITION].clone(), change: Change::Keep });
             let is_a_drop = self.errand(&rule, system).is_some_and(|(_, thing)| lifts(thing) == Some(-1));
@@ -160,7 +177,8 @@ let best = reach.iter().filter(|(_, things)| room_in(things) == Some((limit, stu
                 let (mut rule, mut label) = (rule.clone(), system.label(&rule).clone());
                 rule.clauses.retain(|clause| clause.var != self.var && clause.var != POSITION);
                 rule.clauses.insert(rule.clauses.partition_point(|own| own.var < POSITION), Clause { when, ..place.clone() });
-                label.effort = effort;
+                label.effort = label.effort.or(effort);
+if !keeps_count { label.events.insert(0, Event::Doubt); }
                 rule.label = system.labels.insert_full(label).0 as u32;
                 if is_possible && rule.tidy(&system.domains, system.phase) {
                     system.rules.push(rule);

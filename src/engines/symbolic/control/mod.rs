@@ -34,7 +34,7 @@ const CLASSES_FOR_A_ROOM: Threshold = Threshold { usual: 32, tiny: 8 };
     const GROWTH: Threshold = Threshold { usual: 8, tiny: 2 };
     
 prune::coalesce(system, budget)?;
-let is_quiet = Vec::from_iter(system.labels.iter().map(|label| !label.is_watched()));
+let is_quiet = Vec::from_iter(system.labels.iter().map(|label| label.is_real() && !label.is_watched()));
     let essential = [system.phase, POSITION, signature.ending];
     let (mut wanted, always_tested) = variables::worth_folding(system, signature, &essential, &is_quiet, budget)?;
 for (var, tests) in always_tested {
@@ -56,7 +56,8 @@ for (var, tests) in always_tested {
         if wanted.is_empty() {
             return Err(Stop::Memory);
         }
-        wanted.truncate(wanted.len() * 2 / 3);
+        system.is_half_folded = true;
+wanted.truncate(wanted.len() * 2 / 3);
     }
 }
 

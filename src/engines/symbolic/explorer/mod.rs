@@ -159,7 +159,11 @@ impl<'b> Explorer<'b> {
         self.image(Direction::Forward, false, rules, from, ANYWHERE)
     }
 
-    pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
+    pub fn step_into(&mut self, rules: Rules, from: Set, within: Set) -> Result<Set, Stop> {
+self.image(Direction::Forward, false, rules, from, within)
+}
+
+pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
         self.image(Direction::Backward, false, rules, to, within)
     }
 

@@ -1,4 +1,4 @@
-//! What can follow for certain, where a carry limit has been lifted.
+//! What can follow for certain, in a system that allows too much.
 
 use super::{Explorer, Rules};
 use crate::base::budget::Stop;
@@ -8,19 +8,20 @@ use crate::engines::symbolic::system::Effort;
 use crate::model::program::{CARRIED, Value};
 
 impl Explorer<'_> {
-    pub fn has_lifted_a_limit(&self) -> bool {
-        self.capacity.is_some()
+    pub fn allows_too_much(&self) -> bool {
+self.system.rules.iter().any(|rule| self.system.label(rule).effort.is_some())
     }
 
-    /// The same as [`Explorer::reach_back`] would give with the limit in force, or `None` if that cannot be told. Each
+    /// The same as [`Explorer::reach_back`] would give for the real rules, or `None` if that cannot be told. Each
     /// state of `to` must be one in which the story has ended, or the result of this.
     pub fn surely_back(&mut self, rules: &[usize], to: Set, within: Set) -> Result<Option<Set>, Stop> {
-        let Some(capacity) = self.capacity.clone() else { return self.reach_back(Rules::Listed(rules), to, within).map(Some) };
+        if !self.allows_too_much() { return self.reach_back(Rules::Listed(rules), to, within).map(Some); }
         let taking = |efforts: &[Option<Effort>]| {
             Vec::from_iter(rules.iter().copied().filter(|&rule| efforts.contains(&self.label(rule).effort)))
         };
         let (easy, drops) = (taking(&[None, Some(Effort::Lightens)]), taking(&[Some(Effort::Lightens)]));
-        let (exits, light, mut sure) = (taking(&[Some(Effort::NeedsAll)]), self.light_enough(&capacity)?, to);
+        let (exits, mut sure) = (taking(&[Some(Effort::NeedsAll)]), to);
+let light = self.capacity.clone().map_or(Ok(EMPTY), |capacity| self.light_enough(&capacity))?;
         loop {
             sure = self.reach_back(Rules::Listed(&easy), sure, within)?;
 let unsure = self.without(within, sure)?;

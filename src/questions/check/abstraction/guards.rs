@@ -43,7 +43,8 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
         return Ok(redundant);
     }
     let whole = symbolic::rules(&task, budget)?;
-    let is_spent = spent_for_good(&whole);
+    let widened = Widening::Renewables.vars(checker, &task);
+let is_spent = spent_for_good(&whole);
     for (counter, sites) in counters {
         budget.spend(whole.rules.len())?;
         let mut is_kept = vec![false; whole.domains.len()];
@@ -57,7 +58,7 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
         let is_watched = |label: &Label| site_of(label).is_some_and(|site| sites.contains(&site));
         let mut system = whole.clone();
         prune::keep_only(&mut system, &is_kept, &is_watched);
-        system.widened = Widening::Wide.vars(checker, &system.domains);
+        system.widened = widened.clone();
         let mut explorer = Explorer::of(system, task.signature, Reductions::NONE, budget.clone())?;
         let (reachable, faults) = (explorer.reachable()?, explorer.rules_where(is_watched));
         let faulting = explorer.crossing(&faults, reachable, reachable)?;

@@ -23,7 +23,8 @@ pub enum Note {
     Script(ScriptId),
     /// One side of a choice that only the imagined player has, and the rank that it takes.
     Choice(usize),
-}
+/// A test has been taken to go a way that it may not.
+Unsure, }
 
 /// Notes travel as marks, numbered after any of the task's own.
 #[derive(Default)]
@@ -31,6 +32,7 @@ pub struct Notes {
     notes: IndexSet<Note>,
 }
 
+const NO_RANK: usize = usize::MAX;
 const FIRST_NOTE: PartId = PartId::MAX / 2;
 
 impl Notes {
@@ -38,22 +40,21 @@ impl Notes {
         self.notes.get_index(mark.checked_sub(FIRST_NOTE)?).copied()
     }
 
-    fn mark(&self, note: Note) -> Stmt {
+    pub fn mark(&self, note: Note) -> Stmt {
         Stmt::ghost(StmtKind::Mark(FIRST_NOTE + self.notes.get_index_of(&note).unwrap_or_default()))
     }
 }
 
-/// The result is sliced.
+/// The result is sliced. With `skips_time`, each move has a twin that takes no time, and that no rank may take.
 pub fn instrumented<'a>(
     checker: &Checker<'a>,
     task: &Task<'a>,
-    Holding { holdable, freely, ranks }: Holding,
-    notes: &mut Notes,
+    Holding { holdable, freely, ranks }: Holding, skips_time: bool, notes: &mut Notes,
     budget: &Budget,
 ) -> Result<Task<'a>, Stop> {
     let (model, suspects, held) = (checker.model, &checker.suspects, &holdable[..ranks]);
-    notes.notes.extend((0..=ranks).map(Note::Choice).chain((0..model.after_turn.len()).map(Note::Stage)));
-    notes.notes.extend((0..model.scripts.len()).map(Note::Script));
+    notes.notes.extend((0..=ranks).chain([NO_RANK]).map(Note::Choice).chain((0..model.after_turn.len()).map(Note::Stage)));
+    notes.notes.extend((0..model.scripts.len()).map(Note::Script).chain([Note::Unsure]));
     let notes = &*notes;
     // A note would keep a script alive that makes no difference.
     let left = suspects.left_in(&checker.sliced(&suspects.optional(task, held), budget)?, model);
@@ -81,7 +82,12 @@ vec![either(choice(0, vec![begin.clone(), stmt]), choice(rank, vec![begin]))]
         let has_others = free.len() < timers;
         noted.after_turn[0] = either(whole, if has_others { calm } else { choice(0, vec![notes.mark(Note::Stage(0))]) });
     }
-    let mut sliced = checker.sliced(&noted, budget)?;
+    if skips_time {
+    let twin = |own: &Move| Move { takes_time: false, body: [choice(NO_RANK, Vec::new()), own.body.clone()].concat(), ..own.clone() };
+    let twins = Vec::from_iter(noted.moves.iter().filter(|own| own.takes_time).map(twin));
+    noted.moves.extend(twins);
+}
+let mut sliced = checker.sliced(&noted, budget)?;
     sliced.after_turn = edited(&sliced.after_turn, &luck_first);
     Ok(sliced)
 }

@@ -6,41 +6,37 @@
 
 mod guards;
 mod instrument;
+mod nesting;
 mod owners;
 mod rung;
+mod widening;
 
 pub use guards::lean_task;
 pub use instrument::Holding;
 pub use owners::Origin;
-pub use rung::{Rung, Tip};
+pub use widening::Widening;
+pub use rung::{Mishap, Rung, Tip};
 
 use super::Checker;
 use super::blame::Suspect;
 use crate::base::budget::{Budget, Stop};
-use crate::base::threshold::Threshold;
+
 use crate::engines::symbolic::{EMPTY, Event, Explorer,  Reductions, Rules, Set, System, control};
 use crate::model::*;
 use hashbrown::HashSet;
-use instrument::Notes;
+use instrument::{Note, Notes};
 use owners::Origins;
-
-/// Which counters are known only by their band.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Widening {
-    /// The clocks, and all with a wide range.
-    Wide,
-    Clocks,
-}
 
 /// What is forgotten beyond what makes no difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Coarseness {
     pub widening: Widening,
-    pub lifts_limit: bool,
+    /// Whether a carry limit is lifted, and containers are looked into only so deep.
+pub is_lax: bool,
 }
 
 impl Coarseness {
-    pub const COARSEST: Coarseness = Coarseness { widening: Widening::Wide, lifts_limit: true };
+    pub const COARSEST: Coarseness = Coarseness { widening: Widening::Renewables, is_lax: true };
 }
 
 pub struct Abstraction<'a> {
@@ -51,25 +47,6 @@ pub struct Abstraction<'a> {
     at_rest: usize,
  /// The variables that were sliced away.
  ignored: Vec<VarId>, }
-
-const WIDE: Threshold<u64> = Threshold { usual: 256, tiny: 4 };
-
-
-impl Widening {
-    fn vars(self, checker: &Checker, domains: &[Values]) -> Vec<VarId> {
-        let is_widened = |&var: &VarId| match checker.model.signature.roles[var] {
-            _ if checker.suspects.is_a_clock(var) => domains[var].len() > control::SHORT_COUNT.get(),
-            Role::Resource => self == Widening::Wide && domains[var].len() > WIDE.get(),
-            _ => false,
-        };
-        (0..checker.model.vars.len()).filter(is_widened).collect()
-    }
-
-    /// Whether [`Widening::Wide`] forgets more of a task than [`Widening::Clocks`] does.
-    pub fn differs(checker: &Checker, task: &Task) -> bool {
-        Widening::Wide.vars(checker, &task.domains) != Widening::Clocks.vars(checker, &task.domains)
-    }
-}
 
 /// The suspects that can be held back and have a bearing on a task, and how many of the first of them are clocks.
 pub fn holdable_in(checker: &Checker, task: &Task, budget: &Budget) -> Result<(Vec<Suspect>, usize), Stop> {
@@ -87,32 +64,55 @@ pub fn is_long(checker: &Checker, suspect: Suspect) -> bool { checker.suspects.l
 
 impl<'a> Abstraction<'a> {
     /// `task` must not have been folded, since holding back makes more possible.
-    pub fn of(
+    pub fn of(checker: &Checker<'a>, task: &Task<'a>, holding: Holding, mut coarseness: Coarseness, budget: Budget<'a>) -> Result<Abstraction<'a>, Stop> {
+        let mut skips_time = false;
+        loop {
+            let mut space = Abstraction::unexplored(checker, task, (holding, skips_time), coarseness, budget.clone())?;
+            // How far a player can have got by each hour is a hard set to build, and of little use.
+            if space.explorer.system.is_half_folded && coarseness.widening != Widening::Nothing && !skips_time && !task.after_turn.is_empty() {
+                skips_time = true;
+                continue;
+            }
+            let explorer = &mut space.explorer;
+            space.reachable = explorer.reachable()?;
+            let doubts = explorer.rules_where(|label| label.events.contains(&Event::Doubt));
+            if explorer.crossing(&doubts, space.reachable, space.reachable)?.is_empty() {
+                return Ok(space);
+            }
+            coarseness.is_lax = false;
+        }
+    }
+
+    fn unexplored(
         checker: &Checker<'a>,
         task: &Task<'a>,
-        holding: Holding,
-        Coarseness { widening, lifts_limit }: Coarseness, budget: Budget<'a>, ) -> Result<Abstraction<'a>, Stop> {
+        (holding, skips_time): (Holding, bool),
+        Coarseness { widening, is_lax }: Coarseness,
+        budget: Budget<'a>,
+    ) -> Result<Abstraction<'a>, Stop> {
         let mut notes = Notes::default();
-        let mut task = instrument::instrumented(checker, task, holding, &mut notes, &budget)?;
-        let widened = widening.vars(checker, &task.domains);
-// A band must have no gaps, though the real values may.
-for &var in &widened {
-    task.domains[var] = task.domains[var].bounds().map_or(Values::none(), |(min, max)| Values::between(min, max));
-}
-let at_rest = task.probes.len();
+        let mut task = instrument::instrumented(checker, task, holding, skips_time, &mut notes, &budget)?;
+        if is_lax {
+            task = nesting::skimped(task, notes.mark(Note::Unsure));
+        }
+        let widened = widening.vars(checker, &task);
+        // A band must have no gaps, though the real values may.
+        for &var in &widened {
+            task.domains[var] = task.domains[var].bounds().map_or(Values::none(), |(min, max)| Values::between(min, max));
+        }
+        let at_rest = task.probes.len();
         task.probes.push(checker.model.playing());
 
-        let (mut origins, spare) = (Origins::default(), budget.clone());
+        let mut origins = Origins::default();
         let mut prepare = |system: &mut System| {
-            origins = Origins::label(checker, system, &notes, &spare)?;
+            origins = Origins::label(checker, system, &notes, &budget)?;
             system.widened = widened.clone();
             Ok(())
         };
-        let reductions = Reductions { merge: checker.asked.options.regions, fold: true, lift_limit: lifts_limit, ..Reductions::NONE };
-        let mut explorer = Explorer::prepared(&task, reductions, &mut prepare, budget)?;
-let reachable = explorer.reachable()?;
+        let reductions = Reductions { merge: checker.asked.options.regions, fold: true, lift_limit: is_lax, ..Reductions::NONE };
+        let explorer = Explorer::prepared(&task, reductions, &mut prepare, budget.clone())?;
         let ignored = (0..task.domains.len()).filter(|&var| task.domains[var].only().is_some()).collect();
-Ok(Abstraction { explorer, reachable, origins, at_rest, ignored })
+        Ok(Abstraction { explorer, reachable: EMPTY, origins, at_rest, ignored })
     }
 
     pub fn origin(&self, rule: usize) -> &Origin {
@@ -124,7 +124,12 @@ Ok(Abstraction { explorer, reachable, origins, at_rest, ignored })
         self.explorer.rules_where(|label| !label.is_probe && self.origins.of(label).rank <= rank)
     }
 
-    /// The states of `set` in which the goal holds, or the probe of that number.
+    /// Those of them that go on with a turn.
+pub fn within_turns(&self, rank: usize) -> Vec<usize> {
+    self.play(rank).into_iter().filter(|&rule| self.explorer.label(rule).action.is_none()).collect()
+}
+
+/// The states of `set` in which the goal holds, or the probe of that number.
     pub fn satisfying(&mut self, set: Set, probe: Option<usize>) -> Result<Set, Stop> {
         let rules = self.explorer.rules_where(|label| label.events.contains(&Event::Holds(probe)));
         self.explorer.step(Rules::Listed(&rules), set)
@@ -142,12 +147,14 @@ pub fn values_in(&self, set: Set) -> Vec<Values> {
  values
 }
 
-/// Whether play gets into a part of `reachable`, which goes without saying unless a counter is widened.
+/// Whether play with nothing held back gets into a part of `reachable`.
 pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
-    if set == EMPTY || self.explorer.system.widened.is_empty() {
+    let System { widened, is_half_folded, .. } = &self.explorer.system;
+if set == EMPTY || widened.is_empty() && !is_half_folded {
         return Ok(set != EMPTY);
     }
-    let before = self.explorer.reach_back(Rules::All, set, self.reachable)?;
+    let play = self.play(0);
+let before = self.explorer.reach_back(Rules::Listed(&play), set, self.reachable)?;
     Ok(self.begins_in(before))
 }
 
@@ -157,7 +164,7 @@ pub fn begins_in(&self, set: Set) -> bool {
 
     /// Those that can happen, of the events that the task itself has.
     pub fn events(&mut self) -> Result<HashSet<Event>, Stop> {
-        let is_of_the_task = |event: &Event| !matches!(event, Event::Origin(_)) && *event != Event::Holds(Some(self.at_rest));
+        let is_of_the_task = |event: &Event| !matches!(event, Event::Origin(_) | Event::Imagined) && *event != Event::Holds(Some(self.at_rest));
         let rules = self.explorer.rules_where(|label| label.events.iter().any(is_of_the_task));
         let rules = self.explorer.crossing(&rules, self.reachable, self.reachable)?;
         let events = rules.into_iter().flat_map(|rule| &self.explorer.label(rule).events);

@@ -2,7 +2,7 @@
 
 use super::instrument::{Note, Notes};
 use crate::base::budget::{Budget, Stop};
-use crate::engines::symbolic::{ENDED, Event, Label, Rule, System};
+use crate::engines::symbolic::{ENDED, Effort, Event, Label, Rule, System};
 use crate::model::*;
 use crate::questions::check::Checker;
 use crate::questions::check::blame::Suspect;
@@ -56,7 +56,8 @@ impl Origins {
                 origin.suspects.extend(earlier.get(&hop.from).into_iter().chain(later.get(&hop.to)).flatten());
             }
             label.events.retain(|event| !matches!(event, Event::Reached(mark, _) if notes.get(*mark).is_some()));
-            label.events.extend((origin.rank > 0).then_some(Event::Imagined));
+            if !label.is_probe && (origin.rank > 0 || own.is_unsure) { label.events.push(Event::Imagined); }
+label.effort = own.is_unsure.then_some(Effort::Unsure);
             label.events.push(Event::Origin(origins.origins.insert_full(origin).0));
             relabelled.push(labels.insert_full(label).0 as u32);
         }
@@ -76,12 +77,11 @@ impl Origins {
 /// What a label says by itself.
 struct Own {
     origin: Origin,
-    begins_a_piece: bool,
-}
+    begins_a_piece: bool, is_unsure: bool, }
 
 impl Own {
     fn of(checker: &Checker, label: &Label, notes: &Notes) -> Own {
-        let mut own = Own { origin: Origin::default(), begins_a_piece: label.action.is_some() };
+        let mut own = Own { origin: Origin::default(), begins_a_piece: label.action.is_some(), is_unsure: false };
         own.origin.suspects.extend(label.action.map(|action| checker.suspects.of_action(action)));
         for event in &label.events {
             let Event::Reached(mark, _) = event else { continue };
@@ -92,10 +92,8 @@ impl Own {
                 }
                 Some(Note::Script(script)) => _ = own.origin.suspects.insert(Suspect::Script(script)),
                 Some(Note::Choice(rank)) => (own.origin.rank, own.origin.is_a_choice) = (own.origin.rank.max(rank), true),
-                None => {}
-            }
-        }
-        own
+                Some(Note::Unsure) => own.is_unsure = true,
+None => {} } } own
     }
 }
 
@@ -108,7 +106,7 @@ fn spread(system: &System, hops: &IndexSet<Hop>, own: &[Own], budget: &Budget) -
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for Hop { label, from, to } in hops.iter().filter(|hop| hop.from != hop.to || hop.from > ENDED) {
-            let Own { origin, begins_a_piece } = &own[*label as usize];
+            let Own { origin, begins_a_piece, .. } = &own[*label as usize];
             let mut carry = |sets: &mut ByPhase, source: Option<Value>, target: Value| {
                 let known = source.and_then(|source| sets.get(&source)).into_iter().flatten();
                 let more = Vec::from_iter(known.chain(&origin.suspects).copied());

@@ -15,9 +15,10 @@ pub struct Rung<'a> {
     pub winning: Set,
     /// What cannot win, and can come to rest without ending.
     doomed: Set,
-    /// The real rules that lead from the one to the other, but for those that a mark excuses.
-    fatal: Vec<usize>,
-    /// Whether there are any, excused or not.
+    /// The real rules that no mark excuses, and all that they lead to there from `winning`.
+unexcused: Vec<usize>,
+fallen: Set,
+/// Whether any real rule leads there, excused or not.
     pub is_ever_lost: bool,
 }
 
@@ -28,13 +29,20 @@ const TIPS_FOR_A_SUSPECT: usize = 2;
 pub struct Tip {
     /// Those who may be to blame.
     pub suspects: Vec<Suspect>,
-    pub place: Cond,
-    /// What to do there. With none, the place is lost already.
-    pub action: Option<ActionId>,
+    /// Where the story can still be won.
+pub place: Cond,
+pub then: Mishap,
+}
+
+#[derive(Clone)]
+pub enum Mishap {
+    Action(ActionId),
+    /// Whatever leads soonest to where this holds.
+    Reaching(Cond),
 }
 
 impl<'a> Rung<'a> {
-    /// `None` if a carry limit that it has lifted may decide whether there is a win.
+    /// `None` if what it is lax about may decide whether there is a win.
 pub fn of(
         checker: &Checker<'a>,
         task: &Task<'a>,
@@ -49,14 +57,17 @@ let Some(mut winning) = space.explorer.surely_back(&play, won, reachable)? else 
         if !space.begins_in(winning) {
             winning = EMPTY;
         }
-        let mut rung = Rung { space, rank, winning, doomed: EMPTY, fatal: Vec::new(), is_ever_lost: false };
+        let mut rung = Rung { space, rank, winning, doomed: EMPTY, unexcused: Vec::new(), fallen: EMPTY, is_ever_lost: false };
         let lost = rung.space.explorer.without(reachable, winning)?;
-        let dead = rung.space.at_rest(lost)?;
-        rung.doomed = rung.space.explorer.reach_back(Rules::Listed(&play), dead, lost)?;
-        rung.fatal = rung.space.explorer.crossing(&rung.real_rules(), winning, rung.doomed)?;
-        rung.is_ever_lost = !rung.fatal.is_empty();
+        let (dead, within_turns) = (rung.space.at_rest(lost)?, rung.space.within_turns(rank));
+        rung.doomed = rung.space.explorer.reach_back(Rules::Listed(&within_turns), dead, lost)?;
         let is_marked = |action| checker.suspects.waiver(checker.model, checker.suspects.of_action(action)).is_some();
-        rung.fatal.retain(|&rule| !rung.space.explorer.label(rule).action.is_some_and(is_marked));
+        let is_excused = |&rule: &usize| rung.space.explorer.label(rule).action.is_some_and(is_marked);
+        let (excused, unexcused): (Vec<usize>, Vec<usize>) = rung.real_rules().into_iter().partition(is_excused);
+        let explorer = &mut rung.space.explorer;
+        rung.fallen = explorer.step_into(Rules::Listed(&unexcused), winning, rung.doomed)?;
+        rung.is_ever_lost = rung.fallen != EMPTY || explorer.step_into(Rules::Listed(&excused), winning, rung.doomed)? != EMPTY;
+        rung.unexcused = unexcused;
         Ok(Some(rung))
     }
 
@@ -66,19 +77,20 @@ let Some(mut winning) = space.explorer.surely_back(&play, won, reachable)? else 
 
     /// All that can follow a fatal rule, short of the end.
     pub fn future(&mut self) -> Result<Set, Stop> {
-        let first = self.space.explorer.step(Rules::Listed(&self.fatal), self.winning)?;
-        self.after(first)
+        self.after(self.fallen)
     }
 
     /// The same, after some lost states.
     pub fn after(&mut self, set: Set) -> Result<Set, Stop> {
         let (first, play) = (self.space.explorer.intersection(set, self.doomed)?, self.space.play(self.rank));
-        let all = self.space.explorer.reach_loosely(Rules::Listed(&play), first)?;
+        // Just what can follow, turn by turn, is a harder set than all that is lost, and of no use if time is not folded away.
+if first != EMPTY && self.space.explorer.system.is_half_folded && self.rank == 0 { return Ok(self.doomed); }
+let all = self.space.explorer.reach_loosely(Rules::Listed(&play), first)?;
         self.space.explorer.intersection(all, self.doomed)
     }
 
     /// Grows `winning` to what can win at a higher rank, and gives the states of `among` that it has gained.
-/// No carry limit may have been lifted.
+/// It must not be lax.
     pub fn gains(&mut self, rank: usize, winning: &mut Set, among: Set) -> Result<Set, Stop> {
         let (play, explorer) = (self.space.play(rank), &mut self.space.explorer);
         let lost = explorer.without(among, *winning)?;
@@ -88,12 +100,12 @@ let Some(mut winning) = space.explorer.surely_back(&play, won, reachable)? else 
 
     /// Those who may lose a win that not even the highest rank, whose states are `saved`, could get back.
 pub fn past_saving(&mut self, saved: Set, tips: &mut Vec<Tip>) -> Result<Vec<Suspect>, Stop> {
-        if self.fatal.is_empty() {
+        if self.fallen == EMPTY {
             return Ok(Vec::new());
         }
         // A turn begins where real play can win, but its luck may first lose that and only then lose all.
         let is_a_command = |rule: &usize| self.space.explorer.label(*rule).action.is_some();
-        let commands = Vec::from_iter(self.fatal.iter().copied().filter(is_a_command));
+        let commands = Vec::from_iter(self.unexcused.iter().copied().filter(is_a_command));
         let others = Vec::from_iter(self.real_rules().into_iter().filter(|rule| !is_a_command(rule)));
         let explorer = &mut self.space.explorer;
         let hopeless = explorer.without(self.doomed, saved)?;
@@ -114,33 +126,48 @@ Ok(culprits)
 fn tip_through(&mut self, rule: usize, to: Set) -> Result<Option<Tip>, Stop> {
     let (suspects, explorer) = (Vec::from_iter(self.space.origin(rule).suspects.iter().copied()), &mut self.space.explorer);
     let Some(action) = explorer.label(rule).action else {
-        let lost = explorer.step(Rules::Listed(&[rule]), self.winning)?;
-        let lost = explorer.intersection(lost, to)?;
+        let lost = explorer.step_into(Rules::Listed(&[rule]), self.winning, to)?;
         let late = self.after(lost)?;
-        return self.tip_into(suspects, late);
+return self.tip_into(suspects, late);
     };
     let before = explorer.step_back(Rules::Listed(&[rule]), to, self.winning)?;
-    Ok(explorer.cube_in(before, self.space.reachable)?.map(|place| Tip { suspects, place, action: Some(action) }))
+    Ok(explorer.cube_in(before, self.space.reachable)?.map(|place| Tip { suspects, place, then: Mishap::Action(action) }))
 }
 
 pub fn tip_into(&mut self, suspects: Vec<Suspect>, lost: Set) -> Result<Option<Tip>, Stop> {
-    let dead = self.space.at_rest(lost)?;
-    Ok(self.space.explorer.cube_in(dead, self.space.reachable)?.map(|place| Tip { suspects, place, action: None }))
+    let within_turns = self.space.within_turns(self.rank);
+let (reachable, explorer) = (self.space.reachable, &mut self.space.explorer);
+let brink = explorer.step_back(Rules::Listed(&self.unexcused), lost, self.winning)?;
+let brink = explorer.reach_back(Rules::Listed(&within_turns), brink, self.winning)?;
+let earlier = explorer.step_back(Rules::All, brink, self.winning)?;
+let (brink, earlier) = (self.space.at_rest(brink)?, self.space.at_rest(earlier)?);
+let explorer = &mut self.space.explorer;
+let Some(view) = explorer.nearest(if brink == EMPTY { earlier } else { brink }) else { return Ok(None) };
+let place = explorer.cube_in(if brink == EMPTY { earlier } else { brink }, reachable)?;
+// The dead end is described as it follows from that one state.
+let start = explorer.single(&view)?;
+let begun = explorer.step(Rules::All, start)?;
+let begun = explorer.union(start, begun)?;
+let turn = explorer.reach_loosely(Rules::Listed(&within_turns), begun)?;
+let turn = explorer.intersection(turn, lost)?;
+let (near, dead) = (self.space.at_rest(turn)?, self.space.at_rest(lost)?);
+let then = self.space.explorer.cube_around(if near == EMPTY { dead } else { near }, dead, reachable)?;
+Ok(place.zip(then).map(|(place, then)| Tip { suspects, place, then: Mishap::Reaching(then) }))
 }
 
     /// Those who may be blamed for starting a clock.
     pub fn starters(&mut self, checker: &Checker, clock: Suspect, late: Set, tips: &mut Vec<Tip>) -> Result<Vec<Suspect>, Stop> {
         let (starters, mut doubted) = (checker.suspects.starters(checker.model, clock), Vec::new());
-        for rule in self.space.explorer.crossing(&self.fatal, self.winning, late)? {
-            match self.space.explorer.label(rule).action {
-                Some(action) if !starters.contains(&checker.suspects.of_action(action)) => {}
-                Some(_) if self.space.origin(rule).suspects.iter().all(|own| doubted.contains(own)) => {}
-Some(_) => {
-    doubted.extend(&self.space.origin(rule).suspects);
-    tips.extend(self.tip_through(rule, late)?);
+        let may_start = |action: ActionId| starters.contains(&checker.suspects.of_action(action));
+let rules = self.unexcused.iter().copied().filter(|&rule| !starters.is_empty() && self.space.explorer.label(rule).action.is_none_or(may_start));
+let (commands, others): (Vec<usize>, Vec<usize>) = rules.partition(|&rule| self.space.explorer.label(rule).action.is_some());
+if self.space.explorer.step_back(Rules::Listed(&others), late, self.winning)? != EMPTY { return Ok(starters); }
+for rule in self.space.explorer.crossing(&commands, self.winning, late)? {
+    if !self.space.origin(rule).suspects.iter().all(|own| doubted.contains(own)) {
+        doubted.extend(&self.space.origin(rule).suspects);
+        tips.extend(self.tip_through(rule, late)?);
+    }
 }
-None => return Ok(starters),
-} }
 Ok(doubted)
     }
 

@@ -52,7 +52,7 @@ fn find<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>) -> Found {
 }
 
 /// Whittles the winning states down to those that can win with no turn that luck could take out of them.
-pub fn sure_to_win(StateSpace { explorer, winning, live, won, .. }: &mut StateSpace) -> Result<Set, Stop> {
+fn sure_to_win(StateSpace { explorer, winning, live, won, .. }: &mut StateSpace) -> Result<Set, Stop> {
     let mut sure = *winning;
     loop {
         let spoilt = explorer.without(*live, sure)?;

@@ -1,7 +1,7 @@
 //! The warnings and notes: one to a file, with its page of the manual.
 
 mod always_refused;
-pub mod forced_loss;
+mod forced_loss;
 mod free_reroll;
 mod idle_point;
 mod idle_script;
@@ -143,8 +143,9 @@ pub fn absences(checker: &Checker, ledger: &Ledger, is_winnable: Option<bool>) -
         _ => None,
     };
     if let Some(stopped) = ledger.iter().find_map(stop_of) {
-        let certain: HashSet<Span> = absences.findings.iter().map(Finding::span).collect();
-        for finding in findings(&is_seen).into_iter().filter(|finding| !certain.contains(&finding.span())) {
+        let key = |finding: &Finding| (finding.diagnostic.code, finding.span());
+let certain: HashSet<_> = absences.findings.iter().map(key).collect();
+        for finding in findings(&is_seen).into_iter().filter(|finding| !certain.contains(&key(finding))) {
             let (code, span) = (finding.diagnostic.code.unwrap_or_default(), finding.span());
             let subject = format!("line {}", checker.line(span));
             absences.open.push(Open { code, severity: Severity::Warning, subject, span: Some(span), stopped });

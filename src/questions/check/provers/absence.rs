@@ -40,17 +40,19 @@ impl<'a> Prover<'a> for Absence {
         steps: u64,
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
-        let mut result = Ok(());
-        for way in [(Time::Held, Widening::Wide), (Time::Real, Widening::Wide), (Time::Held, Widening::Clocks), (Time::Real, Widening::Clocks)] {
+        let (mut result, mut too_hard) = (Ok(()), Vec::new());
+        for way in Widening::ALL.into_iter().flat_map(|widening| [(Time::Held, widening), (Time::Real, widening)]) {
             // What must never happen is asked all at once.
             let (safety, others): (Vec<Obligation>, Vec<Obligation>) =
                 ledger.open(|open| self.decides(checker, open)).into_iter().partition(|&own| is_safety(checker, own));
             let groups = [safety].into_iter().chain(others.into_iter().filter(|&own| way.0 == Time::Real && (self.has_waited || !Wishes.decides(checker, own))).map(|own| vec![own]));
             for group in groups.filter(|group| !group.is_empty()) {
+// What is finer than one that was too hard would be harder still.
+if too_hard.contains(&group[0]) { continue; }
                 if !self.done.contains(&(group[0], way.0, way.1)) {
                     match prove(checker, &group, way, ledger, &budget.share(steps)) {
                         Ok(()) => _ = self.done.insert((group[0], way.0, way.1)),
-                        Err(stop) => result = budget.look().and(Err(stop)),
+                        Err(stop) => { result = budget.look().and(Err(stop)); too_hard.push(group[0]); }
                     } } } } if std::mem::replace(&mut self.has_waited, true) { result } else { result.and(Err(Stop::Work)) } }
 
 
@@ -77,12 +79,12 @@ fn prove<'a>(
     }
     let (holdable, clocks) = holdable_in(checker, &task, budget)?;
     let freely = if time == Time::Held { clocks } else { 0 };
-    if widening == Widening::Clocks && !Widening::differs(checker, &task) {
+    if !widening.is_news(checker, &task) {
         return Ok(());
     }
-    let way_is_first = time == Time::Held && widening == Widening::Wide;
+    let way_is_first = time == Time::Held && widening == Widening::Renewables;
 let holding = Holding { holdable: &holdable, freely, ranks: freely };
-    let mut space = Abstraction::of(checker, &task, holding, Coarseness { widening, lifts_limit: way_is_first }, budget.clone())?;
+    let mut space = Abstraction::of(checker, &task, holding, Coarseness { widening, is_lax: way_is_first }, budget.clone())?;
     let (events, reachable, play) = (space.events()?, space.reachable, space.play(0));
     ledger.prove_the_rest(|own| matches!(own, Obligation::Holds(site) if group.contains(&own) && !events.contains(&Event::BrokenAssert(site))));
     for claim in claims {

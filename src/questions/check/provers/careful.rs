@@ -3,8 +3,9 @@
 use super::prelude::*;
 use crate::engines::dataflow::{self, Passes};
 use crate::model::play::Game;
-use crate::questions::check::abstraction::lean_task;
-use crate::questions::check::lints::{self, forced_loss, no_command};
+use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, lean_task};
+use crate::engines::symbolic::{Clause, Rule, Rules};
+use crate::questions::check::lints::{self, no_command};
 use crate::questions::check::obligation::{Status, of_statement};
 use crate::questions::check::oracle::first_win;
 use crate::questions::solve::{Shortcuts, is_reachable};
@@ -80,7 +81,28 @@ held.extend((0..model.things.len()).filter(|&thing| game.state()[thing] == CARRI
         is_plain
     };
     task.moves = moves.into_iter().filter(|own| used.contains(&own.action) || is_plain(own)).collect();
-    let mut space = StateSpace::in_full(checker.sliced(&task, budget)?, checker.reductions(), budget.clone())?;
-    let sure = forced_loss::sure_to_win(&mut space)?;
-    Ok(space.explorer.contains(sure, &space.explorer.system.initial))
+    let (holding, coarseness) = (Holding { holdable: &[], freely: 0, ranks: 0 }, Coarseness { is_lax: false, ..Coarseness::COARSEST });
+    is_sure_to_win(Abstraction::of(checker, &task, holding, coarseness, budget.clone())?)
+}
+
+/// A class hides which of its rules a player could keep clear of. So those that begin no turn are taken to be luck's
+/// choice, and so are those that change only the class, since a deed may lie beyond them.
+fn is_sure_to_win(mut space: Abstraction) -> Result<bool, Stop> {
+    let system = &space.explorer.system;
+let is_the_storys = |clause: &Clause| clause.var != POSITION && clause.var < system.phase;
+let is_luck = |rule: &Rule| system.label(rule).action.is_none() || !rule.changes().any(is_the_storys);
+let play = space.play(0);
+let luck = Vec::from_iter(play.iter().copied().filter(|&rule| is_luck(&system.rules[rule])));
+    let (reachable, mut safe) = (space.reachable, space.reachable);
+    let (won, explorer) = (space.satisfying(reachable, None)?, &mut space.explorer);
+    loop {
+        let winning = explorer.reach_back(Rules::Listed(&play), won, safe)?;
+        let spoilt = explorer.without(reachable, winning)?;
+        let risky = explorer.reach_back(Rules::Listed(&luck), spoilt, reachable)?;
+        safe = explorer.without(winning, risky)?;
+        let begins_safely = explorer.contains(safe, &explorer.system.initial);
+        if safe == winning || !begins_safely {
+            return Ok(begins_safely);
+        }
+    }
 }

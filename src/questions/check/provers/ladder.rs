@@ -12,16 +12,19 @@ use crate::questions::check::abstraction::{Coarseness, Holding, Rung, Tip, Widen
 use crate::questions::check::blame::Suspect;
 use hashbrown::HashSet;
 
+/// It is climbed again with less widening, for as long as that may lift a doubt.
+#[derive(Default)]
 pub struct Ladder<'a> {
-    widening: Widening,
+    /// How many of [`Widening::ALL`] have been begun.
+    widenings: usize,
     climb: Option<Climb<'a>>,
-has_waited: bool,
+    has_waited: bool,
 }
 
 struct Climb<'a> {
     task: Task<'a>,
     widening: Widening,
-    lifts_limit: bool,
+    is_lax: bool,
 holdable: Vec<Suspect>,
     /// For each rung, by the number of clocks that are held back on it, what it could not rule out.
     doubts: Vec<Option<Doubts>>,
@@ -42,12 +45,6 @@ struct Step {
     ranks: usize,
 }
 
-impl Ladder<'_> {
-    pub fn new(widening: Widening) -> Self {
-        Ladder { widening, climb: None, has_waited: false }
-    }
-}
-
 impl<'a> Prover<'a> for Ladder<'a> {
     fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
         matches!(obligation, Obligation::Harmless(_) | Obligation::InTime(_) | Obligation::Safe(_))
@@ -62,42 +59,61 @@ impl<'a> Prover<'a> for Ladder<'a> {
     ) -> Result<(), Stop> {
         /// A rung with no long clock running nearly always succeeds, so it is not kept waiting for a later round.
         const FOR_A_LIKELY_RUNG: u64 = 8;
-        if self.climb.is_none() {
-            let task = lean_task(checker, Watch::Nothing, ledger, budget)?;
-            if self.widening == Widening::Wide || Widening::differs(checker, &task) {
-                self.climb = Some(Climb::new(checker, task, self.widening, budget)?);
+        while !ledger.open(|own| self.decides(checker, own)).is_empty() {
+            let next = self.climb.as_ref().and_then(|climb| Some((*climb.todo.last()?, climb)));
+            let is_likely = match next {
+                Some((step, climb)) => self.widenings == 1 && !climb.holdable.get(step.freely).is_some_and(|&own| is_long(checker, own)),
+                None => self.widenings == 0,
+            };
+            // The other provers have their turn before what may well be hopeless or needless.
+            if !is_likely && !std::mem::replace(&mut self.has_waited, true) {
+                return Err(Stop::Work);
             }
-        }
-        let Some(climb) = &mut self.climb else { return Ok(()) };
-        while let Some(&step) = climb.todo.last().filter(|_| !ledger.open(Obligation::is_an_error).is_empty()) {
-            let is_likely = !climb.holdable.get(step.freely).is_some_and(|&own| is_long(checker, own));
-            // The other provers have their turn before a rung that may well be hopeless.
-if !is_likely && !std::mem::replace(&mut self.has_waited, true) { return Err(Stop::Work); }
-let share = budget.share(steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 }));
-            let finer = climb.take(step, checker, ledger, &share)?;
-            climb.todo.pop();
-            climb.todo.extend(finer);
-            climb.conclude(checker, ledger);
+            let share = budget.share(steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 }));
+            match (&mut self.climb, Widening::ALL.get(self.widenings)) {
+                (Some(climb), _) if !climb.todo.is_empty() => climb.step(checker, ledger, &share)?,
+                (_, None) => break,
+                (_, Some(&widening)) => {
+                    self.climb = Climb::new(checker, widening, ledger, budget)?;
+                    self.widenings += 1;
+                }
+            }
         }
         Ok(())
     }
 }
 
 impl<'a> Climb<'a> {
-    fn new(checker: &Checker<'a>, task: Task<'a>, widening: Widening, budget: &Budget) -> Result<Climb<'a>, Stop> {
+    /// `None` if it would be the same as the last.
+    fn new(checker: &Checker<'a>, widening: Widening, ledger: &mut Ledger, budget: &Budget) -> Result<Option<Climb<'a>>, Stop> {
+        let task = lean_task(checker, Watch::Nothing, ledger, budget)?;
+        if !widening.is_news(checker, &task) {
+            return Ok(None);
+        }
         let (holdable, clocks) = holdable_in(checker, &task, budget)?;
         let todo = (0..=clocks).map(|freely| Step { freely, ranks: freely }).collect();
         let doubts = vec![None; clocks + 1];
-        Ok(Climb { task, widening, lifts_limit: true, holdable, doubts, todo, has_fatal_turns: false, never_lingers: false })
+        Ok(Some(Climb { task, widening, is_lax: true, holdable, doubts, todo, has_fatal_turns: false, never_lingers: false }))
+}
+
+fn step(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<(), Stop> {
+    if let Some(&step) = self.todo.last() {
+        let finer = self.take(step, checker, ledger, budget)?;
+        self.todo.pop();
+        self.todo.extend(finer);
+        self.conclude(checker, ledger);
     }
+    Ok(())
+}
 
     /// Gives a finer step for the same rung, if that may lift some of its doubts.
     fn take(&mut self, step: Step, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<Option<Step>, Stop> {
         let Step { freely, ranks } = step;
+
         let holding = Holding { holdable: &self.holdable, freely, ranks };
-        let coarseness = Coarseness { widening: self.widening, lifts_limit: self.lifts_limit && ranks == freely };
+        let coarseness = Coarseness { widening: self.widening, is_lax: self.is_lax && ranks == freely };
 let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)? else {
-    self.lifts_limit = false;
+    self.is_lax = false;
     return self.take(step, checker, ledger, budget);
 };
         let events = rung.space.events()?;

@@ -50,8 +50,8 @@ let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
             Obligation::Never(sight) => is_absent(sight),
             _ => false,
         });
-        // With no clock held back and no limit lifted, what can follow the start is real.
-        if clocks == 0 && !space.explorer.has_lifted_a_limit() {
+        // With no clock held back and nothing left unsure, what can follow the start is real.
+        if clocks == 0 && !space.explorer.allows_too_much() {
             shown_by.retain(|&sight, _| ledger.is_open(Obligation::Never(sight)));
             see(&mut space, shown_by, task.probes.len() - 1, ledger)?;
         }

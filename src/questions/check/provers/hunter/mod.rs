@@ -122,21 +122,23 @@ impl<'a> Prover<'a> for Tracker<'a> {
         let is_wanted = |tip: &Tip, ledger: &Ledger| {
             tip.suspects.iter().any(|&own| ledger.is_open(Obligation::Harmless(own)) || ledger.is_open(Obligation::InTime(own)))
         };
-        for tip in ledger.tips.clone() {
+        // Each search may have about an eighth of the work.
+let pass = (steps / FIRST_STEPS_FOR_A_SEARCH / 4).max(2).ilog2();
+for tip in ledger.tips.clone() {
             if !is_wanted(&tip, ledger) {
                 continue;
             } else if self.hunt.is_none() {
                 self.hunt = Hunt::begin(checker, ledger, steps, budget)?;
             }
             let Some(hunt) = &mut self.hunt else { return Ok(()) };
-            // Each search may have about an eighth of the work.
-            hunt.pass = (steps / FIRST_STEPS_FOR_A_SEARCH / 8).max(2).ilog2();
+            hunt.pass = pass;
             hunt.in_vain.clear();
             hunt.ground.check_memory(budget)?;
             Outing { hunt, checker, ledger, budget }.follow(&tip)?;
         }
-        let may_find_more = self.hunt.as_ref().is_none_or(|hunt| hunt.pass < PASSES.get());
-        if may_find_more && ledger.tips.iter().any(|tip| is_wanted(tip, ledger)) { Err(Stop::Work) } else { Ok(()) }
+        let may_find_more = pass < PASSES.get();
+        // The ladder may yet leave more tips.
+if may_find_more { Err(Stop::Work) } else { Ok(()) }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::engines::dataflow::{self, Evaluator, Needs};
 use crate::engines::search::{FfHeuristic, StateId};
 use crate::model::play::Game;
 use crate::model::*;
-use crate::questions::check::abstraction::Tip;
+use crate::questions::check::abstraction::{Mishap, Tip};
 use crate::questions::check::blame::{Suspect, Verdict, by_search};
 use crate::questions::check::errors::dead_end;
 use crate::questions::check::obligation::Obligation;
@@ -192,12 +192,14 @@ let Some(own) = ground.own_move(action) else { return Ok(None) };
 /// Goes where a tip says, and looks for the dead end there.
 pub fn follow(&mut self, tip: &Tip) -> Result<(), Stop> {
     let (beginning, steps) = (self.hunt.wins[0][..1].to_vec(), self.hunt.steps_for_a_search());
-    // What the hunt's own story has left out is as good as any value.
-    let is_followed = |part: &&Cond| self.hunt.ground.task.reads_of(part).iter().all(|&var| self.hunt.ground.task.domains[var].only().is_none());
-    let place = Cond::all(tip.place.conjuncts().iter().filter(|part| is_followed(part) || matches!(part, Cond::Any(_))).cloned());
-    let Some(action) = tip.action else {
-        return self.way_to(place, &beginning, steps)?.map_or(Ok(()), |trail| self.look_at(&trail));
-    };
+let place = self.as_followed(&tip.place);
+let action = match &tip.then {
+    Mishap::Action(action) => *action,
+    Mishap::Reaching(lost) => {
+        let Some(trail) = self.way_to(place, &beginning, steps)? else { return Ok(()) };
+        return self.way_to(self.as_followed(lost), &trail, steps)?.map_or(Ok(()), |trail| self.look_at(&trail));
+    }
+};
     let Some(trail) = self.approach(action, place, &beginning)? else { return Ok(()) };
     for visit in self.hunt.ground.rolled_turns(end(&trail), Some(action), self.budget)?.into_iter().take(MOST_TRIES as usize) {
         self.look_at(&[&trail[..], &[visit]].concat())?;
@@ -205,8 +207,18 @@ pub fn follow(&mut self, tip: &Tip) -> Result<(), Stop> {
     Ok(())
 }
 
+/// Without what the hunt's own story has left out, which is as good as any value.
+fn as_followed(&self, cond: &Cond) -> Cond {
+    match cond {
+        Cond::All(parts) => Cond::all(parts.iter().map(|part| self.as_followed(part))),
+        Cond::Any(parts) => Cond::any(parts.iter().map(|part| self.as_followed(part))),
+        Cond::Is(var, _) if self.hunt.ground.task.domains[*var].only().is_some() => Cond::Const(true),
+        _ => cond.clone(),
+    }
+}
+
 fn look_at(&mut self, trail: &[Visit]) -> Result<(), Stop> {
-    if self.hunt.ground.is_playing(end(trail)) && matches!(self.standing(end(trail))?, Standing::Dead) {
+if self.hunt.ground.is_playing(end(trail)) && matches!(self.standing(end(trail))?, Standing::Dead) {
         self.look_into(trail)?;
     }
     Ok(())
