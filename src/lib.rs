@@ -59,7 +59,7 @@ pub use base::limits;
 pub use base::{threshold, words};
 #[doc(hidden)]
 pub use questions::{
-    check::blame::{Suspect, Suspects},
+    check::{abstract_proofs, blame::Suspect, blame::Suspects},
     puzzles,
     solve::wins,
 };

@@ -3,7 +3,7 @@
 use crate::blaming::{Guilt, Judge};
 use crate::truth::{Truth, found, replay, spans};
 use crate::warning::assert_warnings;
-use crate::{Case, for_each_errand, for_each_story, untimed};
+use crate::{Case, for_each_errand, for_each_saga, for_each_story, untimed};
 use nfg::model::interpreter::Verdict;
 
 use nfg::threshold::are_tiny;
@@ -131,6 +131,11 @@ fn blame_agrees_with_brute_force() {
         kinds.extend(findings.iter().filter(|own| own.blame.is_some()).map(|own| (own.diagnostic.code, own.blame)));
     });
     assert_eq!(kinds.len(), 4, "the stories should meet each kind of blame, and a deadline: {kinds:?}");
+}
+
+#[test]
+fn games_with_many_mechanisms_agree_with_brute_force() {
+    for_each_saga(60, 1500, |case| _ = assert_findings(case));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them, and `NFG_STORY=FILE` puts that story
 //! in the place of each, which helps to cut a failing one down.
 
+mod abstracting;
 mod blaming;
 mod brute;
 mod carrying;
@@ -92,6 +93,11 @@ pub fn for_each_story(seeds: u64, most_states: usize, check: impl FnMut(&Case)) 
 /// The same for stories with lamps, thieves and deadlines.
 pub fn for_each_errand(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
     for_each(errand, seeds, most_states, check);
+}
+
+/// The same for small games with the mechanisms that the abstractions are for.
+pub fn for_each_saga(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
+    for_each(|seed| (generators::saga::saga(seed), "game.lose".into()), seeds, most_states, check);
 }
 
 fn for_each(generate: fn(u64) -> (String, String), seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {

@@ -6,5 +6,6 @@ pub mod estate;
 pub mod game;
 pub mod medley;
 pub mod quest;
+pub mod saga;
 pub mod shapes;
 pub mod troubles;

@@ -21,6 +21,8 @@ mod state_space;
 mod summary;
 mod witness;
 
+#[doc(hidden)]
+pub use abstraction::abstract_proofs;
 pub use finding::{Blame, Cause, Causes, Finding, Kind, Open, Report};
 
 use crate::base::budget::{Budget, Stop};

@@ -138,12 +138,13 @@ let (steps, mut tracker) = (FOR_AN_ABSTRACTION.get(), Tracker::default());
         
 ];
 run(checker, ledger, likeliest);
-run(checker, ledger, vec![Turn::once(&mut ladder, steps / GROWTH, budget)]);
+let urgent = &budget.clone().called_off_by(&board.is_clear);
+run(checker, ledger, vec![Turn::once(&mut ladder, steps / GROWTH, urgent)]);
 // Most flaws are found by the first of the hunts, which has been going on meanwhile.
 if let Ok(hunted) = first_hunt.recv() { ledger.absorb(hunted); }
 run(checker, ledger, vec![Turn::once(&mut tracker, steps, budget)]);
 ledger.post_to(Some((board.clone(), false)));
-let (first, budget) = (ledger.clone(), &budget.clone().called_off_by(&board.is_clear));
+let (first, budget) = (ledger.clone(), urgent);
     let turns = vec![ Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget), Turn::rounds(&mut ladder, steps, UNLIMITED, budget),
         Turn::rounds(&mut absence, steps, UNLIMITED, budget),
         
@@ -184,8 +185,8 @@ fn take_turns<'a>(
 
     ledger.post_to(Some((board.clone(), true)));
     let (hunting, more) = (FOR_HUNTING.get(), GROWTH * GROWTH * first_try);
-let mut wishes = Wishes;
-let first_hunt = vec![Turn::once(&mut goals, first_try, urgent), Turn::once(&mut hunter, hunting / GROWTH, urgent), Turn::once(&mut wishes, more, urgent)];
+let (mut modest, mut wishes) = (Wishes, Wishes);
+let first_hunt = vec![Turn::once(&mut modest, first_try / GROWTH, urgent), Turn::once(&mut hunter, hunting / GROWTH, urgent), Turn::once(&mut wishes, more, urgent), Turn::once(&mut goals, first_try, urgent)];
 run(checker, &mut ledger, first_hunt);
 let _ = hunted.send(ledger.clone());
 let first_round = vec![Turn::rounds(&mut goals, GROWTH * first_try, more, urgent), Turn::once(&mut hunter, hunting, urgent)];

@@ -3,8 +3,8 @@
 //! A configuration's signature is all that it can come to silently: each class, and each deed with the class that it
 //! leads to. Those that can come to one another have the same, so only the silent components are worked on.
 
-use super::graph::{Graph, Projection};
-use crate::engines::symbolic::system::Rule;
+use super::graph::{Graph, Projection, Rest};
+
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::Value;
 use hashbrown::{DefaultHashBuilder, HashMap};
@@ -37,11 +37,13 @@ pub fn of(graph: &Graph, most: usize, budget: &Budget) -> Result<Option<Vec<Valu
 
 fn components(graph: &Graph, budget: &Budget) -> Result<(Vec<Component>, Vec<u32>), Stop> {
     budget.spend(graph.edges.len() / 2)?;
-    let mut distinct: IndexSet<Vec<&Rule>, DefaultHashBuilder> = IndexSet::default();
+    let mut distinct: IndexSet<Vec<_>, DefaultHashBuilder> = IndexSet::default();
 let (mut has_silent, mut deeds) = (Vec::new(), Vec::new());
 for Projection { rests, .. } in &graph.projections {
-    let loud = Vec::from_iter(rests.iter().filter(|rest| !rest.1).map(|rest| &rest.0));
-    has_silent.push(loud.len() < rests.len());
+    let loud = rests.iter().filter(|rest| !rest.is_silent());
+let loud: IndexSet<_, DefaultHashBuilder> = loud.map(|Rest { rule, is_quiet }| (&rule.clauses, (!is_quiet).then_some(rule.label))).collect();
+let loud = Vec::from_iter(loud);
+has_silent.push(rests.iter().any(Rest::is_silent));
     deeds.push((!loud.is_empty()).then(|| distinct.insert_full(loud).0 as u32));
 }
     let mut silent = petgraph::Graph::<(), ()>::with_capacity(graph.nodes.len(), graph.edges.len());

@@ -31,8 +31,20 @@ pub struct Arrow {
 pub struct Projection {
     /// Each names its variable by its place in [`Graph::vars`].
     clauses: Vec<Clause>,
-    /// The rules without those clauses, each with whether it is then silent.
-    pub rests: Vec<(Rule, bool)>,
+    pub rests: Vec<Rest>,
+}
+
+/// A rule without its clauses for the control variables.
+pub struct Rest {
+    pub rule: Rule,
+    /// Whether its label makes no difference to what can happen.
+    pub is_quiet: bool,
+}
+
+impl Rest {
+    pub fn is_silent(&self) -> bool {
+        self.is_quiet && self.rule.clauses.is_empty()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -123,12 +135,12 @@ impl Graph {
 fn projections(system: &System, vars: &[VarId], is_quiet: &[bool]) -> Vec<Projection> {
     let mut places = vec![None; system.domains.len()];
     vars.iter().enumerate().for_each(|(at, &var)| places[var] = Some(at));
-    let mut rests: IndexMap<Vec<Clause>, Vec<(Rule, bool)>, DefaultHashBuilder> = IndexMap::default();
+    let mut rests: IndexMap<Vec<Clause>, Vec<Rest>, DefaultHashBuilder> = IndexMap::default();
     for rule in &system.rules {
         let own = rule.clauses.iter().filter_map(|clause| Some(Clause { var: places[clause.var]?, ..clause.clone() }));
         let clauses: Clauses = rule.clauses.iter().filter(|clause| places[clause.var].is_none()).cloned().collect();
-        let is_silent = clauses.is_empty() && is_quiet[rule.label as usize];
-        rests.entry(own.collect()).or_default().push((Rule { label: rule.label, clauses }, is_silent));
+        
+        rests.entry(own.collect()).or_default().push(Rest { rule: Rule { label: rule.label, clauses }, is_quiet: is_quiet[rule.label as usize] });
     }
     rests.into_iter().map(|(clauses, rests)| Projection { clauses, rests }).collect()
 }

@@ -74,10 +74,10 @@ fn rules_between(graph: &Graph, classes: &[Value], most: usize, budget: &Budget)
         arrows.iter().for_each(|&(_, to, from)| sources.entry((to != from).then_some(to)).or_default().push(from));
         for (to, from) in sources {
             let clause = Clause { var: POSITION, when: from.into_iter().collect(), change: to.map_or(Change::Keep, Change::To) };
-            for (rest, is_silent) in &graph.projections[arrows[0].0 as usize].rests {
+            for rest in &graph.projections[arrows[0].0 as usize].rests {
                 budget.tick()?;
-                if to.is_some() || !is_silent {
-                    let mut rule = rest.clone();
+                if to.is_some() || !rest.is_silent() {
+                    let mut rule = rest.rule.clone();
                     rule.clauses.insert(rule.clauses.partition_point(|own| own.var < POSITION), clause.clone());
                     rules.insert(rule);
                 }

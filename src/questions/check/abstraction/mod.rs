@@ -8,6 +8,7 @@ mod guards;
 mod instrument;
 mod nesting;
 mod owners;
+mod proofs;
 mod rung;
 mod widening;
 
@@ -15,6 +16,7 @@ pub use guards::lean_task;
 pub use instrument::Holding;
 pub use owners::Origin;
 pub use widening::Widening;
+pub use proofs::abstract_proofs;
 pub use rung::{Mishap, Rung, Tip};
 
 use super::Checker;

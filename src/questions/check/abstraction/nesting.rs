@@ -49,7 +49,9 @@ impl Skimper<'_> {
     fn statement(&self, stmt: Stmt) -> Block {
         match &stmt.kind {
             StmtKind::Guard(cond, failure) if self.is_deep(cond) => {
-                self.branch(&stmt, cond, Vec::new(), vec![stmt.with(StmtKind::Guard(Cond::Const(false), failure.clone()))])
+                let guard = |cond: Cond| vec![stmt.with(StmtKind::Guard(cond, failure.clone()))];
+let (deep, plain): (Vec<Cond>, Vec<Cond>) = cond.conjuncts().iter().cloned().partition(|part| self.is_deep(part));
+[guard(Cond::all(plain)), self.branch(&stmt, &Cond::all(deep), Vec::new(), guard(Cond::Const(false)))].concat()
             }
             StmtKind::Assert(cond, text) if self.is_deep(cond) => {
                 self.branch(&stmt, cond, Vec::new(), vec![stmt.with(StmtKind::Assert(Cond::Const(false), *text))])
@@ -75,7 +77,9 @@ if !matches!(&otherwise[..], [Stmt { kind: StmtKind::Guard(Cond::Const(false), F
     arms.push((self.surely(&cond.negated()), otherwise.clone()));
     unsure = vec![either(unsure, otherwise)];
 }
-        vec![stmt.with(StmtKind::If(arms, [vec![self.unsure.clone()], unsure].concat()))]
+        // A branch with only a note in it would be probed on the side, and the note lost to the rule.
+let note = vec![self.unsure.clone(), Stmt::ghost(StmtKind::Guard(Cond::Const(true), Failure::Refusal(None)))];
+vec![stmt.with(StmtKind::If(arms, [note, unsure].concat()))]
     }
 
     /// A condition that implies `cond`, and looks through at most one container that nests.

@@ -155,7 +155,14 @@ let then = self.space.explorer.cube_around(if near == EMPTY { dead } else { near
 Ok(place.zip(then).map(|(place, then)| Tip { suspects, place, then: Mishap::Reaching(then) }))
 }
 
-    /// Those who may be blamed for starting a clock.
+    /// Whether luck in `start` may leave no win, which is its fault whatever could be held back.
+pub fn may_begin_lost(&mut self) -> Result<bool, Stop> {
+    let is_of_start = |&rule: &usize| self.space.origin(rule).suspects.contains(&Suspect::Start);
+    let rules = Vec::from_iter(self.unexcused.iter().copied().filter(is_of_start));
+    Ok(self.space.explorer.step_into(Rules::Listed(&rules), self.winning, self.doomed)? != EMPTY)
+}
+
+/// Those who may be blamed for starting a clock.
     pub fn starters(&mut self, checker: &Checker, clock: Suspect, late: Set, tips: &mut Vec<Tip>) -> Result<Vec<Suspect>, Stop> {
         let (starters, mut doubted) = (checker.suspects.starters(checker.model, clock), Vec::new());
         let may_start = |action: ActionId| starters.contains(&checker.suspects.of_action(action));

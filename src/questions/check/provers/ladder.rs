@@ -134,7 +134,8 @@ let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)?
             }
             doubts.extend(self.doubts_of(checker, &mut rung, self.holdable[rank - 1], late, &mut ledger.tips)?);
         }
-        if is_the_top && ranks < last && future != EMPTY {
+        if rung.may_begin_lost()? { doubts.insert(Obligation::Harmless(Suspect::Start)); }
+if is_the_top && ranks < last && future != EMPTY {
             doubts.extend(checker.suspects.all(checker.model).map(Obligation::Harmless));
         } else if is_the_top {
             doubts.extend(rung.past_saving(saved, &mut ledger.tips)?.into_iter().map(Obligation::Harmless));
@@ -167,7 +168,13 @@ if checker.suspects.clock(suspect).is_none() {
         Ok(doubts)
     }
 
-    /// Proves all that no rung has doubted, and none that is left could.
+    fn starts_with_luck(&self) -> bool {
+    let mut has_luck = false;
+    walk(&self.task.start, &self.task.routines, &mut |stmt| has_luck |= matches!(stmt.kind, StmtKind::Chance { .. }));
+    has_luck
+}
+
+/// Proves all that no rung has doubted, and none that is left could.
     fn conclude(&self, checker: &Checker, ledger: &mut Ledger) {
         let mut doubts = Doubts::new();
         for (rung, known) in self.doubts.iter().enumerate() {
@@ -177,6 +184,7 @@ if checker.suspects.clock(suspect).is_none() {
             }
             let clock = self.holdable[rung];
             doubts.insert(Obligation::InTime(clock));
+doubts.extend(self.starts_with_luck().then_some(Obligation::Harmless(Suspect::Start)));
             doubts.extend((!self.never_lingers).then_some(Obligation::Harmless(clock)));
             doubts.extend(checker.suspects.starters(checker.model, clock).into_iter().map(Obligation::Harmless));
         }
