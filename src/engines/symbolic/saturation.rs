@@ -211,7 +211,7 @@ let part = self.mdd.edge(at).clipped(step.min, step.max);
     /// The union of two children, closed again if their node is being closed.
     fn joined(&mut self, level: usize, [old, new]: [Set; 2], within: Set, draft: &Draft) -> Result<Set, Stop> {
         let both = self.mdd.apply(SetOp::Union, old, new, self.budget)?;
-        if draft.grown.is_some() && both != old { self.all_rules(level + 1, both, within) } else { Ok(both) }
+if draft.grown.is_some() && both != old { self.all_rules(level + 1, both, within) } else { Ok(both) }
     }
 
 fn add(&mut self, level: usize, new: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {

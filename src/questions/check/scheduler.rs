@@ -132,9 +132,11 @@ return Ledger::default();
 let (steps, mut tracker) = (FOR_AN_ABSTRACTION.get(), Tracker::default());
     let (mut ladder, mut absence) = (Ladder::default(), Absence::default());
     
-    let likeliest = vec![
+    let mut undo = Undo;
+let likeliest = vec![
         Turn::once(&mut ladder, steps, budget),
         Turn::once(&mut absence, steps / GROWTH, budget),
+Turn::once(&mut undo, GROWTH * steps, budget),
         
 ];
 run(checker, ledger, likeliest);
@@ -145,7 +147,8 @@ if let Ok(hunted) = first_hunt.recv() { ledger.absorb(hunted); }
 run(checker, ledger, vec![Turn::once(&mut tracker, steps, budget)]);
 ledger.post_to(Some((board.clone(), false)));
 let (first, budget) = (ledger.clone(), urgent);
-    let turns = vec![ Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget), Turn::rounds(&mut ladder, steps, UNLIMITED, budget),
+    
+let turns = vec![  Turn::rounds(&mut tracker, GROWTH * steps, UNLIMITED, budget), Turn::rounds(&mut ladder, steps, UNLIMITED, budget),
         Turn::rounds(&mut absence, steps, UNLIMITED, budget),
         
         
@@ -235,7 +238,10 @@ Turn::rounds(&mut lints, first, most, budget),
 
 /// Settles the warnings of a story whose errors took abstractions.
 fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
-    let (mut beside, steps) = (ledger.clone(), 2 * FOR_AN_ABSTRACTION.get());
+    // A win shows most of a story, so a tour that lacked one is made again with work and memory to find it.
+ledger.has_toured = false;
+run(checker, ledger, vec![Turn::once(&mut Tour, FOR_A_TOUR.get() + 4 * an_easy_proof(checker, budget), budget)]);
+let (mut beside, steps) = (ledger.clone(), 2 * FOR_AN_ABSTRACTION.get());
     budget.beside(budget.memory() / 2).side_by_side(
         |budget| run(checker, ledger, vec![Turn::once(&mut Unseen, steps, budget)]),
         |budget| {

@@ -221,7 +221,8 @@ pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, S
     /// Those of `rules` that lead from some state of `from` to one of `to`.
     pub fn crossing(&mut self, rules: &[usize], from: Set, to: Set) -> Result<Vec<usize>, Stop> {
  // To show that a rule does not cross takes a walk through all of `from`, so that is first cut down by all at once.
- let from = self.step_back(Rules::Listed(rules), to, from)?;
+ let are_mostly_in = from == to && 2 * rules.len() > self.system.rules.len();
+let from = if are_mostly_in { from } else { self.step_back(Rules::Listed(rules), to, from)? };
         // Above a rule's top nothing changes, so it starts from the pairs of nodes that the same values lead to.
         let mut pairs: Vec<Vec<(Set, Set)>> =
             vec![[(from, to)].into_iter().filter(|_| from != EMPTY && to != EMPTY).collect()];

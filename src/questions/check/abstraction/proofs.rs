@@ -4,7 +4,7 @@ use crate::base::budget::Budget;
 use crate::base::source::{Source, Span};
 use crate::model::Model;
 use crate::questions::check::obligation::{Ledger, Obligation};
-use crate::questions::check::provers::{Absence, Ladder};
+use crate::questions::check::provers::{Absence, Ladder, Undo};
 use crate::questions::check::scheduler::Prover;
 use crate::questions::check::{Checker, Checking};
 use std::collections::BTreeSet;
@@ -24,7 +24,8 @@ pub fn abstract_proofs(model: &Model, source: &Source, budget: &Budget) -> Proof
     const STEPS: u64 = 1 << 20;
     let checker = Checker::new(model, source, Checking::default());
     let (mut ledger, mut ladder, mut absence) = (Ledger::of(checker.obligations()), Ladder::default(), Absence::default());
-    // Each holds something back the first time.
+    let _ = Undo.attempt(&checker, &mut ledger, STEPS, budget);
+// Each holds something back the first time.
     for _ in 0..2 {
         let _ = ladder.attempt(&checker, &mut ledger, STEPS, budget);
         let _ = absence.attempt(&checker, &mut ledger, STEPS, budget);

@@ -19,6 +19,8 @@ pub struct Ladder<'a> {
     widenings: usize,
     climb: Option<Climb<'a>>,
     has_waited: bool,
+/// The most steps that its next rung has failed in.
+too_few: u64,
 }
 
 struct Climb<'a> {
@@ -69,15 +71,16 @@ impl<'a> Prover<'a> for Ladder<'a> {
             if !is_likely && !std::mem::replace(&mut self.has_waited, true) {
                 return Err(Stop::Work);
             }
-            let share = budget.share(steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 }));
+            let steps = steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 });
+if steps <= self.too_few { return Err(Stop::Work); }
+self.too_few = steps;
             match (&mut self.climb, Widening::ALL.get(self.widenings)) {
-                (Some(climb), _) if !climb.todo.is_empty() => climb.step(checker, ledger, &share)?,
+                (Some(climb), _) if !climb.todo.is_empty() => climb.step(checker, ledger, &budget.share(steps))?,
                 (_, None) => break,
                 (_, Some(&widening)) => {
                     self.climb = Climb::new(checker, widening, ledger, budget)?;
-                    self.widenings += 1;
-                }
-            }
+                    self.widenings += 1; } }
+self.too_few = 0;
         }
         Ok(())
     }

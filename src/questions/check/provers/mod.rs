@@ -12,6 +12,7 @@ mod marks;
 mod races;
 mod tour;
 
+mod undo;
 mod unseen;
 mod warnings;
 
@@ -27,6 +28,7 @@ pub use marks::Marks;
 pub use races::Races;
 pub use tour::Tour;
 
+pub use undo::Undo;
 pub use unseen::Unseen;
 pub use warnings::{StateSpaceLints, Text};
 
