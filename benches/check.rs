@@ -1,4 +1,5 @@
-//! How soon a check finds flaws, and how it grows with the story: `cargo bench --bench check`. Prints tables for `docs/benchmarks.md`.
+//! How long a check takes on whole games, how soon it finds flaws, and how it grows with the story: `cargo bench --bench
+//! check`. Prints tables for `docs/benchmarks.md`. Given folders, it prints just the first, for the games in those.
 
 #[path = "../tests/generators/mod.rs"]
 mod generators;
@@ -57,7 +58,47 @@ fn hunt(name: &str, troubles: &[&str]) {
     println!("| {name} | {} | {done} |", found.join(", "));
 }
 
+/// The median of three checks of a whole game, within a gigabyte.
+fn game(name: &str, text: &str) {
+    const PATIENCE: Duration = Duration::from_secs(20);
+    let check = |_| {
+        let began = Instant::now();
+        let story = Story::compile(&Source::new("story.nfg", text)).expect("it compiles");
+        let report = story.check(&CheckOptions::default(), &Budget::new(PATIENCE, 1 << 30));
+        (began.elapsed(), report)
+    };
+    let mut runs = [0, 1, 2].map(check);
+    runs.sort_by_key(|run| run.0);
+    let (time, report) = &runs[1];
+    let open = indexmap::IndexSet::<&str>::from_iter(report.open.iter().map(|open| open.code));
+    let open = if open.is_empty() { "nothing".into() } else { Vec::from_iter(open).join(", ") };
+    println!("| {name} | {:.2} | {open} |", time.as_secs_f64());
+}
+
+fn games_in(folder: &str) {
+    let mut files = Vec::from_iter(std::fs::read_dir(folder).expect("a folder").map(|entry| entry.unwrap().path()));
+    files.sort();
+    for file in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "nfg")) {
+        game(
+            &file.file_stem().unwrap_or_default().to_string_lossy(),
+            &std::fs::read_to_string(file).expect("it is text"),
+        );
+    }
+}
+
 fn main() {
+    println!("| Game | Seconds | Undecided |\n|---|--:|---|");
+    let folders = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
+    if !folders.is_empty() {
+        return folders.iter().for_each(|folder| games_in(folder));
+    }
+    game("the orrery", ORRERY);
+    game("the orrery with a 200-turn deadline", &[ORRERY, DEADLINE].concat());
+    game("the wreck", &nfg::import_game(include_bytes!("../examples/wreck.dat"), &[]).expect("it imports").story);
+    games_in("tests/games");
+    game("850 rooms", &generators::shapes::Shape::Locks.story(170, 0));
+    println!();
+
     println!("| The orrery with | Found | Complete |\n|---|---|--:|");
     hunt("a thief", &[THIEF]);
     hunt("a lamp that burns down", &[LAMP]);

@@ -1,6 +1,6 @@
 //! Whole games of several genres are proved, and a fault that is planted in one does not pass.
 
-use nfg::{Budget, CheckOptions, Game, Question, Report, Source, Story, Verdict};
+use nfg::{Budget, CheckOptions, Question, Report, Source, Story, Verdict};
 use std::time::Duration;
 
 const STATION: &str = include_str!("games/station.nfg");
@@ -66,7 +66,7 @@ fn many_boxes_that_go_inside_one_another() {
 fn slip_strands(story: &Story) -> bool {
     let solve = |question: &Question| story.solve(question, &untimed()).unwrap();
     let win = solve(&Question { without: vec!["slip".into()], ..Question::default() }).paths.remove(0);
-    let mut game = Game::new(story.model(), &win.start_luck, 0);
+    let mut game = story.play(0);
     for step in &win.steps {
         if game.choices().contains(&"slip") {
             game.play("slip");
@@ -93,7 +93,8 @@ fn a_planted_fault_never_passes() {
     for (game, slip) in plants {
         let story = compile(&format!("{game}(you, slip) {{ {slip} }}\n"));
         let report = story.check(&CheckOptions::default(), &untimed());
-        let is_reported = report.findings.iter().any(|finding| finding.diagnostic.message.starts_with("`slip` can leave"));
+        let is_reported =
+            report.findings.iter().any(|finding| finding.diagnostic.message.starts_with("`slip` can leave"));
         let strands = slip_strands(&story);
         assert_eq!((report.complete, is_reported), (true, strands), "{slip}");
         confirmed += usize::from(strands);

@@ -47,7 +47,7 @@ pub struct Budget<'a> {
     interrupt: Option<&'a AtomicBool>,
     called_off: Option<&'a AtomicBool>,
     progress: Option<&'a dyn Fn(u64)>,
-    
+
     /// A share has the meter of the whole, so what it spends is spent of both.
     meter: Rc<Meter>,
     first_step: u64,
@@ -81,7 +81,7 @@ impl<'a> Budget<'a> {
             interrupt: None,
             called_off: None,
             progress: None,
-            
+
             meter: Rc::default(),
             first_step: 0,
             last_step: u64::MAX,

@@ -122,7 +122,8 @@ impl<'m> Judge<'m> {
             }
             let is_just_started = |named: &Suspect| {
                 self.suspects.clock(*named).is_some_and(|clock| {
-                    clock.can_be_started_by(model, code) && !clock.is_running(before)
+                    clock.can_be_started_by(model, code)
+                        && !clock.is_running(before)
                         && clock.is_running(&moment.0)
                         && clock.wound.contains(moment.0[clock.var])
                 })

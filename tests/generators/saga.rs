@@ -35,7 +35,8 @@ pub fn saga(seed: u64) -> String {
     let way_down = saga.pick(&["(you, down) { move you to green; }", ""]);
     let gate = saga.pick(&["", "require you contains relic;", "require relic within you;"]);
     let door = saga.pick(&["", "require cave.open;"]);
-    let [to_take, to_win] = [&saga.to_take, &saga.to_win].map(|needs| String::from_iter(needs.iter().map(|need| format!(" && {need}"))));
+    let [to_take, to_win] =
+        [&saga.to_take, &saga.to_win].map(|needs| String::from_iter(needs.iter().map(|need| format!(" && {need}"))));
     format!(
         "room you in green;
 object relic in cave;
@@ -95,7 +96,8 @@ thread {{
     fn wolves(&mut self) {
         let limit = self.pick(&["", "", "require lane.wolves > 0; lane.wolves--;", "require !cave.open;"]);
         let (pelt, price) = (self.rng.u32(1..4), self.rng.u32(3..8));
-        let earn = if self.rng.u32(..6) == 0 { format!("you.gold += {pelt};") } else { format!("raise you.gold by {pelt};") };
+        let earn =
+            if self.rng.u32(..6) == 0 { format!("you.gold += {pelt};") } else { format!("raise you.gold by {pelt};") };
         self.add(format!(
             "extend you {{ counter {{ gold 0 8 }} state {{ licensed }} }}
 extend lane {{ counter {{ wolves 0 3 = 3 }} (you, hunt) {{ {limit} {earn} }} }}
@@ -121,7 +123,8 @@ extend {store} {{ (you, refill) {{ {refill} lamp.oil = {oil}; }} }}"
     }
 
     fn conversation(&mut self) {
-        let (open, reply) = (self.pick(&["true", "true", "!cave.open"]), self.pick(&["", "", "move sage to offscreen;"]));
+        let (open, reply) =
+            (self.pick(&["true", "true", "!cave.open"]), self.pick(&["", "", "move sage to offscreen;"]));
         self.add(format!(
             "object sage in lane {{ state {{ asked }} }}
 use dialogue(sage, \"Well?\");
@@ -149,7 +152,8 @@ use topic(sage, \"his age\", true, {{ \"Rude.\"; {reply} }});"
             true => [format!("count(wares in you) < {most}"), String::new(), String::new()],
             false => [format!("you.load < {most}"), "you.load++;".into(), "you.load--;".into()],
         };
-        let gift = self.pick(&["", "", "extend lane { (you, beg) { require lane contains stone; move stone to you; } }"]);
+        let gift =
+            self.pick(&["", "", "extend lane { (you, beg) { require lane contains stone; move stone to you; } }"]);
         self.add(format!(
             "extend you {{ counter {{ load 0 3 }} }} object book in green; object bell in lane; object stone in lane;
 wares = {{ book, bell, stone }};
@@ -174,7 +178,11 @@ thread (dog.tame{shy}) {{ move dog to here; }}"
     fn kettle(&mut self) {
         let (turns, once) = (self.rng.u32(2..5), self.pick(&["", "", "require !kettle.used; +kettle.used;"]));
         let (member, wind, cooling) = match self.rng.bool() {
-            true => (format!("timeline {{ steam {turns} }}"), "start kettle.steam;".into(), "when (kettle.steam is over) { -?kettle.hot; }"),
+            true => (
+                format!("timeline {{ steam {turns} }}"),
+                "start kettle.steam;".into(),
+                "when (kettle.steam is over) { -?kettle.hot; }",
+            ),
             false => (
                 format!("counter {{ steam 0 {turns} }}"),
                 format!("kettle.steam = {turns};"),

@@ -46,7 +46,7 @@ impl Waits {
             !found
         };
         let time_undoes_nothing = has_no_guard(&task.after_turn);
-let scopes = task
+        let scopes = task
             .moves
             .iter()
             .filter(|candidate| has_no_guard(&candidate.body) && (time_undoes_nothing || !candidate.takes_time))

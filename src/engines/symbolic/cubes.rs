@@ -15,8 +15,8 @@ impl Explorer<'_> {
     pub fn nearest(&self, set: Set) -> Option<State> {
         let mut view = self.system.initial.clone();
         let closest = |level: usize, edge: &Edge| self.system.initial[self.order[level]].clamp(edge.min, edge.max);
-let distance = |level: usize, edge: &Edge| {
-let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]);
+        let distance = |level: usize, edge: &Edge| {
+            let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]);
             if steps == 0 { 0 } else { 16 + steps.ilog2() as usize }
         };
         let least = |level, children: &mut dyn Iterator<Item = (&Edge, &usize)>| {
@@ -25,7 +25,7 @@ let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]
         let (distances, mut node) = (self.mdd.fold(set, 0, least), set);
         for (level, &var) in self.order.iter().enumerate() {
             let edge = self.mdd.edges(node).iter().min_by_key(|edge| distance(level, edge) + distances[&edge.child])?;
-(view[var], node) = (closest(level, edge), edge.child);
+            (view[var], node) = (closest(level, edge), edge.child);
         }
         Some(view)
     }
@@ -82,12 +82,12 @@ let steps = closest(level, edge).abs_diff(self.system.initial[self.order[level]]
     /// A condition on the story's states that holds in some reachable state, and only in those of `wanted`.
     pub fn cube_in(&mut self, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
         self.cube_around(wanted, wanted, reachable)
-}
+    }
 
-/// The same, and it holds in a state of `part`.
-pub fn cube_around(&mut self, part: Set, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
-self.nearest(part).map(|view| self.describing(&view, wanted, reachable, &HashSet::new())).transpose()
-}
+    /// The same, and it holds in a state of `part`.
+    pub fn cube_around(&mut self, part: Set, wanted: Set, reachable: Set) -> Result<Option<Cond>, Stop> {
+        self.nearest(part).map(|view| self.describing(&view, wanted, reachable, &HashSet::new())).transpose()
+    }
 
     /// All that a state of a route says of the story's.
     pub fn cube_of(&self, view: &[Value]) -> Cond {
@@ -138,24 +138,24 @@ self.nearest(part).map(|view| self.describing(&view, wanted, reachable, &HashSet
                     Expr::sum(members.iter().map(|(var, values)| (1, Expr::truth(Cond::Is(*var, values.clone())))));
                 said.push(Cond::among(count, Values::one(view[var])));
             } else if must_say && var < self.system.phase {
-said.push(self.saying(var, view[var]));
-}
-}
-Ok(Cond::all(said))
-}
-
-/// What a value of one of the story's variables here says of the story.
-fn saying(&self, var: VarId, value: Value) -> Cond {
-    let System { classes, widened, phase, .. } = &self.system;
-    let values = self.merges.members(var, &Values::one(value));
-    if var == POSITION && !classes.is_empty() {
-        let fact = |(var, values): &(VarId, Values)| Cond::among(Expr::Var(*var), values.clone());
-        let class = |class: Value| Cond::all(classes[class as usize].iter().filter(|own| own.0 < *phase).map(fact));
-        return Cond::any(values.iter().map(class));
-    } else if widened.contains(&var) {
-        let (min, max) = band_around((value, value), &self.system.bands(var));
-        return Cond::Is(var, Values::between(min, max));
+                said.push(self.saying(var, view[var]));
+            }
+        }
+        Ok(Cond::all(said))
     }
-    Cond::Is(var, values)
-}
+
+    /// What a value of one of the story's variables here says of the story.
+    fn saying(&self, var: VarId, value: Value) -> Cond {
+        let System { classes, widened, phase, .. } = &self.system;
+        let values = self.merges.members(var, &Values::one(value));
+        if var == POSITION && !classes.is_empty() {
+            let fact = |(var, values): &(VarId, Values)| Cond::among(Expr::Var(*var), values.clone());
+            let class = |class: Value| Cond::all(classes[class as usize].iter().filter(|own| own.0 < *phase).map(fact));
+            return Cond::any(values.iter().map(class));
+        } else if widened.contains(&var) {
+            let (min, max) = band_around((value, value), &self.system.bands(var));
+            return Cond::Is(var, Values::between(min, max));
+        }
+        Cond::Is(var, values)
+    }
 }

@@ -61,7 +61,7 @@ impl Implied {
             let mut known = at_first.clone();
             implied.tested(rule).filter_map(|fact| implied.sets[fact].as_ref()).for_each(|set| known.union_with(set));
             implied.wherever_it_leaves(rule).inspect(|set| known.union_with(set));
-known.extend(made.iter().flat_map(|&fact| &implied.cases[fact]).copied());
+            known.extend(made.iter().flat_map(|&fact| &implied.cases[fact]).copied());
             known.extend(
                 rule.clauses
                     .iter()
@@ -132,23 +132,24 @@ known.extend(made.iter().flat_map(|&fact| &implied.cases[fact]).copied());
     }
 
     /// The positions that a rule can change from, as facts, if there are several.
-fn positions(&self, rule: &Rule) -> impl Iterator<Item = usize> {
-    let clause = rule.clause(POSITION).filter(|clause| clause.change != Change::Keep && clause.when.len() > 1);
-    clause.into_iter().flat_map(|clause| clause.when.iter()).filter_map(|value| self.number((POSITION, value)))
-}
+    fn positions(&self, rule: &Rule) -> impl Iterator<Item = usize> {
+        let clause = rule.clause(POSITION).filter(|clause| clause.change != Change::Keep && clause.when.len() > 1);
+        clause.into_iter().flat_map(|clause| clause.when.iter()).filter_map(|value| self.number((POSITION, value)))
+    }
 
-/// What each of those positions implies.
-fn wherever_it_leaves(&self, rule: &Rule) -> Option<FixedBitSet> {
-    let mut sets = self.positions(rule).filter_map(|fact| self.sets[fact].as_ref());
-    let mut common = sets.next()?.clone();
-    sets.for_each(|set| common.intersect_with(set));
-    Some(common)
-}
+    /// What each of those positions implies.
+    fn wherever_it_leaves(&self, rule: &Rule) -> Option<FixedBitSet> {
+        let mut sets = self.positions(rule).filter_map(|fact| self.sets[fact].as_ref());
+        let mut common = sets.next()?.clone();
+        sets.for_each(|set| common.intersect_with(set));
+        Some(common)
+    }
 
-/// False if the rule needs a fact that never holds.
-pub fn allows(&self, rule: &Rule) -> bool {
-let mut positions = self.positions(rule).peekable();
-self.tested(rule).all(|fact| self.sets[fact].is_some()) && (positions.peek().is_none() || positions.any(|fact| self.sets[fact].is_some()))
+    /// False if the rule needs a fact that never holds.
+    pub fn allows(&self, rule: &Rule) -> bool {
+        let mut positions = self.positions(rule).peekable();
+        self.tested(rule).all(|fact| self.sets[fact].is_some())
+            && (positions.peek().is_none() || positions.any(|fact| self.sets[fact].is_some()))
     }
 
     pub fn follows(&self, var: VarId) -> bool {

@@ -60,9 +60,13 @@ pub fn append(edges: &mut Edges, edge: Edge) {
 /// Which of some edges have a value from `min` to `max`.
 pub fn overlapping(edges: &[Edge], min: Value, max: Value) -> Range<usize> {
     /// Most nodes have fewer edges, and a scan of those is quicker than halving.
-const SHORT: usize = 8;
-let is_before = |edge: &Edge| edge.max < min;
-let first = if edges.len() < SHORT { edges.iter().take_while(|edge| is_before(edge)).count() } else { edges.partition_point(is_before) };
+    const SHORT: usize = 8;
+    let is_before = |edge: &Edge| edge.max < min;
+    let first = if edges.len() < SHORT {
+        edges.iter().take_while(|edge| is_before(edge)).count()
+    } else {
+        edges.partition_point(is_before)
+    };
     first..first + edges[first..].iter().take_while(|edge| edge.min <= max).count()
 }
 
@@ -96,8 +100,8 @@ impl Mdd {
     pub fn new() -> Mdd {
         Mdd {
             footprints: vec![0, Footprint::MAX, Footprint::MAX],
-edges: vec![Edge { min: Value::MIN, max: Value::MAX, child: ANYWHERE }],
-starts: vec![0, 0, 0, 1],
+            edges: vec![Edge { min: Value::MIN, max: Value::MAX, child: ANYWHERE }],
+            starts: vec![0, 0, 0, 1],
             unique: Shards::default(),
             applied: Memo::default(),
         }
@@ -270,12 +274,16 @@ starts: vec![0, 0, 0, 1],
         if let Some(&known) = done.get(&set) {
             return Ok(known);
         }
-        let (runs, later) = if *tested == level { (values.runs(), later) } else { (&[(Value::MIN, Value::MAX)][..], tests) };
+        let (runs, later) =
+            if *tested == level { (values.runs(), later) } else { (&[(Value::MIN, Value::MAX)][..], tests) };
         let mut edges = Edges::new();
         for &(min, max) in runs {
             for at in self.range_between(set, min, max) {
                 let edge = self.edges[at].clipped(min, max);
-                append(&mut edges, Edge { child: self.select_from(edge.child, level + 1, later, done, budget)?, ..edge });
+                append(
+                    &mut edges,
+                    Edge { child: self.select_from(edge.child, level + 1, later, done, budget)?, ..edge },
+                );
             }
         }
         let node = self.node(&edges, budget)?;

@@ -60,8 +60,8 @@ impl<K: Hash + Eq, V: Copy> Memo<K, V> {
     }
 
     /// A key that is there already must have this value.
-#[inline]
-pub fn insert(&mut self, key: K, value: V) {
-self.add(self.hasher.hash_one(&key), (key, value), |hasher, (key, _)| hasher.hash_one(key));
-}
+    #[inline]
+    pub fn insert(&mut self, key: K, value: V) {
+        self.add(self.hasher.hash_one(&key), (key, value), |hasher, (key, _)| hasher.hash_one(key));
+    }
 }

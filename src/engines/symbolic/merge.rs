@@ -94,7 +94,7 @@ struct Walk {
 fn free_walks(system: &System, implied: &Implied) -> BTreeMap<VarId, Vec<Walk>> {
     let mut walks: BTreeMap<VarId, Vec<Walk>> = BTreeMap::new();
     for rule in system.rules.iter().filter(|rule| system.phase_before(rule) == IDLE && system.label(rule).is_real()) {
- let mut changes = rule.changes();
+        let mut changes = rule.changes();
         let (Some(&Clause { var, ref when, change: Change::To(to) }), None) = (changes.next(), changes.next()) else {
             continue;
         };

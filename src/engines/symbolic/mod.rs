@@ -1,5 +1,6 @@
 //! The exact engine that lists no states. A task becomes a system of rules (`ground`), shrinks (`background`,
-//! `shorthands`, `merge`), and is explored as decision diagrams (`mdd`, `saturation`) by an [`Explorer`].
+//! `shorthands`, `control`, `merge`), and is explored as decision diagrams (`mdd`, `relation`, `saturation`) by an
+//! [`Explorer`].
 
 mod background;
 pub mod control;

@@ -32,7 +32,7 @@ pub fn order(system: &System, ending: VarId, untangles: bool) -> Vec<VarId> {
     let strays = (0..system.domains.len()).filter(|&var| !placer.is_placed[var]);
 
     let mut is_changed = Vec::from_iter(system.domains.iter().map(|domain| system.begins_anywhere && domain.len() > 1));
-is_changed[if system.classes.is_empty() { system.phase } else { POSITION }] = true;
+    is_changed[if system.classes.is_empty() { system.phase } else { POSITION }] = true;
     system.rules.iter().flat_map(Rule::changes).for_each(|clause| is_changed[clause.var] = true);
     let mut puzzles: Vec<VarId> = placer.placed.iter().copied().chain(strays).filter(|&var| is_changed[var]).collect();
     let group = |rule: &Rule| {
@@ -87,9 +87,9 @@ fn hubs(system: &System, ending: VarId) -> IndexSet<VarId> {
     let busy = (0..companions.len()).filter(|&var| companions[var].len() > 12.max(changing / 4));
     let lowest = [&[system.phase], &system.fleeting[..], &[ending, POSITION]].concat();
     let mut hubs: IndexSet<VarId> = system.every_turn.iter().copied().chain(busy).chain(passes).collect();
-// What a thief takes is taken back through all the other hubs, so it goes above them.
-hubs.sort_by_key(|&var| var < ending && system.domains[var].contains(CARRIED) && system.every_turn.contains(&var));
-lowest.into_iter().chain(hubs).collect()
+    // What a thief takes is taken back through all the other hubs, so it goes above them.
+    hubs.sort_by_key(|&var| var < ending && system.domains[var].contains(CARRIED) && system.every_turn.contains(&var));
+    lowest.into_iter().chain(hubs).collect()
 }
 
 /// How each value is first reached in a story where nothing is ever undone.

@@ -6,10 +6,10 @@ use crate::model::program::*;
 use hashbrown::DefaultHashBuilder;
 use indexmap::{IndexMap, IndexSet};
 
-
 /// Joins the rules that differ only in the values that they allow one variable.
 pub fn coalesce(system: &mut System, budget: &Budget) -> Result<(), Stop> {
-    let mut alike: IndexMap<(u32, Vec<(VarId, Change)>), Vec<Rule>, DefaultHashBuilder> = IndexMap::default();
+    type Effects = (u32, Vec<(VarId, Change)>);
+    let mut alike: IndexMap<Effects, Vec<Rule>, DefaultHashBuilder> = IndexMap::default();
     for rule in std::mem::take(&mut system.rules) {
         let changes = rule.changes().map(|clause| (clause.var, clause.change)).collect();
         alike.entry((rule.label, changes)).or_default().push(rule);
@@ -30,7 +30,8 @@ pub fn coalesce(system: &mut System, budget: &Budget) -> Result<(), Stop> {
 fn joined_on(var: VarId, rules: Vec<Rule>, system: &System) -> Vec<Rule> {
     let mut allowed: IndexMap<Rule, Values, DefaultHashBuilder> = IndexMap::default();
     for mut rule in rules {
-        let when = rule.clauses.iter_mut().find(|clause| clause.var == var).map(|clause| std::mem::take(&mut clause.when));
+        let when =
+            rule.clauses.iter_mut().find(|clause| clause.var == var).map(|clause| std::mem::take(&mut clause.when));
         let so_far = allowed.entry(rule).or_default();
         *so_far = so_far.union(&when.unwrap_or_default());
     }
@@ -53,8 +54,11 @@ pub fn is_covered(mut clauses: Vec<Clause>, ways: &[&Rule], system: &System, bud
     // What the first way leaves out is cut into boxes, one for each of its tests.
     for Clause { var, when, .. } in &first.clauses {
         let values = allowed(&clauses, *var);
-        let [inside, outside] = [values.intersection(when), values.without(when)]
-            .map(|when| Clause { var: *var, when, change: Change::Keep });
+        let [inside, outside] = [values.intersection(when), values.without(when)].map(|when| Clause {
+            var: *var,
+            when,
+            change: Change::Keep,
+        });
         clauses.retain(|clause| clause.var != *var);
         if !outside.when.is_empty() && !is_covered([&clauses[..], &[outside]].concat(), others, system, budget)? {
             return Ok(false);
@@ -74,5 +78,4 @@ pub fn keep_only(system: &mut System, is_kept: &[bool], is_watched: &dyn Fn(&Lab
         }
     }
     system.rules = rules.into_iter().collect();
-    
 }

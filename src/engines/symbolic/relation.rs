@@ -104,7 +104,9 @@ impl Link {
         match (direction, self.change) {
             (_, Change::Keep) => allowed(min, max).collect(),
             (Direction::Forward, Change::To(new)) => allowed(min, max).take(1).map(|_| (new, new)).collect(),
-            (Direction::Forward, Change::By(step)) => allowed(min, max).map(|run| (run.0 + step, run.1 + step)).collect(),
+            (Direction::Forward, Change::By(step)) => {
+                allowed(min, max).map(|run| (run.0 + step, run.1 + step)).collect()
+            }
             (Direction::Backward, Change::To(new)) if min <= new && new <= max => self.when.runs().into(),
             (Direction::Backward, Change::To(_)) => SmallVec::new(),
             (Direction::Backward, Change::By(step)) => allowed(min - step, max - step).collect(),
@@ -135,9 +137,11 @@ impl Relations {
             + self.known.bytes()
     }
 
-    pub fn widens(&self, level: usize) -> bool { self.bands.contains_key(&level) }
+    pub fn widens(&self, level: usize) -> bool {
+        self.bands.contains_key(&level)
+    }
 
-pub fn get(&self, relation: RelationId) -> Relation {
+    pub fn get(&self, relation: RelationId) -> Relation {
         self.relations[relation as usize]
     }
 
@@ -204,7 +208,12 @@ pub fn get(&self, relation: RelationId) -> Relation {
     }
 
     /// Each run that some member leads to, with what is left of that member.
-    fn arrivals(&mut self, relation: RelationId, (min, max): (Value, Value), links: &Links) -> Vec<(Value, Value, LinkId)> {
+    fn arrivals(
+        &mut self,
+        relation: RelationId,
+        (min, max): (Value, Value),
+        links: &Links,
+    ) -> Vec<(Value, Value, LinkId)> {
         let (level, direction) = (self.get(relation).level, self.direction);
         let here = |link: LinkId| links.get_index(link as usize).filter(|link| link.level == level);
         let index = self.indices.entry(relation).or_insert_with(|| {

@@ -61,7 +61,7 @@ pub fn image(mdd: &mut Mdd, plan: Plan, from: Set, within: Set, budget: &Budget)
         level.rules = Some(relations.of(own.to_vec(), links));
         for (rule, link) in own.iter().map(|&rule| (rule, &links[rule as usize])) {
             let is_far = |stride: Value| stride != 0 && link.when.len() > FEWEST_STRIDES.get() * stride.unsigned_abs();
-if to_fixed_point && !relations.widens(link.level) && link.stride(relations.direction).is_some_and(is_far) {
+            if to_fixed_point && !relations.widens(link.level) && link.stride(relations.direction).is_some_and(is_far) {
                 level.strides.push((rule, relations.of(vec![link.rest], links)));
             }
         }
@@ -69,7 +69,7 @@ if to_fixed_point && !relations.widens(link.level) && link.stride(relations.dire
     let first_new = mdd.next();
     let result = Image { mdd, links, relations, budget, to_fixed_point, levels: &levels, done: Memo::default() }
         .all_rules(0, from, within);
-let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
+    let kept = mdd.collect(first_new, result.unwrap_or(EMPTY));
     result.map(|_| kept)
 }
 
@@ -85,7 +85,7 @@ impl Image<'_> {
         for at in self.mdd.range(set) {
             let edge = self.mdd.edge(at);
             for at in self.mdd.range_between(within, edge.min, edge.max) {
-let part = self.mdd.edge(at).clipped(edge.min, edge.max);
+                let part = self.mdd.edge(at).clipped(edge.min, edge.max);
                 append(&mut draft.edges, Edge { child: self.all_rules(level + 1, edge.child, part.child)?, ..part });
             }
         }
@@ -99,7 +99,8 @@ let part = self.mdd.edge(at).clipped(edge.min, edge.max);
             None => {}
         }
         let node = self.finish(&draft, (set, IDENTITY, within))?;
-        if self.to_fixed_point && node != set && self.done.get(&(node, IDENTITY, within)).is_none() { self.done.insert((node, IDENTITY, within), node);
+        if self.to_fixed_point && node != set && self.done.get(&(node, IDENTITY, within)).is_none() {
+            self.done.insert((node, IDENTITY, within), node);
         }
         Ok(node)
     }
@@ -107,7 +108,11 @@ let part = self.mdd.edge(at).clipped(edge.min, edge.max);
     /// The image of `set` under a relation.
     fn under(&mut self, level: usize, set: Set, relation: RelationId, within: Set) -> Result<Set, Stop> {
         if relation == IDENTITY {
-            return if within == ANYWHERE { Ok(set) } else { self.mdd.apply(SetOp::Intersection, set, within, self.budget) };
+            return if within == ANYWHERE {
+                Ok(set)
+            } else {
+                self.mdd.apply(SetOp::Intersection, set, within, self.budget)
+            };
         }
         let own = self.relations.get(relation);
         if !self.mdd.can_end_in(set, own.end) {
@@ -123,8 +128,11 @@ let part = self.mdd.edge(at).clipped(edge.min, edge.max);
                 continue;
             }
             for at in self.mdd.range_between(within, edge.min, edge.max) {
-let part = self.mdd.edge(at).clipped(edge.min, edge.max);
-                append(&mut draft.edges, Edge { child: self.under(level + 1, edge.child, relation, part.child)?, ..part });
+                let part = self.mdd.edge(at).clipped(edge.min, edge.max);
+                append(
+                    &mut draft.edges,
+                    Edge { child: self.under(level + 1, edge.child, relation, part.child)?, ..part },
+                );
             }
         }
         self.finish(&draft, (set, relation, within))
@@ -139,7 +147,7 @@ let part = self.mdd.edge(at).clipped(edge.min, edge.max);
     }
 
     fn close(&mut self, level: usize, rules: RelationId, draft: &mut Draft, within: Set) -> Result<(), Stop> {
-draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect());
+        draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect());
         while let Some((mut min, max)) = draft.grown.as_mut().and_then(VecDeque::pop_front) {
             self.budget.hold(size_of_val(&draft.edges[..]) * 4)?;
             while min <= max {
@@ -153,7 +161,14 @@ draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect()
     }
 
     /// Follows a relation from one edge at its own level.
-    fn fire(&mut self, level: usize, relation: RelationId, edge: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
+    fn fire(
+        &mut self,
+        level: usize,
+        relation: RelationId,
+        edge: Edge,
+        within: Set,
+        draft: &mut Draft,
+    ) -> Result<(), Stop> {
         for at in self.relations.steps(relation, (edge.min, edge.max), self.links, self.budget)? {
             self.budget.tick()?;
             let step = self.relations.step(at);
@@ -162,14 +177,16 @@ draft.grown = Some(draft.edges.iter().map(|edge| (edge.min, edge.max)).collect()
                 continue;
             }
             for at in self.mdd.range_between(within, step.min, step.max) {
-let part = self.mdd.edge(at).clipped(step.min, step.max);
+                let part = self.mdd.edge(at).clipped(step.min, step.max);
                 let there = draft.child_throughout(part.min, part.max);
                 if there == edge.child && rest.only_tests {
                     continue;
                 }
                 // Most firings of a closure bring nothing new, and that is seen soonest by looking only at what is missing.
                 let missing = match draft.grown {
-                    Some(_) if within != ANYWHERE => self.mdd.apply(SetOp::Difference, part.child, there, self.budget)?,
+                    Some(_) if within != ANYWHERE => {
+                        self.mdd.apply(SetOp::Difference, part.child, there, self.budget)?
+                    }
                     _ => part.child,
                 };
                 if missing != EMPTY {
@@ -191,16 +208,23 @@ let part = self.mdd.edge(at).clipped(step.min, step.max);
                 continue;
             }
             // The last `stride` values of the edge fill all that lies beyond them, for as long as the rule applies.
-            let (first, last) = if stride > 0 { (edge.max + 1 - stride, edge.max) } else { (edge.min, edge.min - stride - 1) };
+            let (first, last) =
+                if stride > 0 { (edge.max + 1 - stride, edge.max) } else { (edge.min, edge.min - stride - 1) };
             let sources = link.sources(direction);
             let Some(&(min, max)) = sources.runs().iter().find(|run| run.0 <= first && last <= run.1) else { continue };
             let ahead = match stride > 0 {
-                true => self.mdd.edges_between(within, last + 1, max + stride).next().filter(|part| part.min == last + 1),
-                false => self.mdd.edges_between(within, min + stride, first - 1).last().filter(|part| part.max == first - 1),
+                true => {
+                    self.mdd.edges_between(within, last + 1, max + stride).next().filter(|part| part.min == last + 1)
+                }
+                false => {
+                    self.mdd.edges_between(within, min + stride, first - 1).last().filter(|part| part.max == first - 1)
+                }
             };
-            if let Some(ahead) = ahead.filter(|ahead| ahead.max.abs_diff(ahead.min) >= FEWEST_STRIDES.get() * stride.unsigned_abs())
+            if let Some(ahead) =
+                ahead.filter(|ahead| ahead.max.abs_diff(ahead.min) >= FEWEST_STRIDES.get() * stride.unsigned_abs())
                 && draft.child_throughout(ahead.min, ahead.max) != edge.child
-                && let image = self.under(level + 1, edge.child, rest, ahead.child)? && self.all_rules(level + 1, image, ahead.child)? == edge.child
+                && let image = self.under(level + 1, edge.child, rest, ahead.child)?
+                && self.all_rules(level + 1, image, ahead.child)? == edge.child
             {
                 self.add(level, Edge { child: edge.child, ..ahead }, ahead.child, draft)?;
             }
@@ -211,21 +235,21 @@ let part = self.mdd.edge(at).clipped(step.min, step.max);
     /// The union of two children, closed again if their node is being closed.
     fn joined(&mut self, level: usize, [old, new]: [Set; 2], within: Set, draft: &Draft) -> Result<Set, Stop> {
         let both = self.mdd.apply(SetOp::Union, old, new, self.budget)?;
-if draft.grown.is_some() && both != old { self.all_rules(level + 1, both, within) } else { Ok(both) }
+        if draft.grown.is_some() && both != old { self.all_rules(level + 1, both, within) } else { Ok(both) }
     }
 
-fn add(&mut self, level: usize, new: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
-
+    fn add(&mut self, level: usize, new: Edge, within: Set, draft: &mut Draft) -> Result<(), Stop> {
         if new.child == EMPTY {
             return Ok(());
         } else if draft.edges.last().is_none_or(|last| last.max < new.min) {
             let child = self.joined(level, [EMPTY, new.child], within, draft)?;
-append(&mut draft.edges, Edge { child, ..new });
+            append(&mut draft.edges, Edge { child, ..new });
             draft.note_growth(new.min, new.max);
             return Ok(());
         }
         // The neighbours are made again too, since they may join on.
-        let (touched, mut edges, mut next) = (overlapping(&draft.edges, new.min - 1, new.max + 1), Edges::new(), new.min);
+        let (touched, mut edges, mut next) =
+            (overlapping(&draft.edges, new.min - 1, new.max + 1), Edges::new(), new.min);
         for at in touched.clone() {
             let old = draft.edges[at];
             let both = old.clipped(new.min, new.max);
@@ -233,7 +257,10 @@ append(&mut draft.edges, Edge { child, ..new });
                 append(&mut edges, Edge { max: old.max.min(new.min - 1), ..old });
             }
             if next < old.min {
-                append(&mut edges, Edge { min: next, max: old.min - 1, child: self.joined(level, [EMPTY, new.child], within, draft)? });
+                append(
+                    &mut edges,
+                    Edge { min: next, max: old.min - 1, child: self.joined(level, [EMPTY, new.child], within, draft)? },
+                );
                 draft.note_growth(next, old.min - 1);
             }
             if both.min <= both.max {
@@ -249,7 +276,10 @@ append(&mut draft.edges, Edge { child, ..new });
             next = next.max(old.max + 1);
         }
         if next <= new.max {
-            append(&mut edges, Edge { min: next, max: new.max, child: self.joined(level, [EMPTY, new.child], within, draft)? });
+            append(
+                &mut edges,
+                Edge { min: next, max: new.max, child: self.joined(level, [EMPTY, new.child], within, draft)? },
+            );
             draft.note_growth(next, new.max);
         }
         if edges.len() == touched.len() {

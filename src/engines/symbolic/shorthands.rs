@@ -70,7 +70,8 @@ pub fn settle(system: &mut System) -> Result<BTreeSet<ActionId>, HashSet<ActionI
             if events.is_empty() || !rule.tidy(&system.domains, system.phase) {
                 continue;
             }
-            rule.label = system.labels.insert_full(Label { action: None, events, is_probe: true, effort: None }).0 as u32;
+            rule.label =
+                system.labels.insert_full(Label { action: None, events, is_probe: true, effort: None }).0 as u32;
         }
         system.rules.push(rule);
     }

@@ -29,12 +29,12 @@ pub struct System {
     /// Whether it has more scripts than places in their queue.
     pub has_a_short_queue: bool,
     /// If it has been cut into acts, whose number is then its last variable: the variables that it follows in each.
-pub acts: Vec<Vec<bool>>,
+    pub acts: Vec<Vec<bool>>,
     /// If its control has been folded: for each class, the values of the control variables there between turns.
     pub classes: Vec<Vec<(VarId, Values)>>,
     /// Whether some of the control was too much to fold, so that walks still take time.
-pub is_half_folded: bool,
-/// The counters whose exact value is forgotten once they are added to, when the reachable states are worked out.
+    pub is_half_folded: bool,
+    /// The counters whose exact value is forgotten once they are added to, when the reachable states are worked out.
     pub widened: Vec<VarId>,
     /// Whether a variable that no rule changes may still have any of its values.
     pub begins_anywhere: bool,
@@ -90,8 +90,8 @@ pub struct Label {
     pub events: Vec<Event>,
     /// Whether it only shows that its events can happen. Such a rule changes nothing and is not part of play.
     pub is_probe: bool,
-/// How sure it is to be possible, if that has been left open.
-pub effort: Option<Effort>,
+    /// How sure it is to be possible, if that has been left open.
+    pub effort: Option<Effort>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,13 +113,13 @@ pub enum Event {
     /// A `require` refused.
     RefusedAfterLuck(Site),
     /// A reduction that was made on trust may not hold. For a shorthand, a step of it faults, breaks an `assert` or passes
-/// a mark, and the action itself may or may not.
+    /// a mark, and the action itself may or may not.
     Doubt,
     /// Says whose rule it is, by a number of the asker's. Unlike any other event, it need not be seen to happen.
- Origin(usize),
-/// The rule is no part of real play, so nothing may be merged on the strength of it.
- Imagined,
-/// A script is woken, and the queue has no room for it.
+    Origin(usize),
+    /// The rule is no part of real play, so nothing may be merged on the strength of it.
+    Imagined,
+    /// A script is woken, and the queue has no room for it.
     QueueFull,
     /// The task's goal holds, or its probe of that number.
     Holds(Option<usize>),
@@ -137,10 +137,12 @@ impl Label {
     /// Whether it matters that its rule can apply, even if that changes nothing.
     pub fn is_watched(&self) -> bool {
         self.is_probe || self.events.iter().any(|event| !matches!(event, Event::Origin(_) | Event::Imagined))
-}
+    }
 
-/// Whether real play can take its rule wherever that applies.
-pub fn is_real(&self) -> bool { !self.is_probe && !self.events.contains(&Event::Imagined) && self.effort != Some(Effort::Unsure) }
+    /// Whether real play can take its rule wherever that applies.
+    pub fn is_real(&self) -> bool {
+        !self.is_probe && !self.events.contains(&Event::Imagined) && self.effort != Some(Effort::Unsure)
+    }
 }
 
 impl Tally {

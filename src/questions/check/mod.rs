@@ -6,7 +6,7 @@
 mod abstraction;
 #[doc(hidden)]
 pub mod blame;
-mod board;
+
 mod coverage;
 mod directed;
 mod errors;
@@ -34,8 +34,8 @@ use crate::model::play::Game;
 use crate::model::*;
 use blame::Suspects;
 use hashbrown::HashSet;
-use std::sync::OnceLock;
 use obligation::{Ledger, Obligation, Probes};
+use std::sync::OnceLock;
 
 /// Every kind of finding: the errors and `deadline`, the other warnings, and then the notes.
 pub static KINDS: std::sync::LazyLock<Vec<&Kind>> =
@@ -90,7 +90,8 @@ pub struct Checker<'a> {
     asked: Checking<'a>,
     suspects: Suspects,
     probes: Probes,
- redundant_guards: OnceLock<HashSet<Site>>, }
+    redundant_guards: OnceLock<HashSet<Site>>,
+}
 
 pub fn check(model: &Model, source: &Source, asked: Checking, budget: &Budget) -> Result<Report, Diagnostic> {
     if asked.from.is_some_and(|game| !game.is_of(model)) {
@@ -116,7 +117,14 @@ pub fn check_all(model: &Model, source: &Source, options: &CheckOptions, budget:
 
 impl<'a> Checker<'a> {
     fn new(model: &'a Model, source: &'a Source, asked: Checking<'a>) -> Checker<'a> {
-        Checker { model, source, asked, suspects: Suspects::of(model), probes: Probes::of(model), redundant_guards: OnceLock::new() }
+        Checker {
+            model,
+            source,
+            asked,
+            suspects: Suspects::of(model),
+            probes: Probes::of(model),
+            redundant_guards: OnceLock::new(),
+        }
     }
 
     /// Winning, from where the check begins.

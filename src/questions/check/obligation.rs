@@ -2,10 +2,10 @@
 
 use super::abstraction::Tip;
 use super::blame::Suspect;
-use super::board::Board;
 use super::coverage::{self, Sight};
 use super::errors::assertion::premise;
 use super::lints::{self, Lint};
+use super::scheduler::{Board, Posts};
 use super::{Checker, Finding};
 use crate::base::budget::Stop;
 
@@ -64,8 +64,7 @@ pub struct Ledger {
     entries: IndexMap<Obligation, Status, DefaultHashBuilder>,
     /// Some obligation that has been both proved and refuted.
     pub contradiction: Option<Obligation>,
-/// Is told of each proof; and if that is true, of each refutation.
-board: Option<(Arc<Board>, bool)>,
+    board: Option<(Arc<Board>, Posts)>,
     // What provers learn on the way, and leave for the others.
     pub win: Option<Path>,
     /// Values that include all that each variable can have.
@@ -73,8 +72,8 @@ board: Option<(Arc<Board>, bool)>,
     /// Values that include every position in which a turn can begin.
     pub positions: Option<Values>,
     pub tips: Vec<Tip>,
-pub has_toured: bool,
-pub has_toured_a_win: bool,
+    pub has_toured: bool,
+    pub has_toured_a_win: bool,
     pub has_read_the_marks: bool,
 }
 
@@ -138,10 +137,12 @@ impl Ledger {
 
     pub fn refute(&mut self, obligation: Obligation, findings: Vec<Finding>) {
         self.settle(obligation, Status::Refuted(findings));
-// A clock that is an error is not also a deadline.
-if let Obligation::Harmless(clock) = obligation && self.is_open(Obligation::InTime(clock)) {
-    self.refute(Obligation::InTime(clock), Vec::new());
-}
+        // A clock that is an error is not also a deadline.
+        if let Obligation::Harmless(clock) = obligation
+            && self.is_open(Obligation::InTime(clock))
+        {
+            self.refute(Obligation::InTime(clock), Vec::new());
+        }
     }
 
     /// Proves what is still open of some.
@@ -169,32 +170,37 @@ if let Obligation::Harmless(clock) = obligation && self.is_open(Obligation::InTi
             (Status::Proved, Status::Refuted(_)) | (Status::Refuted(_), Status::Proved) => {
                 self.contradiction.get_or_insert(obligation);
             }
-            _ => {} } self.post(obligation); }
-
-/// From now on, tells a board of its proofs, and of its refutations too if that is wanted.
-pub fn post_to(&mut self, board: Option<(Arc<Board>, bool)>) {
-    self.board = board;
-    self.entries.keys().for_each(|&obligation| self.post(obligation));
-}
-
-fn post(&self, obligation: Obligation) {
-    if let Some((board, posts_all)) = self.board.as_ref().filter(|_| obligation.is_an_error())
-        && (self.is_proved(obligation) || *posts_all && self.is_refuted(obligation)) {
-        board.strike(obligation);
+            _ => {}
+        }
+        self.post(obligation);
     }
-}
 
-/// Takes another lane's word for what both have refuted.
-pub fn defer_to(&mut self, other: &Ledger) {
-    for (obligation, status) in &mut self.entries {
-        if let (Status::Refuted(_), Some(theirs @ Status::Refuted(findings))) = (&status, other.status(*obligation))
-            && !findings.is_empty() {
-            *status = theirs.clone();
+    /// Tells a board of the errors that it has settled, and goes on doing so.
+    pub fn post_to(&mut self, board: Option<(Arc<Board>, Posts)>) {
+        self.board = board;
+        self.entries.keys().for_each(|&obligation| self.post(obligation));
+    }
+
+    fn post(&self, obligation: Obligation) {
+        if let Some((board, posts)) = self.board.as_ref().filter(|_| obligation.is_an_error())
+            && (self.is_proved(obligation) || *posts == Posts::All && self.is_refuted(obligation))
+        {
+            board.strike(obligation);
         }
     }
-}
 
-/// Takes in the work of another lane.
+    /// Takes another lane's word for what both have refuted.
+    pub fn defer_to(&mut self, other: &Ledger) {
+        for (obligation, status) in &mut self.entries {
+            if let (Status::Refuted(_), Some(theirs @ Status::Refuted(findings))) = (&status, other.status(*obligation))
+                && !findings.is_empty()
+            {
+                *status = theirs.clone();
+            }
+        }
+    }
+
+    /// Takes in the work of another lane.
     pub fn absorb(&mut self, other: Ledger) {
         let strands = |(obligation, status): (Obligation, &Status)| {
             obligation.is_about_dead_ends() && !matches!(status, Status::Proved)
@@ -211,8 +217,8 @@ pub fn defer_to(&mut self, other: &Ledger) {
         self.domains = self.domains.take().or(other.domains);
         self.positions = self.positions.take().or(other.positions);
         self.win = self.win.take().or(other.win);
-self.has_toured |= other.has_toured;
-self.has_toured_a_win |= other.has_toured_a_win;
+        self.has_toured |= other.has_toured;
+        self.has_toured_a_win |= other.has_toured_a_win;
         self.has_read_the_marks |= other.has_read_the_marks;
     }
 }

@@ -100,7 +100,8 @@ impl<'a> StateSpace<'a> {
     }
 
     /// For each statement that `site_of` finds in such an event, the first rule that shows it.
-    pub fn by_statement(&mut self,
+    pub fn by_statement(
+        &mut self,
         site_of: impl Fn(&Event) -> Option<Site>,
         to: Set,
     ) -> Result<BTreeMap<Site, usize>, Stop> {

@@ -23,7 +23,8 @@ impl Acts {
     /// Leaves each rule within one act, and without the variables that are dead there.
     pub fn split(system: &mut System, budget: &Budget) -> Result<Acts, Stop> {
         let classes = classes_by_act(system, budget)?;
-        let act_of = classes.iter().enumerate().flat_map(|(act, own)| own.iter().map(move |class| (class, act))).collect();
+        let act_of =
+            classes.iter().enumerate().flat_map(|(act, own)| own.iter().map(move |class| (class, act))).collect();
         let mut acts = Acts { act_of, live: Vec::new() };
         let mut kept: IndexSet<Rule, DefaultHashBuilder> = IndexSet::default();
         for (act, classes) in classes.iter().enumerate() {
@@ -68,7 +69,11 @@ impl Acts {
                     Err(at) => rule.clauses.insert(at, Clause { var, when: system.domains[var].clone(), change }),
                 }
             }
-            rule.clauses.push(Clause { var: helper, when: Values::one(from as Value), change: Change::To(to as Value) });
+            rule.clauses.push(Clause {
+                var: helper,
+                when: Values::one(from as Value),
+                change: Change::To(to as Value),
+            });
         }
         system.domains.push(Values::between(0, self.live.len() as Value - 1));
         system.initial.push(self.act_of[&system.initial[POSITION]] as Value);
@@ -83,13 +88,17 @@ fn classes_by_act(system: &System, budget: &Budget) -> Result<Vec<Values>, Stop>
     const MOST_ACTS: Threshold = Threshold { usual: 32, tiny: 3 };
     let mut graph = DiGraphMap::<Value, ()>::new();
     system.domains[POSITION].iter().for_each(|class| _ = graph.add_node(class));
-    let moves: IndexSet<&Clause, DefaultHashBuilder> = system.rules.iter().filter_map(|rule| rule.clause(POSITION)).collect();
+    let moves: IndexSet<&Clause, DefaultHashBuilder> =
+        system.rules.iter().filter_map(|rule| rule.clause(POSITION)).collect();
     for Clause { when, change, .. } in moves {
         budget.spend(1 + when.len() as usize)?;
         when.iter().for_each(|class| _ = graph.add_edge(class, change.applied(class), ()));
     }
     let circles = petgraph::algo::kosaraju_scc(&graph);
-    Ok(circles.chunks(circles.len().div_ceil(MOST_ACTS.get())).map(|act| act.iter().flatten().copied().collect()).collect())
+    Ok(circles
+        .chunks(circles.len().div_ceil(MOST_ACTS.get()))
+        .map(|act| act.iter().flatten().copied().collect())
+        .collect())
 }
 
 fn confined(rule: &Rule, classes: &Values) -> Option<Rule> {
@@ -109,7 +118,10 @@ fn confined(rule: &Rule, classes: &Values) -> Option<Rule> {
 /// rule that changes just the class needs nothing, where others that need nothing more lead to the same.
 fn add_what_matters(rules: &[Rule], system: &System, matters: &mut [bool], budget: &Budget) -> Result<(), Stop> {
     let lacks = |rule: &Rule, matters: &[bool]| {
-        let tests = rule.clauses.iter().filter(|clause| !matters[clause.var] && !system.domains[clause.var].is_subset(&clause.when));
+        let tests = rule
+            .clauses
+            .iter()
+            .filter(|clause| !matters[clause.var] && !system.domains[clause.var].is_subset(&clause.when));
         Vec::from_iter(tests.map(|clause| clause.var))
     };
     loop {
@@ -127,9 +139,10 @@ fn add_what_matters(rules: &[Rule], system: &System, matters: &mut [bool], budge
         }
         let mut wants = Vec::new();
         for rules in moving.into_values() {
-            let (mut plain, others): (Vec<&Rule>, Vec<&Rule>) = rules.iter().partition(|rule| lacks(rule, matters).is_empty());
+            let (mut plain, others): (Vec<&Rule>, Vec<&Rule>) =
+                rules.iter().partition(|rule| lacks(rule, matters).is_empty());
             plain.retain(|rule| system.label(rule).is_real());
-for rule in others {
+            for rule in others {
                 if !prune::is_covered(rule.clauses.to_vec(), &plain, system, budget)? {
                     wants.push(lacks(rule, matters));
                 }

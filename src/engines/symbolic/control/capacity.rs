@@ -46,7 +46,10 @@ pub fn lift(system: &mut System, signature: &Signature, budget: &Budget) -> Resu
         budget.spend(system.rules.len() / 4)?;
         if let Some(load) = Load::of(system, signature, var)
             && let Some(hands) = load.free_hands(system)
-&& let Some(cases) = system.rules.iter().map(|rule| load.cases(rule)).collect::<Option<Vec<_>>>() { system.rules = cases.concat(); load.leave_out(system, &hands);
+            && let Some(cases) = system.rules.iter().map(|rule| load.cases(rule)).collect::<Option<Vec<_>>>()
+        {
+            system.rules = cases.concat();
+            load.leave_out(system, &hands);
             return Ok(Some(Capacity { weights: load.weights, most: hands.limit - hands.stuck }));
         }
     }
@@ -78,26 +81,31 @@ impl Load {
     }
 
     /// A rule, split by whether the things that it moves were carried. `None` if there would be too many parts.
-fn cases(&self, rule: &Rule) -> Option<Vec<Rule>> {
-    const MOST_CASES: usize = 16;
-    let mut cases = vec![rule.clone()];
-    for (at, clause) in rule.clauses.iter().enumerate() {
-        if clause.change != Change::Keep && self.weights.contains_key(&clause.var) && lifts(clause).is_none() {
-            let sides = [Values::one(CARRIED), clause.when.without(&Values::one(CARRIED))];
-            let case = |mut rule: Rule, when: &Values| { rule.clauses[at].when = when.clone(); rule };
-            cases = cases.iter().flat_map(|rule| sides.iter().map(|when| case(rule.clone(), when))).collect();
+    fn cases(&self, rule: &Rule) -> Option<Vec<Rule>> {
+        const MOST_CASES: usize = 16;
+        let mut cases = vec![rule.clone()];
+        for (at, clause) in rule.clauses.iter().enumerate() {
+            if clause.change != Change::Keep && self.weights.contains_key(&clause.var) && lifts(clause).is_none() {
+                let sides = [Values::one(CARRIED), clause.when.without(&Values::one(CARRIED))];
+                let case = |mut rule: Rule, when: &Values| {
+                    rule.clauses[at].when = when.clone();
+                    rule
+                };
+                cases = cases.iter().flat_map(|rule| sides.iter().map(|when| case(rule.clone(), when))).collect();
+            }
+            if cases.len() > MOST_CASES {
+                return None;
+            }
         }
-        if cases.len() > MOST_CASES { return None; }
+        Some(cases)
     }
-    Some(cases)
-}
 
-fn keeps_count(&self, case: &Rule) -> bool {
-    let weight = |clause: &Clause| Some(self.weights.get(&clause.var)? * lifts(clause)?);
-    case.changes().filter_map(weight).sum::<Value>() == case.clause(self.var).map_or(0, |own| own.change.applied(0))
-}
+    fn keeps_count(&self, case: &Rule) -> bool {
+        let weight = |clause: &Clause| Some(self.weights.get(&clause.var)? * lifts(clause)?);
+        case.changes().filter_map(weight).sum::<Value>() == case.clause(self.var).map_or(0, |own| own.change.applied(0))
+    }
 
-/// The weight of what a rule's tests need to be carried, and of all that they allow to be.
+    /// The weight of what a rule's tests need to be carried, and of all that they allow to be.
     fn in_hand(&self, rule: &Rule) -> [Value; 2] {
         let mut sums = [0; 2];
         for clause in rule.clauses.iter().filter(|clause| clause.when.contains(CARRIED)) {
@@ -111,7 +119,8 @@ fn keeps_count(&self, case: &Rule) -> bool {
     fn refused(&self, rule: &Rule, system: &System) -> Values {
         let Some(own) = rule.clause(self.var) else { return Values::none() };
         let elsewhere = rule.clauses.iter().filter(|clause| !clause.when.contains(CARRIED));
-        let heaviest: Value = self.weights.values().sum::<Value>() - elsewhere.filter_map(|clause| self.weights.get(&clause.var)).sum::<Value>();
+        let heaviest: Value = self.weights.values().sum::<Value>()
+            - elsewhere.filter_map(|clause| self.weights.get(&clause.var)).sum::<Value>();
         let refused = system.domains[self.var].without(&own.when).shifted(-self.empty);
         refused.intersection(&Values::between(self.in_hand(rule)[0], heaviest))
     }
@@ -126,8 +135,9 @@ fn keeps_count(&self, case: &Rule) -> bool {
         let mut others = rule.clauses.iter().filter(|clause| clause.var != self.var && clause.var != POSITION);
         let (thing, place, label) = (others.next()?, rule.clause(POSITION), system.label(rule));
         let is_plain = others.next().is_none() && place.is_none_or(|place| place.change == Change::Keep);
-        
-        (is_plain && label.is_real() && self.weights.contains_key(&thing.var) && lifts(thing)? != 0).then(|| (place.map(|place| &place.when), thing))
+
+        (is_plain && label.is_real() && self.weights.contains_key(&thing.var) && lifts(thing)? != 0)
+            .then(|| (place.map(|place| &place.when), thing))
     }
 
     fn free_hands(&self, system: &System) -> Option<FreeHands> {
@@ -137,7 +147,9 @@ fn keeps_count(&self, case: &Rule) -> bool {
             for class in classes.unwrap_or(&system.domains[POSITION]).iter() {
                 match thing.change {
                     Change::To(CARRIED) => takes.push((class, thing, self.allowed(rule, system))),
-                    Change::To(floor) if self.allowed(rule, system).is_none() => _ = floors.insert((class, thing.var, floor)),
+                    Change::To(floor) if self.allowed(rule, system).is_none() => {
+                        _ = floors.insert((class, thing.var, floor))
+                    }
                     _ => {}
                 }
             }
@@ -154,31 +166,41 @@ fn keeps_count(&self, case: &Rule) -> bool {
             Some((*things.values().flatten().min()?, stuck.sum::<Value>()))
         };
         let (limit, stuck) = reach.values().filter_map(room_in).max_by_key(|&(limit, stuck)| (limit - stuck, limit))?;
-let best = reach.iter().filter(|(_, things)| room_in(things) == Some((limit, stuck)));
-(limit > stuck).then(|| FreeHands { classes: best.map(|(&class, _)| class).collect(), limit, stuck })
+        let best = reach.iter().filter(|(_, things)| room_in(things) == Some((limit, stuck)));
+        (limit > stuck).then(|| FreeHands { classes: best.map(|(&class, _)| class).collect(), limit, stuck })
     }
 
     fn leave_out(&self, system: &mut System, FreeHands { classes, limit, stuck }: &FreeHands) {
         for rule in std::mem::take(&mut system.rules) {
             let keeps_count = self.keeps_count(&rule);
-let (allowed, [least, held]) = (self.allowed(&rule, system), self.in_hand(&rule));
+            let (allowed, [least, held]) = (self.allowed(&rule, system), self.in_hand(&rule));
             let place = rule.clause(POSITION).cloned();
-            let place = place.unwrap_or(Clause { var: POSITION, when: system.domains[POSITION].clone(), change: Change::Keep });
+            let place =
+                place.unwrap_or(Clause { var: POSITION, when: system.domains[POSITION].clone(), change: Change::Keep });
             let is_a_drop = self.errand(&rule, system).is_some_and(|(_, thing)| lifts(thing) == Some(-1));
             let with_free_hands = match place.change {
-                Change::Keep if held + stuck > *limit || allowed.is_some_and(|allowed| held + stuck > allowed) => Some(Effort::Unsure),
+                Change::Keep if held + stuck > *limit || allowed.is_some_and(|allowed| held + stuck > allowed) => {
+                    Some(Effort::Unsure)
+                }
                 Change::Keep => is_a_drop.then_some(Effort::Lightens),
                 _ if allowed.is_some() => Some(Effort::Unsure),
                 _ => Some(Effort::NeedsAll),
             };
             let otherwise = allowed.map(|_| Effort::Unsure);
-            let is_possible = rule.clause(self.var).is_none_or(|own| own.when.bounds().is_some_and(|(_, top)| top >= self.empty + least));
-            for (when, effort) in [(place.when.intersection(classes), with_free_hands), (place.when.without(classes), otherwise)] {
+            let is_possible = rule
+                .clause(self.var)
+                .is_none_or(|own| own.when.bounds().is_some_and(|(_, top)| top >= self.empty + least));
+            for (when, effort) in
+                [(place.when.intersection(classes), with_free_hands), (place.when.without(classes), otherwise)]
+            {
                 let (mut rule, mut label) = (rule.clone(), system.label(&rule).clone());
                 rule.clauses.retain(|clause| clause.var != self.var && clause.var != POSITION);
-                rule.clauses.insert(rule.clauses.partition_point(|own| own.var < POSITION), Clause { when, ..place.clone() });
+                rule.clauses
+                    .insert(rule.clauses.partition_point(|own| own.var < POSITION), Clause { when, ..place.clone() });
                 label.effort = label.effort.or(effort);
-if !keeps_count { label.events.insert(0, Event::Doubt); }
+                if !keeps_count {
+                    label.events.insert(0, Event::Doubt);
+                }
                 rule.label = system.labels.insert_full(label).0 as u32;
                 if is_possible && rule.tidy(&system.domains, system.phase) {
                     system.rules.push(rule);

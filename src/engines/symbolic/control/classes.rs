@@ -30,7 +30,10 @@ pub fn of(graph: &Graph, most: usize, budget: &Budget) -> Result<Option<Vec<Valu
         let signatures = signatures(&components, &classes, budget)?;
         let mut finer: IndexSet<(u32, u32), DefaultHashBuilder> = IndexSet::default();
         classes = classes.into_iter().zip(signatures).map(|key| finer.insert_full(key).0 as u32).collect();
-        if finer.len() > most { return Ok(None); } else if std::mem::replace(&mut count, finer.len()) == count { return Ok(Some(component_of.iter().map(|&component| classes[component as usize].into()).collect()));
+        if finer.len() > most {
+            return Ok(None);
+        } else if std::mem::replace(&mut count, finer.len()) == count {
+            return Ok(Some(component_of.iter().map(|&component| classes[component as usize].into()).collect()));
         }
     }
 }
@@ -38,17 +41,20 @@ pub fn of(graph: &Graph, most: usize, budget: &Budget) -> Result<Option<Vec<Valu
 fn components(graph: &Graph, budget: &Budget) -> Result<(Vec<Component>, Vec<u32>), Stop> {
     budget.spend(graph.edges.len() / 2)?;
     let mut distinct: IndexSet<Vec<_>, DefaultHashBuilder> = IndexSet::default();
-let (mut has_silent, mut deeds) = (Vec::new(), Vec::new());
-for Projection { rests, .. } in &graph.projections {
-    let loud = rests.iter().filter(|rest| !rest.is_silent());
-let loud: IndexSet<_, DefaultHashBuilder> = loud.map(|Rest { rule, is_quiet }| (&rule.clauses, (!is_quiet).then_some(rule.label))).collect();
-let loud = Vec::from_iter(loud);
-has_silent.push(rests.iter().any(Rest::is_silent));
-    deeds.push((!loud.is_empty()).then(|| distinct.insert_full(loud).0 as u32));
-}
+    let (mut has_silent, mut deeds) = (Vec::new(), Vec::new());
+    for Projection { rests, .. } in &graph.projections {
+        let loud = rests.iter().filter(|rest| !rest.is_silent());
+        let loud: IndexSet<_, DefaultHashBuilder> =
+            loud.map(|Rest { rule, is_quiet }| (&rule.clauses, (!is_quiet).then_some(rule.label))).collect();
+        let loud = Vec::from_iter(loud);
+        has_silent.push(rests.iter().any(Rest::is_silent));
+        deeds.push((!loud.is_empty()).then(|| distinct.insert_full(loud).0 as u32));
+    }
     let mut silent = petgraph::Graph::<(), ()>::with_capacity(graph.nodes.len(), graph.edges.len());
     (0..graph.nodes.len()).for_each(|_| _ = silent.add_node(()));
-    silent.extend_with_edges(graph.edges.iter().filter(|edge| has_silent[edge.projection as usize]).map(|edge| (edge.from, edge.to)));
+    silent.extend_with_edges(
+        graph.edges.iter().filter(|edge| has_silent[edge.projection as usize]).map(|edge| (edge.from, edge.to)),
+    );
     let (members, mut component_of) = (petgraph::algo::kosaraju_scc(&silent), vec![0; graph.nodes.len()]);
     for (component, nodes) in (0..).zip(&members) {
         nodes.iter().for_each(|node| component_of[node.index()] = component);
@@ -57,7 +63,7 @@ has_silent.push(rests.iter().any(Rest::is_silent));
     for edge in &graph.edges {
         let (from, to) = (component_of[edge.from as usize], component_of[edge.to as usize]);
         if let Some(deed) = deeds[edge.projection as usize] {
-components[from as usize].deeds.push((deed, to));
+            components[from as usize].deeds.push((deed, to));
         }
         if has_silent[edge.projection as usize] && from != to {
             components[from as usize].onward.push(to);

@@ -139,8 +139,11 @@ fn projections(system: &System, vars: &[VarId], is_quiet: &[bool]) -> Vec<Projec
     for rule in &system.rules {
         let own = rule.clauses.iter().filter_map(|clause| Some(Clause { var: places[clause.var]?, ..clause.clone() }));
         let clauses: Clauses = rule.clauses.iter().filter(|clause| places[clause.var].is_none()).cloned().collect();
-        
-        rests.entry(own.collect()).or_default().push(Rest { rule: Rule { label: rule.label, clauses }, is_quiet: is_quiet[rule.label as usize] });
+
+        rests
+            .entry(own.collect())
+            .or_default()
+            .push(Rest { rule: Rule { label: rule.label, clauses }, is_quiet: is_quiet[rule.label as usize] });
     }
     rests.into_iter().map(|(clauses, rests)| Projection { clauses, rests }).collect()
 }

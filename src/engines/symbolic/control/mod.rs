@@ -30,21 +30,24 @@ use std::collections::BTreeMap;
 
 pub fn fold(system: &mut System, signature: &Signature, budget: &Budget) -> Result<(), Stop> {
     /// How many classes it may make, and how many times as many rules, before fewer variables are tried.
-const CLASSES_FOR_A_ROOM: Threshold = Threshold { usual: 32, tiny: 8 };
+    const CLASSES_FOR_A_ROOM: Threshold = Threshold { usual: 32, tiny: 8 };
     const GROWTH: Threshold = Threshold { usual: 8, tiny: 2 };
-    
-prune::coalesce(system, budget)?;
-let is_quiet = Vec::from_iter(system.labels.iter().map(|label| label.is_real() && !label.is_watched()));
+
+    prune::coalesce(system, budget)?;
+    let is_quiet = Vec::from_iter(system.labels.iter().map(|label| label.is_real() && !label.is_watched()));
     let essential = [system.phase, POSITION, signature.ending];
     let (mut wanted, always_tested) = variables::worth_folding(system, signature, &essential, &is_quiet, budget)?;
-for (var, tests) in always_tested {
-    budget.spend(system.rules.len())?;
-    wanted.splice(0..0, predicates::add(system, var, &tests));
-}
+    for (var, tests) in always_tested {
+        budget.spend(system.rules.len())?;
+        wanted.splice(0..0, predicates::add(system, var, &tests));
+    }
     loop {
         let [most_classes, most_rules] = match wanted.is_empty() {
             true => [usize::MAX; 2],
-            false => [CLASSES_FOR_A_ROOM.get() * system.domains[POSITION].len().max(2) as usize, GROWTH.get() * system.rules.len()],
+            false => [
+                CLASSES_FOR_A_ROOM.get() * system.domains[POSITION].len().max(2) as usize,
+                GROWTH.get() * system.rules.len(),
+            ],
         };
         if let Some(graph) = Graph::of(system, [&essential[..], &wanted].concat(), &is_quiet, budget)?
             && let Some(classes) = classes::of(&graph, most_classes, budget)?
@@ -57,7 +60,7 @@ for (var, tests) in always_tested {
             return Err(Stop::Memory);
         }
         system.is_half_folded = true;
-wanted.truncate(wanted.len() * 2 / 3);
+        wanted.truncate(wanted.len() * 2 / 3);
     }
 }
 
@@ -73,7 +76,8 @@ fn rules_between(graph: &Graph, classes: &[Value], most: usize, budget: &Budget)
         let mut sources: BTreeMap<Option<Value>, Vec<Value>> = BTreeMap::new();
         arrows.iter().for_each(|&(_, to, from)| sources.entry((to != from).then_some(to)).or_default().push(from));
         for (to, from) in sources {
-            let clause = Clause { var: POSITION, when: from.into_iter().collect(), change: to.map_or(Change::Keep, Change::To) };
+            let clause =
+                Clause { var: POSITION, when: from.into_iter().collect(), change: to.map_or(Change::Keep, Change::To) };
             for rest in &graph.projections[arrows[0].0 as usize].rests {
                 budget.tick()?;
                 if to.is_some() || !rest.is_silent() {
@@ -95,14 +99,17 @@ fn install(system: &mut System, graph: &Graph, classes: &[Value], rules: Vec<Rul
     let count = classes.iter().max().map_or(0, |last| last + 1);
     let mut resting = vec![vec![IndexSet::<Value, DefaultHashBuilder>::default(); graph.vars.len()]; count as usize];
     for (node, &class) in classes.iter().enumerate().filter(|(node, _)| graph.value(*node, 0) == IDLE) {
-        resting[class as usize].iter_mut().enumerate().for_each(|(at, values)| _ = values.insert(graph.value(node, at)));
+        resting[class as usize]
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, values)| _ = values.insert(graph.value(node, at)));
     }
     let named = |values: Vec<IndexSet<Value, _>>| {
         graph.vars.iter().copied().zip(values.into_iter().map(Values::from_iter)).collect()
     };
     system.classes = resting.into_iter().map(named).collect();
 
-system.initial[system.phase] = IDLE;
+    system.initial[system.phase] = IDLE;
     graph.vars.iter().for_each(|&var| system.domains[var] = Values::one(system.initial[var]));
     (system.initial[POSITION], system.domains[POSITION]) = (classes[0], Values::between(0, count - 1));
     system.rooms = system.rooms.max(count as usize);

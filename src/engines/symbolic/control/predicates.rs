@@ -24,7 +24,9 @@ pub fn add(system: &mut System, var: VarId, tests: &[Values]) -> Option<VarId> {
             continue;
         };
         let Clause { when, change, .. } = &rule.clauses[at];
-        for ((from, before), (to, after)) in (0..).zip(&sides).flat_map(|from| (0..).zip(&sides).map(move |to| (from, to))) {
+        for ((from, before), (to, after)) in
+            (0..).zip(&sides).flat_map(|from| (0..).zip(&sides).map(move |to| (from, to)))
+        {
             let leading_there = match *change {
                 Change::To(value) if after.contains(value) => before.clone(),
                 Change::To(_) => continue,

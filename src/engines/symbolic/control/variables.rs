@@ -23,7 +23,7 @@ struct Chooser<'c> {
     within: HashMap<Value, Vec<&'c Rule>>,
     /// What the rest of a turn must touch, from each phase.
     needs: HashMap<Value, Vars>,
- unavoidable: Tests,
+    unavoidable: Tests,
 }
 
 /// Variables, each with the sets of values that it is tested for.
@@ -37,7 +37,8 @@ pub fn worth_folding(
     essential: &[VarId],
     is_quiet: &[bool],
     budget: &Budget,
-) -> Result<(Vec<VarId>, Tests), Stop> { let (mut within, mut walks) = (HashMap::new(), IndexMap::new());
+) -> Result<(Vec<VarId>, Tests), Stop> {
+    let (mut within, mut walks) = (HashMap::new(), IndexMap::new());
     let mut uses: Vec<Vec<&Clause>> = vec![Vec::new(); system.domains.len()];
     for rule in system.rules.iter().filter(|rule| !system.label(rule).is_probe) {
         let rules: &mut Vec<&Rule> = match system.phase_before(rule) {
@@ -50,7 +51,15 @@ pub fn worth_folding(
     }
     budget.spend(system.rules.len())?;
     let can_be_control = (0..uses.len()).map(|var| can_be_control(system, signature, var, &uses[var])).collect();
-    let mut chooser = Chooser { system, essential, is_quiet, can_be_control, within, needs: HashMap::new(), unavoidable: Tests::new() };
+    let mut chooser = Chooser {
+        system,
+        essential,
+        is_quiet,
+        can_be_control,
+        within,
+        needs: HashMap::new(),
+        unavoidable: Tests::new(),
+    };
 
     // What is clear again when the turn ends costs next to nothing.
     let mut wanted: Vars = (0..signature.roles.len()).filter(|&var| signature.roles[var].is_temporary()).collect();
@@ -62,11 +71,13 @@ pub fn worth_folding(
         }
     }
     let is_needed = wanted;
-let mut wanted = Vec::from_iter(is_needed.iter().copied().filter(|var| !essential.contains(var) && chooser.can_be_control[*var]));
+    let mut wanted = Vec::from_iter(
+        is_needed.iter().copied().filter(|var| !essential.contains(var) && chooser.can_be_control[*var]),
+    );
     let is_only_tested = |var: VarId| uses[var].iter().all(|clause| clause.change == Change::Keep);
     wanted.sort_by_key(|&var| (is_only_tested(var), system.domains[var].len().min(SHORT_COUNT.get())));
     chooser.unavoidable.retain(|var, _| is_needed.contains(var));
-Ok((wanted, chooser.unavoidable))
+    Ok((wanted, chooser.unavoidable))
 }
 
 impl Chooser<'_> {
@@ -78,7 +89,8 @@ impl Chooser<'_> {
         self.needs.insert(phase, Vars::new());
         let mut ways = Vec::new();
         for rule in self.within.get(&phase).cloned().unwrap_or_default() {
-            let mut vars = stacker::maybe_grow(64 << 10, 1 << 20, || self.needs(self.system.phase_after(rule), budget))?;
+            let mut vars =
+                stacker::maybe_grow(64 << 10, 1 << 20, || self.needs(self.system.phase_after(rule), budget))?;
             vars.extend(rule.clauses.iter().map(|clause| clause.var).filter(|var| !self.essential.contains(var)));
             budget.spend(1 + vars.len() / 8)?;
             ways.push((rule, vars));
@@ -96,12 +108,14 @@ impl Chooser<'_> {
         }
         ways.retain(|way| self.system.phase_after(way.0) != ENDED);
         let needs = union(&ways);
-for &var in needs.iter().filter(|&&var| !self.can_be_control[var]) {
-    let test = |way: &(&Rule, Vars)| way.0.clause(var).filter(|own| own.change == Change::Keep).map(|own| own.when.clone());
-    if let Some(tests) = ways.iter().map(test).collect::<Option<Vec<Values>>>() {
-        self.unavoidable.entry(var).or_default().extend(tests);
-    }
-}
+        for &var in needs.iter().filter(|&&var| !self.can_be_control[var]) {
+            let test = |way: &(&Rule, Vars)| {
+                way.0.clause(var).filter(|own| own.change == Change::Keep).map(|own| own.when.clone())
+            };
+            if let Some(tests) = ways.iter().map(test).collect::<Option<Vec<Values>>>() {
+                self.unavoidable.entry(var).or_default().extend(tests);
+            }
+        }
         self.needs.insert(phase, needs.clone());
         Ok(needs)
     }
@@ -129,12 +143,16 @@ fn can_be_control(system: &System, signature: &Signature, var: VarId, clauses: &
             (change, _) => matches!(change, Change::By(back) if back.signum() != step.signum()),
         })
     };
-    let strides = Vec::from_iter(changes.keys().filter_map(|change| if let Change::By(step) = change { Some(*step) } else { None }));
+    let strides = Vec::from_iter(
+        changes.keys().filter_map(|change| if let Change::By(step) = change { Some(*step) } else { None }),
+    );
     match role {
         _ if clauses.is_empty() => false,
         Some(Role::Place) => !domain.contains(CARRIED),
         // A flag that is only ever raised here would double the configurations for nothing.
-        Some(Role::Flag) => changes.len() > 1 || changes.contains_key(&Change::Keep) || !changes.contains_key(&Change::To(1)),
+        Some(Role::Flag) => {
+            changes.len() > 1 || changes.contains_key(&Change::Keep) || !changes.contains_key(&Change::To(1))
+        }
         Some(Role::Temporary | Role::Selector) => true,
         _ => domain.len() <= SHORT_COUNT.get() || !strides.is_empty() && strides.into_iter().all(comes_back),
     }

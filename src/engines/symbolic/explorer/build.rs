@@ -22,17 +22,23 @@ pub struct Reductions {
     pub shorthands: bool,
     /// Takes for reachable some states that are not: see `weakened`. That is sound only for what can*not* happen.
     pub over_approximate: bool,
-/// Folds the control and cuts the acts apart. No state of the story can then be found in a set, nor any turn.
-pub fold: bool,
-/// After folding, lifts a carry limit. That allows too much, so only [`Explorer::surely_back`] can say what can follow.
-pub lift_limit: bool,
+    /// Folds the control and cuts the acts apart. No state of the story can then be found in a set, nor any turn.
+    pub fold: bool,
+    /// After folding, lifts a carry limit. That allows too much, so only [`Explorer::surely_back`] can say what can follow.
+    pub lift_limit: bool,
 }
 
 impl Reductions {
     pub const ALL: Reductions = Reductions { background: true, merge: true, shorthands: true, ..Reductions::NONE };
     /// Keeps every state and every turn.
-    pub const NONE: Reductions =
-        Reductions { background: false, merge: false, shorthands: false, over_approximate: false, fold: false, lift_limit: false };
+    pub const NONE: Reductions = Reductions {
+        background: false,
+        merge: false,
+        shorthands: false,
+        over_approximate: false,
+        fold: false,
+        lift_limit: false,
+    };
 }
 
 /// Changes a system before it is merged and laid out.
@@ -56,8 +62,11 @@ impl<'b> Explorer<'b> {
             let (mut system, stand_ins) =
                 rules_of(decoupled.as_ref().unwrap_or(task), reductions.shorthands, queue_length, &budget)?;
             prepare(&mut system)?;
-if reductions.fold { control::fold(&mut system, task.signature, &budget)?; }
-            let mut explorer = Explorer { stand_ins, ..Explorer::of(system, task.signature, reductions, budget.clone())? };
+            if reductions.fold {
+                control::fold(&mut system, task.signature, &budget)?;
+            }
+            let mut explorer =
+                Explorer { stand_ins, ..Explorer::of(system, task.signature, reductions, budget.clone())? };
             if !explorer.overflows()? {
                 return Ok(explorer);
             }
@@ -74,14 +83,21 @@ if reductions.fold { control::fold(&mut system, task.signature, &budget)?; }
     }
 
     /// Of the reductions, it heeds all but those that need the task.
-    pub fn of(mut system: System, signature: &Signature, reductions: Reductions, budget: Budget<'b>) -> Result<Explorer<'b>, Stop> {
+    pub fn of(
+        mut system: System,
+        signature: &Signature,
+        reductions: Reductions,
+        budget: Budget<'b>,
+    ) -> Result<Explorer<'b>, Stop> {
         let unmerged = if reductions.merge && !reductions.fold { system.rules.clone() } else { Vec::new() };
         let merges = if reductions.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
         let capacity = if reductions.lift_limit { capacity::lift(&mut system, signature, &budget)? } else { None };
-let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
-let mut order = order::order(&system, signature.ending, !reductions.over_approximate);
-if let Some(acts) = acts { order.insert(0, acts.mark(&mut system)); }
+        let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
+        let mut order = order::order(&system, signature.ending, !reductions.over_approximate);
+        if let Some(acts) = acts {
+            order.insert(0, acts.mark(&mut system));
+        }
         let mut levels = vec![None; system.domains.len()];
         order.iter().enumerate().for_each(|(level, &var)| levels[var] = Some(level));
         let initial = &system.initial;
@@ -103,13 +119,18 @@ if let Some(acts) = acts { order.insert(0, acts.mark(&mut system)); }
             system,
             budget,
             initial,
-            reachable: None, capacity, stand_ins: BTreeSet::new(),
+            reachable: None,
+            capacity,
+            stand_ins: BTreeSet::new(),
             unmerged,
             merges,
             mdd,
             order,
             levels,
-            links, relations: [Direction::Forward, Direction::Backward].map(|direction| Relations::new(direction, HashMap::new())), heads,
+            links,
+            relations: [Direction::Forward, Direction::Backward]
+                .map(|direction| Relations::new(direction, HashMap::new())),
+            heads,
             abstract_heads,
         })
     }
@@ -155,7 +176,7 @@ fn linked(rule: &Rule, levels: &[Option<usize>], last_level: usize, links: &mut 
         Some((level, clause)) if *level == last_level => [of(&clause.when), of(&clause.after())],
         _ => [Footprint::MAX; 2],
     };
-        // A rule that asks for nothing still needs a link to be known by.
+    // A rule that asks for nothing still needs a link to be known by.
     let anything = Clause { var: 0, when: Values::none().complement(), change: Change::Keep };
     if bottom_first.is_empty() {
         bottom_first.push((last_level, &anything));
@@ -163,7 +184,8 @@ fn linked(rule: &Rule, levels: &[Option<usize>], last_level: usize, links: &mut 
     let (mut rest, mut only_tests) = (DONE, true);
     for (level, Clause { when, change, .. }) in bottom_first {
         only_tests &= *change == Change::Keep;
-        rest = links.insert_full(Link { level, when: when.clone(), change: *change, rest, only_tests, ends }).0 as LinkId;
+        rest =
+            links.insert_full(Link { level, when: when.clone(), change: *change, rest, only_tests, ends }).0 as LinkId;
     }
     rest
 }

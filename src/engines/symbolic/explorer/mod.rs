@@ -1,22 +1,22 @@
 //! The operations on sets of states that questions are put together from.
 
 mod build;
+mod crossing;
 mod sure;
 
 pub use build::Reductions;
 
 use super::control::capacity::Capacity;
-use super::mdd::{ANYWHERE, EMPTY, END, Edge, Mdd, Set, SetOp};
+use super::mdd::{ANYWHERE, EMPTY, END, Mdd, Set, SetOp};
 use super::merge::Merges;
-use super::relation::{DONE, Direction, LinkId, Links, Relations};
+use super::relation::{Direction, LinkId, Links, Relations};
 use super::saturation::{Plan, image};
 use super::system::*;
 use crate::base::budget::{Budget, Stop};
 use crate::model::program::*;
-use hashbrown::HashMap;
-use indexmap::IndexSet;
+
 use num_bigint::BigUint;
-use smallvec::smallvec;
+
 use std::collections::BTreeSet;
 
 /// A choice among the rules that are part of play.
@@ -50,15 +50,15 @@ pub struct Explorer<'b> {
     pub budget: Budget<'b>,
     pub initial: Set,
     reachable: Option<Set>,
-/// The carry limit that has been lifted.
-capacity: Option<Capacity>,
+    /// The carry limit that has been lifted.
+    capacity: Option<Capacity>,
     /// The actions that do the work of the shorthands that were left out.
     pub stand_ins: BTreeSet<ActionId>,
     /// The rules before any value was merged, if any was.
     pub(super) unmerged: Vec<Rule>,
     pub(super) merges: Merges,
     pub(super) mdd: Mdd,
-    pub order: Vec<VarId>,
+    pub(super) order: Vec<VarId>,
     levels: Vec<Option<usize>>,
     links: Links,
     /// For each direction.
@@ -103,7 +103,10 @@ impl<'b> Explorer<'b> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.mdd.bytes() + self.relations.iter().map(Relations::bytes).sum::<usize>() + self.system.bytes() + self.unmerged.len() * 2 * size_of::<Rule>()
+        self.mdd.bytes()
+            + self.relations.iter().map(Relations::bytes).sum::<usize>()
+            + self.system.bytes()
+            + self.unmerged.len() * 2 * size_of::<Rule>()
     }
 
     /// The numbers of the rules, probes included, whose label passes a test.
@@ -139,7 +142,13 @@ impl<'b> Explorer<'b> {
         };
         let mut heads: Vec<LinkId> = match rules {
             Rules::Listed(numbers) => numbers.iter().map(|&number| self.heads[number]).collect(),
-            _ => system.rules.iter().zip(&self.heads).filter(|(rule, _)| is_chosen(rule)).map(|(_, &head)| head).collect(),
+            _ => system
+                .rules
+                .iter()
+                .zip(&self.heads)
+                .filter(|(rule, _)| is_chosen(rule))
+                .map(|(_, &head)| head)
+                .collect(),
         };
         heads.retain(|&head| !must_change || !self.links[head as usize].only_tests);
         heads
@@ -160,10 +169,10 @@ impl<'b> Explorer<'b> {
     }
 
     pub fn step_into(&mut self, rules: Rules, from: Set, within: Set) -> Result<Set, Stop> {
-self.image(Direction::Forward, false, rules, from, within)
-}
+        self.image(Direction::Forward, false, rules, from, within)
+    }
 
-pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
+    pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, Stop> {
         self.image(Direction::Backward, false, rules, to, within)
     }
 
@@ -218,75 +227,6 @@ pub fn step_back(&mut self, rules: Rules, to: Set, within: Set) -> Result<Set, S
         self.intersection(holds, resting)
     }
 
-    /// Those of `rules` that lead from some state of `from` to one of `to`.
-    pub fn crossing(&mut self, rules: &[usize], from: Set, to: Set) -> Result<Vec<usize>, Stop> {
- // To show that a rule does not cross takes a walk through all of `from`, so that is first cut down by all at once.
- let are_mostly_in = from == to && 2 * rules.len() > self.system.rules.len();
-let from = if are_mostly_in { from } else { self.step_back(Rules::Listed(rules), to, from)? };
-        // Above a rule's top nothing changes, so it starts from the pairs of nodes that the same values lead to.
-        let mut pairs: Vec<Vec<(Set, Set)>> =
-            vec![[(from, to)].into_iter().filter(|_| from != EMPTY && to != EMPTY).collect()];
-        let mdd = &self.mdd;
-for level in 0..self.order.len() { let children = |&(a, b): &(Set, Set)| {
-                let beside = move |own: &Edge| {
- let child = own.child;
- mdd.edges_between(b, own.min, own.max).map(move |other| (child, other.child)) };
- mdd.edges(a).iter().flat_map(beside)
-            };
-            let below: IndexSet<(Set, Set)> =
-                pairs[level].iter().flat_map(children).collect();
-            self.budget.spend(below.len())?;
-            pairs.push(below.into_iter().collect());
-        }
-        let (mut crossing, mut known) = (Vec::new(), HashMap::new());
-        for &rule in rules {
-            let (head, level) = (self.heads[rule], self.links[self.heads[rule] as usize].level);
-            for &(from, to) in &pairs[level] {
-                if self.crosses(level, from, head, to, &mut known)? {
-                    crossing.push(rule);
-                    break;
-                }
-            }
-        }
-        Ok(crossing)
-    }
-
-    fn crosses(
-        &self,
-        level: usize,
-        from: Set,
-        rule: LinkId,
-        to: Set,
-        known: &mut HashMap<(Set, LinkId, Set), bool>,
-    ) -> Result<bool, Stop> {
-        if to == EMPTY || from == END || rule == DONE && from == to {
-            return Ok(to != EMPTY);
-        } else if let Some(&crosses) = known.get(&(from, rule, to)) {
-            return Ok(crosses);
-        }
-        self.budget.tick()?;
-        let link = self.links.get_index(rule as usize);
-        if link.is_some_and(|link| !self.mdd.can_end_in(from, link.ends[0]) || !self.mdd.can_end_in(to, link.ends[1])) {
-            return Ok(false);
-        }
-        let (link, mut crosses) = (link.filter(|link| link.level == level), false);
-        'edges: for &Edge { min, max, child } in self.mdd.edges(from) {
-            let (targets, rest) = match link {
-                Some(link) => (link.targets(Direction::Forward, min, max), link.rest),
-                None => (smallvec![(min, max)], rule),
-            };
-            for target in targets.into_iter().flat_map(|(min, max)| self.mdd.edges_between(to, min, max)) {
-                crosses = self.crosses(level + 1, child, rest, target.child, known)?;
-                if crosses {
-                    break 'edges;
-                }
-            }
-        }
-        known.insert((from, rule, to), crosses);
-        self.budget.hold(self.mdd.bytes() + 2 * known.allocation_size())?;
-        Ok(crosses)
-    }
-
     /// A state of the story, as the system sees it.
     pub fn view(&self, state: &[Value], ending: VarId) -> State {
         let mut view = self.system.initial.clone();
@@ -316,21 +256,23 @@ for level in 0..self.order.len() { let children = |&(a, b): &(Set, Set)| {
         let mut values: Vec<Values> = self.system.initial.iter().copied().map(Values::one).collect();
         for (nodes, &var) in self.mdd.levels(set).iter().zip(&self.order) {
             let edges = nodes.iter().flat_map(|&node| self.mdd.edges(node));
-values[var] = Values::from_runs(edges.map(|edge| (edge.min, edge.max)));
+            values[var] = Values::from_runs(edges.map(|edge| (edge.min, edge.max)));
         }
         let acts = values.last().filter(|_| !self.system.acts.is_empty()).cloned().unwrap_or_default();
-for live in acts.iter().map(|act| &self.system.acts[act as usize]) {
-    (0..live.len()).filter(|&var| !live[var]).for_each(|var| values[var] = self.system.domains[var].clone());
-}
-let mut values = Vec::from_iter((0..self.system.phase).map(|var| self.merges.members(var, &values[var])));
- 
- if !self.system.classes.is_empty() {
-    let classes = Vec::from_iter(values[POSITION].iter().map(|class| &self.system.classes[class as usize]));
-    for (at, &(var, _)) in self.system.classes[0].iter().enumerate().filter(|(_, own)| own.0 < self.system.phase) {
-        values[var] = Values::from_runs(classes.iter().flat_map(|class| class[at].1.runs()).copied());
-    }
- }
- values
+        for live in acts.iter().map(|act| &self.system.acts[act as usize]) {
+            (0..live.len()).filter(|&var| !live[var]).for_each(|var| values[var] = self.system.domains[var].clone());
+        }
+        let mut values = Vec::from_iter((0..self.system.phase).map(|var| self.merges.members(var, &values[var])));
+
+        if !self.system.classes.is_empty() {
+            let classes = Vec::from_iter(values[POSITION].iter().map(|class| &self.system.classes[class as usize]));
+            for (at, &(var, _)) in
+                self.system.classes[0].iter().enumerate().filter(|(_, own)| own.0 < self.system.phase)
+            {
+                values[var] = Values::from_runs(classes.iter().flat_map(|class| class[at].1.runs()).copied());
+            }
+        }
+        values
     }
 
     /// The size of a set's diagram.

@@ -9,22 +9,24 @@ use crate::model::program::{CARRIED, Value};
 
 impl Explorer<'_> {
     pub fn allows_too_much(&self) -> bool {
-self.system.rules.iter().any(|rule| self.system.label(rule).effort.is_some())
+        self.system.rules.iter().any(|rule| self.system.label(rule).effort.is_some())
     }
 
     /// The same as [`Explorer::reach_back`] would give for the real rules, or `None` if that cannot be told. Each
     /// state of `to` must be one in which the story has ended, or the result of this.
     pub fn surely_back(&mut self, rules: &[usize], to: Set, within: Set) -> Result<Option<Set>, Stop> {
-        if !self.allows_too_much() { return self.reach_back(Rules::Listed(rules), to, within).map(Some); }
+        if !self.allows_too_much() {
+            return self.reach_back(Rules::Listed(rules), to, within).map(Some);
+        }
         let taking = |efforts: &[Option<Effort>]| {
             Vec::from_iter(rules.iter().copied().filter(|&rule| efforts.contains(&self.label(rule).effort)))
         };
         let (easy, drops) = (taking(&[None, Some(Effort::Lightens)]), taking(&[Some(Effort::Lightens)]));
         let (exits, mut sure) = (taking(&[Some(Effort::NeedsAll)]), to);
-let light = self.capacity.clone().map_or(Ok(EMPTY), |capacity| self.light_enough(&capacity))?;
+        let light = self.capacity.clone().map_or(Ok(EMPTY), |capacity| self.light_enough(&capacity))?;
         loop {
             sure = self.reach_back(Rules::Listed(&easy), sure, within)?;
-let unsure = self.without(within, sure)?;
+            let unsure = self.without(within, sure)?;
             let leaving = self.step_back(Rules::Listed(&exits), sure, unsure)?;
             let leaving = self.intersection(leaving, light)?;
             if leaving == EMPTY {
@@ -32,7 +34,7 @@ let unsure = self.without(within, sure)?;
             }
             // Once the drops have been taken back, the set seldom depends on the load any more.
             let leaving = self.reach_back(Rules::Listed(&drops), leaving, within)?;
-sure = self.union(sure, leaving)?;
+            sure = self.union(sure, leaving)?;
         }
     }
 

@@ -47,8 +47,9 @@ impl Grounder<'_> {
         };
         let mut todo = if paths.iter().any(is_open) { self.limited(paths)? } else { paths };
         todo.reverse();
-        while let Some(path) = todo.pop() { self.budget.tick()?;
-self.budget.hold((todo.len() + sides[0].len() + sides[1].len()) * 8 * size_of::<SymbolicPath>())?;
+        while let Some(path) = todo.pop() {
+            self.budget.tick()?;
+            self.budget.hold((todo.len() + sides[0].len() + sides[1].len()) * 8 * size_of::<SymbolicPath>())?;
             let simple = match cond {
                 Cond::Is(var, values) => match (self.task.signature.roles.get(*var).copied(), &path.waiting) {
                     (Some(Role::Waiting(script)), Some(waiting)) => {

@@ -199,7 +199,12 @@ impl<'t> Grounder<'t> {
     }
 
     fn step(&mut self, path: SymbolicPath, to: Value) -> Result<(), Stop> {
-        self.add_rule(path.clauses, path.from, to, Label { action: path.action, events: path.events, is_probe: false, effort: None })
+        self.add_rule(
+            path.clauses,
+            path.from,
+            to,
+            Label { action: path.action, events: path.events, is_probe: false, effort: None },
+        )
     }
 
     fn probe(&mut self, path: &SymbolicPath, action: Option<ActionId>, events: Vec<Event>) -> Result<(), Stop> {

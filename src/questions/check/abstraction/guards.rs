@@ -13,7 +13,12 @@ use hashbrown::HashSet;
 use indexmap::IndexMap;
 
 /// The task without the guards that never fault, which it proves so.
-pub fn lean_task<'a>(checker: &Checker<'a>, watch: Watch, ledger: &mut Ledger, budget: &Budget) -> Result<Task<'a>, Stop> {
+pub fn lean_task<'a>(
+    checker: &Checker<'a>,
+    watch: Watch,
+    ledger: &mut Ledger,
+    budget: &Budget,
+) -> Result<Task<'a>, Stop> {
     const STEPS: u64 = 1 << 23;
     let redundant = match checker.redundant_guards.get() {
         Some(known) => known,
@@ -23,7 +28,8 @@ pub fn lean_task<'a>(checker: &Checker<'a>, watch: Watch, ledger: &mut Ledger, b
         }
     };
     ledger.prove_the_rest(|own| matches!(own, Obligation::Safe(site) if redundant.contains(&site)));
-    let is_needed = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(_))) || !redundant.contains(&stmt.site);
+    let is_needed =
+        |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Guard(_, Failure::Fault(_))) || !redundant.contains(&stmt.site);
     Ok(checker.task(watch).rewritten(|block| filtered(block, &is_needed)))
 }
 
@@ -34,7 +40,9 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
     let (mut counters, mut doubted): (IndexMap<VarId, Vec<Site>>, HashSet<Site>) = Default::default();
     for body in task.bodies() {
         walk(body, &[], &mut |stmt| match stmt.kind {
-            StmtKind::Guard(_, Failure::Fault(Fault::OutOfBounds(var))) => counters.entry(var).or_default().push(stmt.site),
+            StmtKind::Guard(_, Failure::Fault(Fault::OutOfBounds(var))) => {
+                counters.entry(var).or_default().push(stmt.site)
+            }
             StmtKind::Guard(_, Failure::Fault(_)) => _ = doubted.insert(stmt.site),
             _ => {}
         });
@@ -44,13 +52,15 @@ fn redundant_guards(checker: &Checker, budget: &Budget) -> Result<HashSet<Site>,
     }
     let whole = symbolic::rules(&task, budget)?;
     let widened = Widening::Renewables.vars(checker, &task);
-let is_spent = spent_for_good(&whole);
+    let is_spent = spent_for_good(&whole);
     for (counter, sites) in counters {
         budget.spend(whole.rules.len())?;
         let mut is_kept = vec![false; whole.domains.len()];
         is_kept[counter] = true;
         for rule in whole.rules.iter().filter(|rule| rule.changes().any(|clause| clause.var == counter)) {
-            rule.changes().for_each(|clause| is_kept[clause.var] |= clause.var != whole.phase && is_spent(clause.var, clause.change));
+            rule.changes().for_each(|clause| {
+                is_kept[clause.var] |= clause.var != whole.phase && is_spent(clause.var, clause.change)
+            });
         }
         let site_of = |label: &Label| {
             label.events.iter().find_map(|event| if let Event::Fault(site) = event { Some(*site) } else { None })
@@ -72,7 +82,11 @@ let is_spent = spent_for_good(&whole);
 fn spent_for_good(system: &System) -> impl Fn(VarId, Change) -> bool {
     let mut left = vec![Values::none(); system.domains.len()];
     for clause in system.rules.iter().flat_map(|rule| rule.changes()) {
-        let from = if let Change::To(new) = clause.change { clause.when.without(&Values::one(new)) } else { clause.when.clone() };
+        let from = if let Change::To(new) = clause.change {
+            clause.when.without(&Values::one(new))
+        } else {
+            clause.when.clone()
+        };
         left[clause.var] = left[clause.var].union(&from);
     }
     move |var, change| matches!(change, Change::To(new) if !left[var].contains(new))

@@ -23,8 +23,9 @@ pub enum Note {
     Script(ScriptId),
     /// One side of a choice that only the imagined player has, and the rank that it takes.
     Choice(usize),
-/// A test has been taken to go a way that it may not.
-Unsure, }
+    /// A test has been taken to go a way that it may not.
+    Unsure,
+}
 
 /// Notes travel as marks, numbered after any of the task's own.
 #[derive(Default)]
@@ -49,25 +50,32 @@ impl Notes {
 pub fn instrumented<'a>(
     checker: &Checker<'a>,
     task: &Task<'a>,
-    Holding { holdable, freely, ranks }: Holding, skips_time: bool, notes: &mut Notes,
+    Holding { holdable, freely, ranks }: Holding,
+    skips_time: bool,
+    notes: &mut Notes,
     budget: &Budget,
 ) -> Result<Task<'a>, Stop> {
     let (model, suspects, held) = (checker.model, &checker.suspects, &holdable[..ranks]);
-    notes.notes.extend((0..=ranks).chain([NO_RANK]).map(Note::Choice).chain((0..model.after_turn.len()).map(Note::Stage)));
+    notes
+        .notes
+        .extend((0..=ranks).chain([NO_RANK]).map(Note::Choice).chain((0..model.after_turn.len()).map(Note::Stage)));
     notes.notes.extend((0..model.scripts.len()).map(Note::Script).chain([Note::Unsure]));
     let notes = &*notes;
     // A note would keep a script alive that makes no difference.
     let left = suspects.left_in(&checker.sliced(&suspects.optional(task, held), budget)?, model);
 
-    let choice = |rank: usize, rest: Block| [vec![notes.mark(Note::Choice(if rank <= freely { 0 } else { rank }))], rest].concat();
-    let rank_of = |suspect| held.iter().position(|&own| own == suspect).filter(|_| left.contains(&suspect)).map(|at| at + 1);
+    let choice = |rank: usize, rest: Block| {
+        [vec![notes.mark(Note::Choice(if rank <= freely { 0 } else { rank }))], rest].concat()
+    };
+    let rank_of =
+        |suspect| held.iter().position(|&own| own == suspect).filter(|_| left.contains(&suspect)).map(|at| at + 1);
     let is_a_timer = |suspect: &Suspect| matches!(suspect, Suspect::Timer(_)) && left.contains(suspect);
-let timers = holdable.iter().copied().filter(is_a_timer).count();
-let mut noted = suspects.rewrite(task, &|suspect, stmt| match (suspect, rank_of(suspect)) {
+    let timers = holdable.iter().copied().filter(is_a_timer).count();
+    let mut noted = suspects.rewrite(task, &|suspect, stmt| match (suspect, rank_of(suspect)) {
         (Suspect::Script(script), _) if left.contains(&suspect) => vec![notes.mark(Note::Script(script)), stmt],
         (Suspect::Thread(stage), Some(rank)) => {
             let begin = notes.mark(Note::Stage(stage));
-vec![either(choice(0, vec![begin.clone(), stmt]), choice(rank, vec![begin]))]
+            vec![either(choice(0, vec![begin.clone(), stmt]), choice(rank, vec![begin]))]
         }
         (_, Some(rank)) if rank > freely || timers > 1 => vec![either(choice(0, vec![stmt]), choice(rank, Vec::new()))],
         _ => vec![stmt],
@@ -77,17 +85,23 @@ vec![either(choice(0, vec![begin.clone(), stmt]), choice(rank, vec![begin]))]
         let free = Vec::from_iter(held[..freely].iter().copied().filter(is_a_timer));
         let is_kept = |stmt: &Stmt| suspects.of_statement(stmt).is_none_or(|own| !free.contains(&own));
         let is_a_free_choice = |stmt: &Stmt| stmt.id == 0 && !stmt.blocks().flatten().all(is_kept);
-        let [whole, calm] = [noted.after_turn[..1].to_vec(), filtered(&noted.after_turn[..1], &|stmt| !is_a_free_choice(stmt))]
-            .map(|stage| choice(0, [vec![notes.mark(Note::Stage(0))], stage].concat()));
+        let [whole, calm] =
+            [noted.after_turn[..1].to_vec(), filtered(&noted.after_turn[..1], &|stmt| !is_a_free_choice(stmt))]
+                .map(|stage| choice(0, [vec![notes.mark(Note::Stage(0))], stage].concat()));
         let has_others = free.len() < timers;
-        noted.after_turn[0] = either(whole, if has_others { calm } else { choice(0, vec![notes.mark(Note::Stage(0))]) });
+        noted.after_turn[0] =
+            either(whole, if has_others { calm } else { choice(0, vec![notes.mark(Note::Stage(0))]) });
     }
     if skips_time {
-    let twin = |own: &Move| Move { takes_time: false, body: [choice(NO_RANK, Vec::new()), own.body.clone()].concat(), ..own.clone() };
-    let twins = Vec::from_iter(noted.moves.iter().filter(|own| own.takes_time).map(twin));
-    noted.moves.extend(twins);
-}
-let mut sliced = checker.sliced(&noted, budget)?;
+        let twin = |own: &Move| Move {
+            takes_time: false,
+            body: [choice(NO_RANK, Vec::new()), own.body.clone()].concat(),
+            ..own.clone()
+        };
+        let twins = Vec::from_iter(noted.moves.iter().filter(|own| own.takes_time).map(twin));
+        noted.moves.extend(twins);
+    }
+    let mut sliced = checker.sliced(&noted, budget)?;
     sliced.after_turn = edited(&sliced.after_turn, &luck_first);
     Ok(sliced)
 }

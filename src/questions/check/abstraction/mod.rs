@@ -15,15 +15,15 @@ mod widening;
 pub use guards::lean_task;
 pub use instrument::Holding;
 pub use owners::Origin;
-pub use widening::Widening;
 pub use proofs::abstract_proofs;
 pub use rung::{Mishap, Rung, Tip};
+pub use widening::Widening;
 
 use super::Checker;
 use super::blame::Suspect;
 use crate::base::budget::{Budget, Stop};
 
-use crate::engines::symbolic::{EMPTY, Event, Explorer,  Reductions, Rules, Set, System, control};
+use crate::engines::symbolic::{EMPTY, Event, Explorer, Reductions, Rules, Set, System, control};
 use crate::model::*;
 use hashbrown::HashSet;
 use instrument::{Note, Notes};
@@ -34,7 +34,7 @@ use owners::Origins;
 pub struct Coarseness {
     pub widening: Widening,
     /// Whether a carry limit is lifted, and containers are looked into only so deep.
-pub is_lax: bool,
+    pub is_lax: bool,
 }
 
 impl Coarseness {
@@ -47,14 +47,17 @@ pub struct Abstraction<'a> {
     origins: Origins,
     /// The probe that holds between turns, until the story ends.
     at_rest: usize,
- /// The variables that were sliced away.
- ignored: Vec<VarId>, }
+    /// The variables that were sliced away.
+    ignored: Vec<VarId>,
+}
 
 /// The suspects that can be held back and have a bearing on a task, and how many of the first of them are clocks.
 pub fn holdable_in(checker: &Checker, task: &Task, budget: &Budget) -> Result<(Vec<Suspect>, usize), Stop> {
     let (model, suspects) = (checker.model, &checker.suspects);
     let all = suspects.to_hold(model, budget)?;
-    if all.is_empty() { return Ok((Vec::new(), 0)); }
+    if all.is_empty() {
+        return Ok((Vec::new(), 0));
+    }
     let left = suspects.left_in(&checker.sliced(&suspects.optional(task, all), budget)?, model);
     let holdable = Vec::from_iter(all.iter().copied().filter(|own| left.contains(own)));
     let clocks = holdable.iter().filter(|&&own| suspects.clock(own).is_some()).count();
@@ -62,16 +65,28 @@ pub fn holdable_in(checker: &Checker, task: &Task, budget: &Budget) -> Result<(V
 }
 
 /// Whether a suspect is a clock that is too long to be folded away while it runs.
-pub fn is_long(checker: &Checker, suspect: Suspect) -> bool { checker.suspects.length(checker.model, suspect) > control::SHORT_COUNT.get() }
+pub fn is_long(checker: &Checker, suspect: Suspect) -> bool {
+    checker.suspects.length(checker.model, suspect) > control::SHORT_COUNT.get()
+}
 
 impl<'a> Abstraction<'a> {
     /// `task` must not have been folded, since holding back makes more possible.
-    pub fn of(checker: &Checker<'a>, task: &Task<'a>, holding: Holding, mut coarseness: Coarseness, budget: Budget<'a>) -> Result<Abstraction<'a>, Stop> {
+    pub fn of(
+        checker: &Checker<'a>,
+        task: &Task<'a>,
+        holding: Holding,
+        mut coarseness: Coarseness,
+        budget: Budget<'a>,
+    ) -> Result<Abstraction<'a>, Stop> {
         let mut skips_time = false;
         loop {
             let mut space = Abstraction::unexplored(checker, task, (holding, skips_time), coarseness, budget.clone())?;
             // How far a player can have got by each hour is a hard set to build, and of little use.
-            if space.explorer.system.is_half_folded && coarseness.widening != Widening::Nothing && !skips_time && !task.after_turn.is_empty() {
+            if space.explorer.system.is_half_folded
+                && coarseness.widening != Widening::Nothing
+                && !skips_time
+                && !task.after_turn.is_empty()
+            {
                 skips_time = true;
                 continue;
             }
@@ -100,7 +115,8 @@ impl<'a> Abstraction<'a> {
         let widened = widening.vars(checker, &task);
         // A band must have no gaps, though the real values may.
         for &var in &widened {
-            task.domains[var] = task.domains[var].bounds().map_or(Values::none(), |(min, max)| Values::between(min, max));
+            task.domains[var] =
+                task.domains[var].bounds().map_or(Values::none(), |(min, max)| Values::between(min, max));
         }
         let at_rest = task.probes.len();
         task.probes.push(checker.model.playing());
@@ -111,7 +127,8 @@ impl<'a> Abstraction<'a> {
             system.widened = widened.clone();
             Ok(())
         };
-        let reductions = Reductions { merge: checker.asked.options.regions, fold: true, lift_limit: is_lax, ..Reductions::NONE };
+        let reductions =
+            Reductions { merge: checker.asked.options.regions, fold: true, lift_limit: is_lax, ..Reductions::NONE };
         let explorer = Explorer::prepared(&task, reductions, &mut prepare, budget.clone())?;
         let ignored = (0..task.domains.len()).filter(|&var| task.domains[var].only().is_some()).collect();
         Ok(Abstraction { explorer, reachable: EMPTY, origins, at_rest, ignored })
@@ -127,11 +144,11 @@ impl<'a> Abstraction<'a> {
     }
 
     /// Those of them that go on with a turn.
-pub fn within_turns(&self, rank: usize) -> Vec<usize> {
-    self.play(rank).into_iter().filter(|&rule| self.explorer.label(rule).action.is_none()).collect()
-}
+    pub fn within_turns(&self, rank: usize) -> Vec<usize> {
+        self.play(rank).into_iter().filter(|&rule| self.explorer.label(rule).action.is_none()).collect()
+    }
 
-/// The states of `set` in which the goal holds, or the probe of that number.
+    /// The states of `set` in which the goal holds, or the probe of that number.
     pub fn satisfying(&mut self, set: Set, probe: Option<usize>) -> Result<Set, Stop> {
         let rules = self.explorer.rules_where(|label| label.events.contains(&Event::Holds(probe)));
         self.explorer.step(Rules::Listed(&rules), set)
@@ -143,30 +160,32 @@ pub fn within_turns(&self, rank: usize) -> Vec<usize> {
     }
 
     /// For each variable, values that include all that it has between turns in `set`.
-pub fn values_in(&self, set: Set) -> Vec<Values> {
- let mut values = self.explorer.values_in(set);
- self.ignored.iter().for_each(|&var| values[var] = Values::none().complement());
- values
-}
-
-/// Whether play with nothing held back gets into a part of `reachable`.
-pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
-    let System { widened, is_half_folded, .. } = &self.explorer.system;
-if set == EMPTY || widened.is_empty() && !is_half_folded {
-        return Ok(set != EMPTY);
+    pub fn values_in(&self, set: Set) -> Vec<Values> {
+        let mut values = self.explorer.values_in(set);
+        self.ignored.iter().for_each(|&var| values[var] = Values::none().complement());
+        values
     }
-    let play = self.play(0);
-let before = self.explorer.reach_back(Rules::Listed(&play), set, self.reachable)?;
-    Ok(self.begins_in(before))
-}
 
-pub fn begins_in(&self, set: Set) -> bool {
+    /// Whether play with nothing held back gets into a part of `reachable`.
+    pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
+        let System { widened, is_half_folded, .. } = &self.explorer.system;
+        if set == EMPTY || widened.is_empty() && !is_half_folded {
+            return Ok(set != EMPTY);
+        }
+        let play = self.play(0);
+        let before = self.explorer.reach_back(Rules::Listed(&play), set, self.reachable)?;
+        Ok(self.begins_in(before))
+    }
+
+    pub fn begins_in(&self, set: Set) -> bool {
         self.explorer.contains(set, &self.explorer.system.initial)
     }
 
     /// Those that can happen, of the events that the task itself has.
     pub fn events(&mut self) -> Result<HashSet<Event>, Stop> {
-        let is_of_the_task = |event: &Event| !matches!(event, Event::Origin(_) | Event::Imagined) && *event != Event::Holds(Some(self.at_rest));
+        let is_of_the_task = |event: &Event| {
+            !matches!(event, Event::Origin(_) | Event::Imagined) && *event != Event::Holds(Some(self.at_rest))
+        };
         let rules = self.explorer.rules_where(|label| label.events.iter().any(is_of_the_task));
         let rules = self.explorer.crossing(&rules, self.reachable, self.reachable)?;
         let events = rules.into_iter().flat_map(|rule| &self.explorer.label(rule).events);

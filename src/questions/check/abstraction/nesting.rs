@@ -19,7 +19,9 @@ struct Skimper<'b> {
 pub fn skimped<'a>(task: Task<'a>, unsure: Stmt) -> Task<'a> {
     const MOST_EXACTLY: Threshold = Threshold { usual: 5, tiny: 1 };
     let eval = Evaluator::new(&task.domains);
-    let can_nest = |room: VarId| room > POSITION && eval.surroundings(&Facts::default(), &task.domains[room]).contains(room as Value);
+    let can_nest = |room: VarId| {
+        room > POSITION && eval.surroundings(&Facts::default(), &task.domains[room]).contains(room as Value)
+    };
     let nests = Vec::from_iter((0..task.signature.holders).map(can_nest));
     if nests.iter().filter(|&&nests| nests).count() <= MOST_EXACTLY.get() {
         return task;
@@ -50,15 +52,18 @@ impl Skimper<'_> {
         match &stmt.kind {
             StmtKind::Guard(cond, failure) if self.is_deep(cond) => {
                 let guard = |cond: Cond| vec![stmt.with(StmtKind::Guard(cond, failure.clone()))];
-let (deep, plain): (Vec<Cond>, Vec<Cond>) = cond.conjuncts().iter().cloned().partition(|part| self.is_deep(part));
-[guard(Cond::all(plain)), self.branch(&stmt, &Cond::all(deep), Vec::new(), guard(Cond::Const(false)))].concat()
+                let (deep, plain): (Vec<Cond>, Vec<Cond>) =
+                    cond.conjuncts().iter().cloned().partition(|part| self.is_deep(part));
+                [guard(Cond::all(plain)), self.branch(&stmt, &Cond::all(deep), Vec::new(), guard(Cond::Const(false)))]
+                    .concat()
             }
             StmtKind::Assert(cond, text) if self.is_deep(cond) => {
                 self.branch(&stmt, cond, Vec::new(), vec![stmt.with(StmtKind::Assert(Cond::Const(false), *text))])
             }
-            StmtKind::If(arms, last) if arms.iter().any(|(cond, _)| self.is_deep(cond)) => {
-                arms.iter().rev().fold(last.clone(), |otherwise, (cond, then)| self.branch(&stmt, cond, then.clone(), otherwise))
-            }
+            StmtKind::If(arms, last) if arms.iter().any(|(cond, _)| self.is_deep(cond)) => arms
+                .iter()
+                .rev()
+                .fold(last.clone(), |otherwise, (cond, then)| self.branch(&stmt, cond, then.clone(), otherwise)),
             _ => vec![stmt],
         }
     }
@@ -72,14 +77,14 @@ let (deep, plain): (Vec<Cond>, Vec<Cond>) = cond.conjuncts().iter().cloned().par
             return vec![stmt.with(StmtKind::If(vec![(cond.clone(), then)], otherwise))];
         }
         let (mut arms, mut unsure) = (vec![(self.surely(cond), then.clone())], then);
-// To let through even what is sure to be refused keeps the states that can be reached a simple set.
-if !matches!(&otherwise[..], [Stmt { kind: StmtKind::Guard(Cond::Const(false), Failure::Refusal(_)), .. }]) {
-    arms.push((self.surely(&cond.negated()), otherwise.clone()));
-    unsure = vec![either(unsure, otherwise)];
-}
+        // To let through even what is sure to be refused keeps the states that can be reached a simple set.
+        if !matches!(&otherwise[..], [Stmt { kind: StmtKind::Guard(Cond::Const(false), Failure::Refusal(_)), .. }]) {
+            arms.push((self.surely(&cond.negated()), otherwise.clone()));
+            unsure = vec![either(unsure, otherwise)];
+        }
         // A branch with only a note in it would be probed on the side, and the note lost to the rule.
-let note = vec![self.unsure.clone(), Stmt::ghost(StmtKind::Guard(Cond::Const(true), Failure::Refusal(None)))];
-vec![stmt.with(StmtKind::If(arms, [note, unsure].concat()))]
+        let note = vec![self.unsure.clone(), Stmt::ghost(StmtKind::Guard(Cond::Const(true), Failure::Refusal(None)))];
+        vec![stmt.with(StmtKind::If(arms, [note, unsure].concat()))]
     }
 
     /// A condition that implies `cond`, and looks through at most one container that nests.
@@ -88,7 +93,9 @@ vec![stmt.with(StmtKind::If(arms, [note, unsure].concat()))]
             Cond::All(parts) => Cond::all(parts.iter().map(|part| self.surely(part))),
             Cond::Any(parts) => Cond::any(parts.iter().map(|part| self.surely(part))),
             Cond::Within { things, holds } => match things[0] {
-                Expr::Const(inner) if self.can_be_nested(inner as VarId) => self.within(inner as VarId, &things[1], *holds, true),
+                Expr::Const(inner) if self.can_be_nested(inner as VarId) => {
+                    self.within(inner as VarId, &things[1], *holds, true)
+                }
                 _ => cond.clone(),
             },
             _ => cond.clone(),
@@ -106,7 +113,8 @@ vec![stmt.with(StmtKind::If(arms, [note, unsure].concat()))]
     fn within(&self, inner: VarId, outer: &Expr, holds: bool, may_look_on: bool) -> Cond {
         let signed = |cond: Cond| if holds { cond } else { cond.negated() };
         let case = |room: Value| {
-            let (is_it, there) = (Cond::same_thing(Expr::Const(room), outer.clone()), Cond::Is(inner, Values::one(room)));
+            let (is_it, there) =
+                (Cond::same_thing(Expr::Const(room), outer.clone()), Cond::Is(inner, Values::one(room)));
             let further = match self.nests[room as usize] {
                 false => signed(Cond::within(Expr::Const(room), outer.clone())),
                 true if !may_look_on || room == inner as Value => Cond::Const(false),

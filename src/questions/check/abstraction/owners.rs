@@ -24,7 +24,6 @@ pub struct Origin {
 /// The last event of each label is its origin.
 #[derive(Default)]
 pub struct Origins {
-    
     origins: IndexSet<Origin>,
 }
 
@@ -41,7 +40,8 @@ struct Hop {
 impl Origins {
     /// Replaces the notes in a system's labels by origins.
     pub fn label(checker: &Checker, system: &mut System, notes: &Notes, budget: &Budget) -> Result<Origins, Stop> {
-        let hop = |rule: &Rule| Hop { label: rule.label, from: system.phase_before(rule), to: system.phase_after(rule) };
+        let hop =
+            |rule: &Rule| Hop { label: rule.label, from: system.phase_before(rule), to: system.phase_after(rule) };
         let mut hops = IndexSet::new();
         let numbers = Vec::from_iter(system.rules.iter().map(|rule| hops.insert_full(hop(rule)).0));
         let own = Vec::from_iter(system.labels.iter().map(|label| Own::of(checker, label, notes)));
@@ -56,15 +56,19 @@ impl Origins {
                 origin.suspects.extend(earlier.get(&hop.from).into_iter().chain(later.get(&hop.to)).flatten());
             }
             label.events.retain(|event| !matches!(event, Event::Reached(mark, _) if notes.get(*mark).is_some()));
-            if !label.is_probe && (origin.rank > 0 || own.is_unsure) { label.events.push(Event::Imagined); }
-label.effort = own.is_unsure.then_some(Effort::Unsure);
+            if !label.is_probe && (origin.rank > 0 || own.is_unsure) {
+                label.events.push(Event::Imagined);
+            }
+            label.effort = own.is_unsure.then_some(Effort::Unsure);
             label.events.push(Event::Origin(origins.origins.insert_full(origin).0));
             relabelled.push(labels.insert_full(label).0 as u32);
         }
         system.rules.iter_mut().zip(numbers).for_each(|(rule, hop)| rule.label = relabelled[hop]);
         system.labels = labels;
         // A probe that showed only notes has nothing left to show.
-        system.rules.retain(|rule| !system.labels[rule.label as usize].is_probe || system.labels[rule.label as usize].events.len() > 1);
+        system.rules.retain(|rule| {
+            !system.labels[rule.label as usize].is_probe || system.labels[rule.label as usize].events.len() > 1
+        });
         Ok(origins)
     }
 
@@ -77,7 +81,9 @@ label.effort = own.is_unsure.then_some(Effort::Unsure);
 /// What a label says by itself.
 struct Own {
     origin: Origin,
-    begins_a_piece: bool, is_unsure: bool, }
+    begins_a_piece: bool,
+    is_unsure: bool,
+}
 
 impl Own {
     fn of(checker: &Checker, label: &Label, notes: &Notes) -> Own {
@@ -91,9 +97,14 @@ impl Own {
                     own.begins_a_piece = true;
                 }
                 Some(Note::Script(script)) => _ = own.origin.suspects.insert(Suspect::Script(script)),
-                Some(Note::Choice(rank)) => (own.origin.rank, own.origin.is_a_choice) = (own.origin.rank.max(rank), true),
+                Some(Note::Choice(rank)) => {
+                    (own.origin.rank, own.origin.is_a_choice) = (own.origin.rank.max(rank), true)
+                }
                 Some(Note::Unsure) => own.is_unsure = true,
-None => {} } } own
+                None => {}
+            }
+        }
+        own
     }
 }
 

@@ -23,9 +23,10 @@ pub struct Proofs {
 pub fn abstract_proofs(model: &Model, source: &Source, budget: &Budget) -> Proofs {
     const STEPS: u64 = 1 << 20;
     let checker = Checker::new(model, source, Checking::default());
-    let (mut ledger, mut ladder, mut absence) = (Ledger::of(checker.obligations()), Ladder::default(), Absence::default());
+    let (mut ledger, mut ladder, mut absence) =
+        (Ledger::of(checker.obligations()), Ladder::default(), Absence::default());
     let _ = Undo.attempt(&checker, &mut ledger, STEPS, budget);
-// Each holds something back the first time.
+    // Each holds something back the first time.
     for _ in 0..2 {
         let _ = ladder.attempt(&checker, &mut ledger, STEPS, budget);
         let _ = absence.attempt(&checker, &mut ledger, STEPS, budget);

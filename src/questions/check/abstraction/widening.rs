@@ -18,10 +18,14 @@ impl Widening {
 
     pub fn vars(self, checker: &Checker, task: &Task) -> Vec<VarId> {
         const FEW_VALUES: Threshold<u64> = Threshold { usual: 16, tiny: 3 };
-        let mut is_widened = Vec::from_iter((0..task.domains.len()).map(|var| self != Widening::Nothing && checker.suspects.is_a_clock(var)));
+        let mut is_widened = Vec::from_iter(
+            (0..task.domains.len()).map(|var| self != Widening::Nothing && checker.suspects.is_a_clock(var)),
+        );
         let bodies = task.moves.iter().map(|own| &own.body[..]).chain(task.after_turn.chunks(1));
         for body in bodies.filter(|_| self == Widening::Renewables) {
-            earnings(task, body).into_iter().for_each(|var| is_widened[var] |= task.domains[var].len() > FEW_VALUES.get());
+            earnings(task, body)
+                .into_iter()
+                .for_each(|var| is_widened[var] |= task.domains[var].len() > FEW_VALUES.get());
         }
         (0..is_widened.len()).filter(|&var| is_widened[var] && task.domains[var].len() > 2).collect()
     }
@@ -45,7 +49,9 @@ fn earnings(task: &Task, body: &[Stmt]) -> Vec<VarId> {
     walk_own(body, &task.routines, &mut |stmt| {
         let StmtKind::Set(var, value) = &stmt.kind else { return };
         match (task.signature.roles[*var], value) {
-            (Role::Resource, Expr::Sum(by, terms)) if *by > 0 || terms.iter().filter(|term| term.0 > 0).count() > 1 => earned.push(*var),
+            (Role::Resource, Expr::Sum(by, terms)) if *by > 0 || terms.iter().filter(|term| term.0 > 0).count() > 1 => {
+                earned.push(*var)
+            }
             (Role::Flag, Expr::Const(1)) | (Role::Selector, _) => is_once = true,
             (Role::Place, _) => is_once |= *var != POSITION,
             _ => {}

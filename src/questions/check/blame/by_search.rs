@@ -77,11 +77,15 @@ fn weigh(
 
     let named = judge.holdable.get(rank).copied();
     let (code, earlier) = (model.pieces(*action).nth(piece).unwrap_or_default(), piece.checked_sub(1));
-let is_started = |clock: &super::Clock| { clock.can_be_started_by(model, code) &&
-        !clock.is_running(before) && clock.is_running(&states[piece]) && clock.wound.contains(states[piece][clock.var])
+    let is_started = |clock: &super::Clock| {
+        clock.can_be_started_by(model, code)
+            && !clock.is_running(before)
+            && clock.is_running(&states[piece])
+            && clock.wound.contains(states[piece][clock.var])
     };
     if let Some(named) = named.filter(|&named| !suspects.clock(named).is_some_and(is_started)) {
-        return judge.on_time(named, moment(piece), shown.game.state()); }
+        return judge.on_time(named, moment(piece), shown.game.state());
+    }
     for accomplice in suspects.accomplices(model).into_iter().filter(|own| left.contains(own)) {
         let skips = |stmt: &Stmt| suspects.of_statement(stmt) == Some(accomplice);
         let (what_if, start) =

@@ -346,8 +346,9 @@ impl<'j, 'a> Judge<'j, 'a> {
                 continue;
             };
             let model = self.checker.model;
-let can_start = piece.stage.is_none_or(|stage| clock.can_be_started_by(model, &model.after_turn[stage..=stage]));
-let running = if can_start { explorer.select(own, &clock.running)? } else { EMPTY };
+            let can_start =
+                piece.stage.is_none_or(|stage| clock.can_be_started_by(model, &model.after_turn[stage..=stage]));
+            let running = if can_start { explorer.select(own, &clock.running)? } else { EMPTY };
             let fresh = explorer.select(running, &[(clock.var, clock.wound.clone())])?;
             let (worn, was_running) = (explorer.without(own, fresh)?, explorer.select(winning, &clock.running)?);
             let was_at_rest = explorer.without(winning, was_running)?;

@@ -70,9 +70,9 @@ impl Suspects {
         }
         // Folding may have taken the shell off a thread or a script, so they are known by what is inside.
         let mut kept = HashSet::new();
-for stage in sliced.after_turn.chunks(1).filter(|stage| has_effect(stage)) {
-    walk(stage, &[], &mut |stmt| _ = kept.insert(stmt.id));
-}
+        for stage in sliced.after_turn.chunks(1).filter(|stage| has_effect(stage)) {
+            walk(stage, &[], &mut |stmt| _ = kept.insert(stmt.id));
+        }
         for (index, stage) in model.after_turn.chunks(1).enumerate() {
             let mut is_kept = false;
             walk(stage, &[], &mut |stmt| is_kept |= kept.contains(&stmt.id));

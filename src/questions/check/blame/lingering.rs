@@ -14,7 +14,7 @@ pub fn ends_in_time(checker: &Checker, task: &Task, values: &[Values], budget: &
     let (model, waiting) = (checker.model, checker.model.actions.len());
     let folded = dataflow::folded(task, budget)?;
     let mut whole = Task { goal: model.playing().negated(), probes: Vec::new(), start: Vec::new(), ..folded };
-whole.moves.retain(|own| !model.is_a_glance(own.action));
+    whole.moves.retain(|own| !model.is_a_glance(own.action));
 
     let mut light = whole.clone();
     let is_portable = |&var: &VarId| model.signature.roles[var] == Role::Place && whole.domains[var].contains(CARRIED);
@@ -52,7 +52,8 @@ struct Region<'b> {
 
 impl<'b> Region<'b> {
     fn of(system: System, signature: &Signature, values: &[Values], budget: &Budget<'b>) -> Result<Region<'b>, Stop> {
-        let (mut at_rest, domains) = (Vec::from_iter(system.initial.iter().copied().map(Values::one)), system.domains.clone());
+        let (mut at_rest, domains) =
+            (Vec::from_iter(system.initial.iter().copied().map(Values::one)), system.domains.clone());
         for (var, values) in values.iter().enumerate() {
             if !signature.roles[var].is_temporary() && domains[var].only().is_none() {
                 at_rest[var] = values.intersection(&domains[var]);

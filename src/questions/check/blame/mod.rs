@@ -10,13 +10,15 @@
 
 pub mod by_search;
 pub mod by_sets;
+mod clock;
 mod holding;
 mod lingering;
 mod suspects;
 
+pub use clock::Clock;
 pub use holding::either;
 pub use lingering::ends_in_time;
-pub use suspects::{Clock, Suspect, Suspects};
+pub use suspects::{Suspect, Suspects};
 
 use super::Blame;
 use super::obligation::Obligation;

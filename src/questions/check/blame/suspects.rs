@@ -1,6 +1,7 @@
 //! What can be to blame for a dead end.
 
 use super::Verdict;
+use super::clock::{Clock, Step, find_steps};
 use crate::base::source::Span;
 use crate::model::*;
 use crate::questions::check::{Blame, Checker};
@@ -20,17 +21,6 @@ pub enum Suspect {
     Script(ScriptId),
     /// A rule or a hook, by the waiver that marks it. Without a mark it is just a part of the action.
     Marked(usize),
-}
-
-/// A number that time moves one way.
-#[derive(Clone, Debug)]
-pub struct Clock {
-    pub var: VarId,
-    /// What must hold of other variables for it to move.
-    pub running: Vec<(VarId, Values)>,
-    /// The values that it begins with or is set to. None if it has a switch, since it is then never said to be started.
-pub wound: Values,
-
 }
 
 pub struct Suspects {
@@ -62,48 +52,6 @@ impl Suspect {
     }
 }
 
-impl Clock {
-    pub fn is_running(&self, state: &[Value]) -> bool {
-        self.running.iter().all(|(var, values)| values.contains(state[*var]))
-}
-
-/// Its number, and those that say whether it runs.
-pub fn vars(&self) -> impl Iterator<Item = VarId> {
-    self.running.iter().map(|test| test.0).chain([self.var])
-}
-
-pub fn can_be_started_by(&self, model: &Model, code: &[Stmt]) -> bool {
-    let mut can_be = false;
-    walk(code, &model.routines, &mut |stmt| {
-        let StmtKind::Set(var, value) = &stmt.kind else { return };
-        let may_run = |running: &Values| !matches!(value, Expr::Const(value) if !running.contains(*value));
-        can_be |= self.running.iter().any(|(tested, running)| tested == var && may_run(running));
-    });
-    can_be
-}
-
-fn length(&self, model: &Model) -> u64 {
-    model.vars[self.var].max.abs_diff(model.vars[self.var].min) + 1
-}
-
-/// Whether one action starts it and one stops it, each doing nothing else, as with a lamp.
-fn has_a_switch(&self, model: &Model) -> bool {
-    let mut settings = [false; 2];
-    for action in model.playable() {
-        let (mut is_a_switch, mut own) = (true, [false; 2]);
-        walk_own(&model.actions[action].body, &model.routines, &mut |stmt| {
-            let StmtKind::Set(var, value) = &stmt.kind else { return };
-            match (self.running.iter().find(|test| test.0 == *var), value) {
-                (Some((_, running)), Expr::Const(value)) if *var != POSITION => own[usize::from(running.contains(*value))] = true,
-                _ => is_a_switch &= model.vars[*var].kind.is_temporary(),
-            }
-        });
-        settings = [0, 1].map(|on| settings[on] || is_a_switch && own[on]);
-    }
-    settings == [true; 2]
-}
-}
-
 impl Suspects {
     pub fn of(model: &Model) -> Suspects {
         let (mut clocks, mut statements, mut threads) = (IndexMap::new(), HashMap::new(), Vec::new());
@@ -118,14 +66,7 @@ impl Suspects {
         for (index, stage) in model.after_turn.chunks(1).enumerate() {
             let mut steps = Vec::new();
             find_steps(model, stage, &mut Vec::new(), &mut steps);
-            let clock = |step: &Step| {
-                let running = step.tests.iter().filter(|(var, _)| ![step.var, model.ending].contains(var));
-                let mut clock = Clock { var: step.var, running: running.cloned().collect(), wound: Values::none() };
-                if clock.running.is_empty() || !clock.has_a_switch(model) {
-                    clock.wound = wound[step.var].iter().copied().filter(|&value| value != step.end(model)).collect();
-                }
-                clock
-            };
+            let clock = |step: &Step| Clock::of(model, step, &wound[step.var]);
             if index == 0 && has_timers {
                 for step in steps.iter().filter(|step| model.vars[step.var].kind == VarKind::Timer) {
                     statements.insert(step.id, Suspect::Timer(step.var));
@@ -163,7 +104,7 @@ impl Suspects {
             declarations.extend(std::iter::repeat_n(declarations.len(), same.len()));
         }
         clocks.sort_by_cached_key(|_, clock| std::cmp::Reverse(clock.length(model)));
-let holdable = clocks.keys().copied().chain(threads).collect();
+        let holdable = clocks.keys().copied().chain(threads).collect();
         Suspects { holdable, is_a_background: OnceLock::new(), clocks, statements, declarations }
     }
 
@@ -198,7 +139,7 @@ let holdable = clocks.keys().copied().chain(threads).collect();
     /// Who answers for a stage as a whole.
     pub fn of_stage(&self, stage: usize) -> Suspect {
         let timer = self.holdable.iter().copied().find(|own| stage == 0 && matches!(own, Suspect::Timer(_)));
-timer.unwrap_or(Suspect::Thread(stage))
+        timer.unwrap_or(Suspect::Thread(stage))
     }
 
     pub fn of_statement(&self, stmt: &Stmt) -> Option<Suspect> {
@@ -210,28 +151,30 @@ timer.unwrap_or(Suspect::Thread(stage))
     }
 
     pub fn is_a_clock(&self, var: VarId) -> bool {
-    self.clocks.values().any(|clock| clock.var == var)
-}
-
-/// How many values a clock has.
-pub fn length(&self, model: &Model, suspect: Suspect) -> u64 {
-    self.clock(suspect).map_or(0, |clock| clock.length(model))
-}
-
-/// Those that might be blamed for starting a clock: the pieces of a turn that can, and their scripts.
-pub fn starters(&self, model: &Model, suspect: Suspect) -> Vec<Suspect> {
-    let Some(clock) = self.clock(suspect).filter(|clock| !clock.wound.is_empty()) else { return Vec::new() };
-    let actions = model.playable().map(|action| (self.of_action(action), &model.actions[action].body[..]));
-    let stages = model.after_turn.chunks(1).enumerate().map(|(stage, code)| (self.of_stage(stage), code));
-    let mut starters = IndexSet::new();
-    for (piece, code) in actions.chain(stages).filter(|(_, code)| clock.can_be_started_by(model, code)) {
-        starters.insert(piece);
-        walk(code, &model.routines, &mut |stmt| starters.extend(self.of_statement(stmt).filter(|own| own.is_an_accomplice())));
+        self.clocks.values().any(|clock| clock.var == var)
     }
-    starters.into_iter().collect()
-}
 
-pub fn waiver(&self, model: &Model, suspect: Suspect) -> Option<usize> {
+    /// How many values a clock has.
+    pub fn length(&self, model: &Model, suspect: Suspect) -> u64 {
+        self.clock(suspect).map_or(0, |clock| clock.length(model))
+    }
+
+    /// Those that might be blamed for starting a clock: the pieces of a turn that can, and their scripts.
+    pub fn starters(&self, model: &Model, suspect: Suspect) -> Vec<Suspect> {
+        let Some(clock) = self.clock(suspect).filter(|clock| !clock.wound.is_empty()) else { return Vec::new() };
+        let actions = model.playable().map(|action| (self.of_action(action), &model.actions[action].body[..]));
+        let stages = model.after_turn.chunks(1).enumerate().map(|(stage, code)| (self.of_stage(stage), code));
+        let mut starters = IndexSet::new();
+        for (piece, code) in actions.chain(stages).filter(|(_, code)| clock.can_be_started_by(model, code)) {
+            starters.insert(piece);
+            walk(code, &model.routines, &mut |stmt| {
+                starters.extend(self.of_statement(stmt).filter(|own| own.is_an_accomplice()))
+            });
+        }
+        starters.into_iter().collect()
+    }
+
+    pub fn waiver(&self, model: &Model, suspect: Suspect) -> Option<usize> {
         match suspect {
             Suspect::Marked(waiver) => Some(waiver),
             _ => model.waivers.iter().position(|waiver| waiver.declarations.contains(&suspect.span(model))),
@@ -261,68 +204,6 @@ impl Checker<'_> {
             Suspect::Thread(_) => format!("the thread on line {}", self.line(span)),
             Suspect::Script(_) => format!("the script on line {}", self.line(span)),
             Suspect::Marked(_) => format!("the rule on line {}", self.line(span)),
-        }
-    }
-}
-
-/// A statement that adds a constant to a number, and the simple tests on the way to it.
-struct Step {
-    id: StmtId,
-    var: VarId,
-    by: Value,
-    tests: Vec<(VarId, Values)>,
-}
-
-impl Step {
-    fn end(&self, model: &Model) -> Value {
-        if self.by > 0 { model.vars[self.var].max } else { model.vars[self.var].min }
-    }
-
-    /// False for the hour of a day, which the same stage sets back.
-    fn is_one_way(&self, model: &Model, stage: &[Stmt]) -> bool {
-        let mut is_one_way = true;
-        walk_own(stage, &model.routines, &mut |stmt| match &stmt.kind {
-            StmtKind::Set(var, value) if *var == self.var => {
-                let goes_on = stride(*var, value).is_some_and(|by| by.signum() == self.by.signum());
-                is_one_way &= goes_on || *value == Expr::Const(self.end(model));
-            }
-            _ => {}
-        });
-        is_one_way
-    }
-}
-
-fn stride(var: VarId, value: &Expr) -> Option<Value> {
-    match value {
-        Expr::Sum(by, terms) if terms[..] == [(1, Expr::Var(var))] => Some(*by),
-        _ => None,
-    }
-}
-
-fn find_steps(model: &Model, block: &[Stmt], tests: &mut Vec<(VarId, Values)>, steps: &mut Vec<Step>) {
-    let simple = |cond: &Cond| -> Vec<(VarId, Values)> {
-        let test = |part: &Cond| if let Cond::Is(var, values) = part { Some((*var, values.clone())) } else { None };
-        cond.conjuncts().iter().filter_map(test).filter(|(var, _)| !model.vars[*var].kind.is_temporary()).collect()
-    };
-    for stmt in block {
-        match &stmt.kind {
-            StmtKind::Set(var, value) if !model.vars[*var].kind.is_temporary() => {
-                steps.extend(stride(*var, value).map(|by| Step { id: stmt.id, var: *var, by, tests: tests.clone() }));
-            }
-            StmtKind::If(arms, otherwise) => {
-                let outer = tests.len();
-                for (cond, body) in arms {
-                    let passed = tests.len();
-                    tests.extend(simple(cond));
-                    find_steps(model, body, tests, steps);
-                    tests.truncate(passed);
-                    tests.extend(simple(&cond.negated()));
-                }
-                find_steps(model, otherwise, tests, steps);
-                tests.truncate(outer);
-            }
-            StmtKind::Call(routine) => find_steps(model, &model.routines[*routine], tests, steps),
-            _ => stmt.blocks().for_each(|inner| find_steps(model, inner, tests, steps)),
         }
     }
 }

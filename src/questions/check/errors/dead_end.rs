@@ -51,11 +51,15 @@ pub fn report<'a>(
     match verdict {
         _ if !ledger.is_open(verdict.obligation()) => {}
         Verdict::Waived(_) => ledger.refute(verdict.obligation(), Vec::new()),
-        
+
         _ => {
- let finding = finding(checker, verdict, shown, Some(oracle), task, budget);
- if !was_cut_short(budget) { checker.report(ledger, verdict.obligation(), finding); }
-} } }
+            let finding = finding(checker, verdict, shown, Some(oracle), task, budget);
+            if !was_cut_short(budget) {
+                checker.report(ledger, verdict.obligation(), finding);
+            }
+        }
+    }
+}
 
 /// Whether the scheduler, and not a limit of the user's, may have left a finding without its notes.
 pub fn was_cut_short(budget: &Budget) -> bool {

@@ -144,10 +144,13 @@ pub fn absences(checker: &Checker, ledger: &Ledger, is_winnable: Option<bool>) -
     };
     if let Some(stopped) = ledger.iter().find_map(stop_of) {
         let key = |finding: &Finding| (finding.diagnostic.code, finding.span());
-let mut known: HashSet<_> = absences.findings.iter().map(key).collect();
+        let mut known: HashSet<_> = absences.findings.iter().map(key).collect();
         // Some are about code that is reached, but only in turns that are undone.
-let is_tried = |sight| is_seen(sight) || matches!(sight, Sight::Reached(_)) && ledger.is_open(Obligation::Never(sight));
-for finding in [findings(&is_seen), findings(&is_tried)].concat().into_iter().filter(|finding| known.insert(key(finding))) {
+        let is_tried =
+            |sight| is_seen(sight) || matches!(sight, Sight::Reached(_)) && ledger.is_open(Obligation::Never(sight));
+        for finding in
+            [findings(&is_seen), findings(&is_tried)].concat().into_iter().filter(|finding| known.insert(key(finding)))
+        {
             let (code, span) = (finding.diagnostic.code.unwrap_or_default(), finding.span());
             let subject = format!("line {}", checker.line(span));
             absences.open.push(Open { code, severity: Severity::Warning, subject, span: Some(span), stopped });

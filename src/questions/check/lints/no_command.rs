@@ -48,8 +48,8 @@ pub fn by_search(checker: &Checker, task: &Task, budget: &Budget) -> Found {
     let accepted_if = |own: &Move| {
         let guard = |stmt: &Stmt| if let StmtKind::Guard(cond, _) = &stmt.kind { Some(cond.clone()) } else { None };
         let guards = Vec::from_iter(own.body.iter().map_while(guard));
-        let is_sure = !has_a_guard(&own.body[guards.len()..]) && !(own.takes_time && has_a_guard(&task.after_turn));
-        Cond::all(guards.into_iter().chain([Cond::Const(is_sure), Cond::Is(POSITION, own.scope.clone())]))
+        let has_more = has_a_guard(&own.body[guards.len()..]) || own.takes_time && has_a_guard(&task.after_turn);
+        Cond::all(guards.into_iter().chain([Cond::Const(!has_more), Cond::Is(POSITION, own.scope.clone())]))
     };
     let (is_stuck, mut findings) = (Cond::any(task.moves.iter().map(accepted_if)).negated(), Vec::new());
     for room in task.domains[POSITION].iter() {
@@ -71,7 +71,9 @@ pub fn by_search(checker: &Checker, task: &Task, budget: &Budget) -> Found {
 
 fn is_ever_accepted(game: &Game) -> bool {
     let (model, state) = (game.model(), game.state());
-    let is_kept = |action| every_luck(|luck| model.take_turn(&mut state.clone(), action, luck)).any(|turn| turn.verdict == Verdict::Kept);
+    let is_kept = |action| {
+        every_luck(|luck| model.take_turn(&mut state.clone(), action, luck)).any(|turn| turn.verdict == Verdict::Kept)
+    };
     model.actions_here(state).any(is_kept)
 }
 

@@ -11,8 +11,8 @@ use hashbrown::HashSet;
 pub struct Absence {
     /// The abstractions that have been worked out in full, by the first obligation that they were for.
     done: HashSet<(Obligation, Time, Widening)>,
-/// Whether the searches have had their turn.
-has_waited: bool,
+    /// Whether the searches have had their turn.
+    has_waited: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,17 +45,30 @@ impl<'a> Prover<'a> for Absence {
             // What must never happen is asked all at once.
             let (safety, others): (Vec<Obligation>, Vec<Obligation>) =
                 ledger.open(|open| self.decides(checker, open)).into_iter().partition(|&own| is_safety(checker, own));
-            let groups = [safety].into_iter().chain(others.into_iter().filter(|&own| way.0 == Time::Real && (self.has_waited || !Wishes.decides(checker, own))).map(|own| vec![own]));
+            let groups = [safety].into_iter().chain(
+                others
+                    .into_iter()
+                    .filter(|&own| way.0 == Time::Real && (self.has_waited || !Wishes.decides(checker, own)))
+                    .map(|own| vec![own]),
+            );
             for group in groups.filter(|group| !group.is_empty()) {
-// What is finer than one that was too hard would be harder still.
-if too_hard.contains(&group[0]) { continue; }
+                // What is finer than one that was too hard would be harder still.
+                if too_hard.contains(&group[0]) {
+                    continue;
+                }
                 if !self.done.contains(&(group[0], way.0, way.1)) {
                     match prove(checker, &group, way, ledger, &budget.share(steps)) {
                         Ok(()) => _ = self.done.insert((group[0], way.0, way.1)),
-                        Err(stop) => { result = budget.look().and(Err(stop)); too_hard.push(group[0]); }
-                    } } } } if std::mem::replace(&mut self.has_waited, true) { result } else { result.and(Err(Stop::Work)) } }
-
-
+                        Err(stop) => {
+                            result = budget.look().and(Err(stop));
+                            too_hard.push(group[0]);
+                        }
+                    }
+                }
+            }
+        }
+        if std::mem::replace(&mut self.has_waited, true) { result } else { result.and(Err(Stop::Work)) }
+    }
 }
 
 fn is_safety(checker: &Checker, obligation: Obligation) -> bool {
@@ -69,13 +82,20 @@ fn prove<'a>(
     ledger: &mut Ledger,
     budget: &Budget<'a>,
 ) -> Result<(), Stop> {
-    let is_wanted = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Assert(..)) || of_statement(stmt).is_some_and(|own| group.contains(&own));
+    let is_wanted = |stmt: &Stmt| {
+        !matches!(stmt.kind, StmtKind::Assert(..)) || of_statement(stmt).is_some_and(|own| group.contains(&own))
+    };
     let mut task = lean_task(checker, Watch::Asserts, ledger, budget)?.rewritten(|block| filtered(block, &is_wanted));
-    let claims = Vec::from_iter(group.iter().filter_map(|own| if let Obligation::Claim(claim) = own { Some(*claim) } else { None }));
+    let claims = Vec::from_iter(
+        group.iter().filter_map(|own| if let Obligation::Claim(claim) = own { Some(*claim) } else { None }),
+    );
     (task.goal, task.probes) = (Cond::Const(false), vec![Cond::Const(false); checker.probes.conditions.len()]);
     for &claim in &claims {
         let asked = if is_safety(checker, Obligation::Claim(claim)) { 1 } else { 2 };
-        checker.probes.claims[claim][..asked].iter().flatten().for_each(|&probe| task.probes[probe] = checker.probes.conditions[probe].clone());
+        checker.probes.claims[claim][..asked]
+            .iter()
+            .flatten()
+            .for_each(|&probe| task.probes[probe] = checker.probes.conditions[probe].clone());
     }
     let (holdable, clocks) = holdable_in(checker, &task, budget)?;
     let freely = if time == Time::Held { clocks } else { 0 };
@@ -83,8 +103,9 @@ fn prove<'a>(
         return Ok(());
     }
     let way_is_first = time == Time::Held && widening == Widening::Renewables;
-let holding = Holding { holdable: &holdable, freely, ranks: freely };
-    let mut space = Abstraction::of(checker, &task, holding, Coarseness { widening, is_lax: way_is_first }, budget.clone())?;
+    let holding = Holding { holdable: &holdable, freely, ranks: freely };
+    let mut space =
+        Abstraction::of(checker, &task, holding, Coarseness { widening, is_lax: way_is_first }, budget.clone())?;
     let (events, reachable, play) = (space.events()?, space.reachable, space.play(0));
     ledger.prove_the_rest(|own| matches!(own, Obligation::Holds(site) if group.contains(&own) && !events.contains(&Event::BrokenAssert(site))));
     for claim in claims {

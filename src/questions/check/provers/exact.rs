@@ -68,9 +68,9 @@ impl<'a> Prover<'a> for Exact<'a> {
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
         let space = self.space(checker, budget.share(steps))?;
-// Once there is a state space, a flaw in it is worth showing in full.
-space.explorer.budget = budget.beside(space.explorer.system.bytes());
-errors(checker, space, ledger, steps)
+        // Once there is a state space, a flaw in it is worth showing in full.
+        space.explorer.budget = budget.beside(space.explorer.system.bytes());
+        errors(checker, space, ledger, steps)
     }
 }
 
@@ -121,8 +121,7 @@ fn errors<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Le
             }
         }
     }
-        dead_ends(checker, space, ledger, steps)
-
+    dead_ends(checker, space, ledger, steps)
 }
 
 /// Reports what the state space has shown to be wrong, given the search for its replay.
@@ -173,9 +172,12 @@ fn statements<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mu
     Ok(())
 }
 
-
-
-pub fn dead_ends<'a>(checker: &Checker<'a>, space: &mut StateSpace<'a>, ledger: &mut Ledger, steps: u64) -> Result<(), Stop> {
+pub fn dead_ends<'a>(
+    checker: &Checker<'a>,
+    space: &mut StateSpace<'a>,
+    ledger: &mut Ledger,
+    steps: u64,
+) -> Result<(), Stop> {
     if space.won == EMPTY || ledger.open(Obligation::is_about_dead_ends).is_empty() {
         return Ok(());
     }
@@ -215,11 +217,11 @@ fn report<'a>(
     ledger: &mut Ledger,
 ) -> Result<(), Stop> {
     // The errors come first, since a clock that is one is not also a deadline.
-verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
+    verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
     let mut oracle = None;
     for (verdict, turns) in verdicts {
         let obligation = verdict.obligation();
-        
+
         if !ledger.is_open(obligation) {
             continue;
         } else if matches!(verdict, Verdict::Waived(_)) {
@@ -234,12 +236,15 @@ verdicts.sort_by_key(|verdict, _| matches!(verdict, Verdict::Deadline(_)));
         let shown;
         (shown, oracle) = budget.side_by_side(|_| turns.show(checker, space), new_oracle);
         // Whose fault a dead end is can only be seen from its replay, which the other lane or a later round may have.
-        if shown.is_err() { budget.look()?; }
+        if shown.is_err() {
+            budget.look()?;
+        }
         let explained = |shown: Shown<'a>| dead_end::finding(checker, verdict, &shown, oracle.as_mut(), real, &budget);
         let shown = shown.map(|shown| shown.map(explained));
-if dead_end::was_cut_short(&budget) { return budget.look(); }
+        if dead_end::was_cut_short(&budget) {
+            return budget.look();
+        }
         settle(checker, space, ledger, obligation, shown, || dead_end::bare(checker, verdict, None));
     }
     space.explorer.budget.look()
 }
-

@@ -72,10 +72,18 @@ impl<'a> Prover<'a> for Wishes {
         matches!(obligation, Obligation::Claim(claim) if matches!(checker.model.assertions[claim].claim, Claim::Reachable(_)))
     }
 
-    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
+    fn attempt(
+        &mut self,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget<'a>,
+    ) -> Result<(), Stop> {
         let wishes = ledger.open(|own| self.decides(checker, own));
         for &wish in &wishes {
-            budget.attempt((steps / wishes.len() as u64).max(FEWEST_STEPS), |share| claim(checker, wish, ledger, share))?;
+            budget.attempt((steps / wishes.len() as u64).max(FEWEST_STEPS), |share| {
+                claim(checker, wish, ledger, share)
+            })?;
         }
         Ok(())
     }
@@ -92,7 +100,12 @@ fn claim(checker: &Checker, obligation: Obligation, ledger: &mut Ledger, budget:
         (Claim::Reachable(_), None) => {
             checker.report(ledger, obligation, assertion::finding(checker, assertion, assertion::IS_NEVER_TRUE, None))
         }
-        (_, game) => { game.filter(|_| checker.asked.from.is_none()).inspect(|game| tour::along(checker, game.path(), ledger)); ledger.prove(obligation) } } Ok(())
+        (_, game) => {
+            game.filter(|_| checker.asked.from.is_none()).inspect(|game| tour::along(checker, game.path(), ledger));
+            ledger.prove(obligation)
+        }
+    }
+    Ok(())
 }
 
 /// Whether it has settled any of them.
@@ -155,13 +168,13 @@ impl<'a> Prover<'a> for Sights {
         let mut open = ledger.open(|own| self.decides(checker, own));
         // A turn that is kept shows most, so those come first, and first of all the declarations that no turn has been of.
         let declaration = |action| checker.suspects.of_action(action);
-let is_seen = |&action: &ActionId| ledger.is_refuted(Obligation::Never(Sight::Accepted(action)));
-let seen: HashSet<_> = checker.model.playable().filter(is_seen).map(declaration).collect();
-open.sort_by_key(|own| match *own {
-    Obligation::Never(Sight::Accepted(action)) if !seen.contains(&declaration(action)) => 0,
-    Obligation::Never(Sight::Kept(_) | Sight::Probe(_)) => 1,
-    _ => 2,
-});
+        let is_seen = |&action: &ActionId| ledger.is_refuted(Obligation::Never(Sight::Accepted(action)));
+        let seen: HashSet<_> = checker.model.playable().filter(is_seen).map(declaration).collect();
+        open.sort_by_key(|own| match *own {
+            Obligation::Never(Sight::Accepted(action)) if !seen.contains(&declaration(action)) => 0,
+            Obligation::Never(Sight::Kept(_) | Sight::Probe(_)) => 1,
+            _ => 2,
+        });
         let mut has_changed = true;
         for obligation in open {
             let Obligation::Never(sight) = obligation else { continue };
@@ -176,7 +189,7 @@ open.sort_by_key(|own| match *own {
                 Ok(None) => ledger.prove(obligation),
                 Err(stop) => result = Err(stop),
             }
-has_changed = !ledger.is_open(obligation);
+            has_changed = !ledger.is_open(obligation);
         }
         result
     }

@@ -19,15 +19,15 @@ pub struct Ladder<'a> {
     widenings: usize,
     climb: Option<Climb<'a>>,
     has_waited: bool,
-/// The most steps that its next rung has failed in.
-too_few: u64,
+    /// The most steps that its next rung has failed in.
+    too_few: u64,
 }
 
 struct Climb<'a> {
     task: Task<'a>,
     widening: Widening,
     is_lax: bool,
-holdable: Vec<Suspect>,
+    holdable: Vec<Suspect>,
     /// For each rung, by the number of clocks that are held back on it, what it could not rule out.
     doubts: Vec<Option<Doubts>>,
     /// The rungs still to do, the next one last.
@@ -64,7 +64,9 @@ impl<'a> Prover<'a> for Ladder<'a> {
         while !ledger.open(|own| self.decides(checker, own)).is_empty() {
             let next = self.climb.as_ref().and_then(|climb| Some((*climb.todo.last()?, climb)));
             let is_likely = match next {
-                Some((step, climb)) => self.widenings == 1 && !climb.holdable.get(step.freely).is_some_and(|&own| is_long(checker, own)),
+                Some((step, climb)) => {
+                    self.widenings == 1 && !climb.holdable.get(step.freely).is_some_and(|&own| is_long(checker, own))
+                }
                 None => self.widenings == 0,
             };
             // The other provers have their turn before what may well be hopeless or needless.
@@ -72,15 +74,19 @@ impl<'a> Prover<'a> for Ladder<'a> {
                 return Err(Stop::Work);
             }
             let steps = steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 });
-if steps <= self.too_few { return Err(Stop::Work); }
-self.too_few = steps;
+            if steps <= self.too_few {
+                return Err(Stop::Work);
+            }
+            self.too_few = steps;
             match (&mut self.climb, Widening::ALL.get(self.widenings)) {
                 (Some(climb), _) if !climb.todo.is_empty() => climb.step(checker, ledger, &budget.share(steps))?,
                 (_, None) => break,
                 (_, Some(&widening)) => {
                     self.climb = Climb::new(checker, widening, ledger, budget)?;
-                    self.widenings += 1; } }
-self.too_few = 0;
+                    self.widenings += 1;
+                }
+            }
+            self.too_few = 0;
         }
         Ok(())
     }
@@ -88,7 +94,12 @@ self.too_few = 0;
 
 impl<'a> Climb<'a> {
     /// `None` if it would be the same as the last.
-    fn new(checker: &Checker<'a>, widening: Widening, ledger: &mut Ledger, budget: &Budget) -> Result<Option<Climb<'a>>, Stop> {
+    fn new(
+        checker: &Checker<'a>,
+        widening: Widening,
+        ledger: &mut Ledger,
+        budget: &Budget,
+    ) -> Result<Option<Climb<'a>>, Stop> {
         let task = lean_task(checker, Watch::Nothing, ledger, budget)?;
         if !widening.is_news(checker, &task) {
             return Ok(None);
@@ -96,29 +107,44 @@ impl<'a> Climb<'a> {
         let (holdable, clocks) = holdable_in(checker, &task, budget)?;
         let todo = (0..=clocks).map(|freely| Step { freely, ranks: freely }).collect();
         let doubts = vec![None; clocks + 1];
-        Ok(Some(Climb { task, widening, is_lax: true, holdable, doubts, todo, has_fatal_turns: false, never_lingers: false }))
-}
-
-fn step(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<(), Stop> {
-    if let Some(&step) = self.todo.last() {
-        let finer = self.take(step, checker, ledger, budget)?;
-        self.todo.pop();
-        self.todo.extend(finer);
-        self.conclude(checker, ledger);
+        Ok(Some(Climb {
+            task,
+            widening,
+            is_lax: true,
+            holdable,
+            doubts,
+            todo,
+            has_fatal_turns: false,
+            never_lingers: false,
+        }))
     }
-    Ok(())
-}
+
+    fn step(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<(), Stop> {
+        if let Some(&step) = self.todo.last() {
+            let finer = self.take(step, checker, ledger, budget)?;
+            self.todo.pop();
+            self.todo.extend(finer);
+            self.conclude(checker, ledger);
+        }
+        Ok(())
+    }
 
     /// Gives a finer step for the same rung, if that may lift some of its doubts.
-    fn take(&mut self, step: Step, checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) -> Result<Option<Step>, Stop> {
+    fn take(
+        &mut self,
+        step: Step,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        budget: &Budget<'a>,
+    ) -> Result<Option<Step>, Stop> {
         let Step { freely, ranks } = step;
 
         let holding = Holding { holdable: &self.holdable, freely, ranks };
         let coarseness = Coarseness { widening: self.widening, is_lax: self.is_lax && ranks == freely };
-let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)? else {
-    self.is_lax = false;
-    return self.take(step, checker, ledger, budget);
-};
+        let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)? else {
+            self.is_lax = false;
+            return self.take(step, checker, ledger, budget);
+        };
         let events = rung.space.events()?;
         ledger.prove_the_rest(|own| matches!(own, Obligation::Safe(site) if !events.contains(&Event::Fault(site))));
         if freely == 0 && rung.winning != EMPTY {
@@ -137,8 +163,10 @@ let Some(mut rung) = Rung::of(checker, &self.task, holding, coarseness, budget)?
             }
             doubts.extend(self.doubts_of(checker, &mut rung, self.holdable[rank - 1], late, &mut ledger.tips)?);
         }
-        if rung.may_begin_lost()? { doubts.insert(Obligation::Harmless(Suspect::Start)); }
-if is_the_top && ranks < last && future != EMPTY {
+        if rung.may_begin_lost()? {
+            doubts.insert(Obligation::Harmless(Suspect::Start));
+        }
+        if is_the_top && ranks < last && future != EMPTY {
             doubts.extend(checker.suspects.all(checker.model).map(Obligation::Harmless));
         } else if is_the_top {
             doubts.extend(rung.past_saving(saved, &mut ledger.tips)?.into_iter().map(Obligation::Harmless));
@@ -155,13 +183,20 @@ if is_the_top && ranks < last && future != EMPTY {
     }
 
     /// `late` is all that can follow where a suspect may have lost the story by going on.
-    fn doubts_of(&self, checker: &Checker<'a>, rung: &mut Rung<'a>, suspect: Suspect, late: Set, tips: &mut Vec<Tip>) -> Result<Doubts, Stop> {
+    fn doubts_of(
+        &self,
+        checker: &Checker<'a>,
+        rung: &mut Rung<'a>,
+        suspect: Suspect,
+        late: Set,
+        tips: &mut Vec<Tip>,
+    ) -> Result<Doubts, Stop> {
         let mut doubts = Doubts::new();
         if late == EMPTY {
             return Ok(doubts);
-}
-tips.extend(rung.tip_into(vec![suspect], late)?);
-if checker.suspects.clock(suspect).is_none() {
+        }
+        tips.extend(rung.tip_into(vec![suspect], late)?);
+        if checker.suspects.clock(suspect).is_none() {
             return Ok(Doubts::from([Obligation::Harmless(suspect)]));
         } else if !self.never_lingers && !rung.ends_in_time(checker, &self.task, late)? {
             doubts.insert(Obligation::Harmless(suspect));
@@ -172,12 +207,14 @@ if checker.suspects.clock(suspect).is_none() {
     }
 
     fn starts_with_luck(&self) -> bool {
-    let mut has_luck = false;
-    walk(&self.task.start, &self.task.routines, &mut |stmt| has_luck |= matches!(stmt.kind, StmtKind::Chance { .. }));
-    has_luck
-}
+        let mut has_luck = false;
+        walk(&self.task.start, &self.task.routines, &mut |stmt| {
+            has_luck |= matches!(stmt.kind, StmtKind::Chance { .. })
+        });
+        has_luck
+    }
 
-/// Proves all that no rung has doubted, and none that is left could.
+    /// Proves all that no rung has doubted, and none that is left could.
     fn conclude(&self, checker: &Checker, ledger: &mut Ledger) {
         let mut doubts = Doubts::new();
         for (rung, known) in self.doubts.iter().enumerate() {
@@ -187,7 +224,7 @@ if checker.suspects.clock(suspect).is_none() {
             }
             let clock = self.holdable[rung];
             doubts.insert(Obligation::InTime(clock));
-doubts.extend(self.starts_with_luck().then_some(Obligation::Harmless(Suspect::Start)));
+            doubts.extend(self.starts_with_luck().then_some(Obligation::Harmless(Suspect::Start)));
             doubts.extend((!self.never_lingers).then_some(Obligation::Harmless(clock)));
             doubts.extend(checker.suspects.starters(checker.model, clock).into_iter().map(Obligation::Harmless));
         }

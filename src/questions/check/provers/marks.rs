@@ -29,7 +29,7 @@ impl<'a> Prover<'a> for Marks {
         let mut space = StateSpace::of(checker.sliced(&task, &budget)?, checker.reductions(), budget.clone())?;
         // Shorthands are left out only if the tour has seen all that their steps seem to get to.
         let doubts = space.happening(|event| *event == Event::Doubt, space.reachable)?;
-let is_seen = |event: &Event| !matches!(event, Event::Reached(part, _) if !ledger.is_refuted(Obligation::Never(Sight::Kept(*part))));
+        let is_seen = |event: &Event| !matches!(event, Event::Reached(part, _) if !ledger.is_refuted(Obligation::Never(Sight::Kept(*part))));
         let is_settled = |&rule: &usize| match &space.explorer.label(rule).events[..] {
             [] | [Event::Doubt] => false,
             events => events.iter().all(is_seen),

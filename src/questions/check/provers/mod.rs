@@ -25,7 +25,7 @@ pub use goals::{Goals, Sights, Wishes};
 pub use hunter::{Hunter, Tracker};
 pub use ladder::Ladder;
 pub use marks::Marks;
-pub use races::Races;
+pub use races::{Meetings, Races};
 pub use tour::Tour;
 
 pub use undo::Undo;

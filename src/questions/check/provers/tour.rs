@@ -25,8 +25,10 @@ impl<'a> Prover<'a> for Tour {
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
         // A tour is made again only if it lacked a win, and one has been found since.
-if ledger.has_toured_a_win || ledger.has_toured && ledger.win.is_none() { return Ok(()); }
-ledger.has_toured = true;
+        if ledger.has_toured_a_win || ledger.has_toured && ledger.win.is_none() {
+            return Ok(());
+        }
+        ledger.has_toured = true;
         let budget = &budget.share(steps);
         Tourist { checker, ledger, budget, facts: HashSet::new(), queue: VecDeque::new() }.go()
     }
@@ -88,9 +90,10 @@ impl Tourist<'_> {
             return Ok(());
         }
         let shortcuts = Shortcuts { only_searches: true, ..Shortcuts::ANY_LENGTH };
-        let search = || first_win(self.checker, shortcuts, &whole.share(whole.steps_left() / 2)).paths.into_iter().next();
-let Some(win) = self.ledger.win.clone().or_else(search) else { return Ok(()) };
-self.ledger.has_toured_a_win = true;
+        let search =
+            || first_win(self.checker, shortcuts, &whole.share(whole.steps_left() / 2)).paths.into_iter().next();
+        let Some(win) = self.ledger.win.clone().or_else(search) else { return Ok(()) };
+        self.ledger.has_toured_a_win = true;
         along(self.checker, &win, self.ledger);
         let mut game = Game::new(model, &win.start_luck, 0);
         self.queue.clear();

@@ -21,15 +21,23 @@ impl<'a> Prover<'a> for Undo {
         matches!(obligation, Obligation::Harmless(Suspect::Action(_)))
     }
 
-    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
+    fn attempt(
+        &mut self,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget<'a>,
+    ) -> Result<(), Stop> {
         let (model, suspects, budget) = (checker.model, &checker.suspects, budget.share(steps));
         let held = suspects.optional(&lean_task(checker, Watch::Nothing, ledger, &budget)?, &suspects.holdable);
         let task = Task { start: Vec::new(), after_turn: Vec::new(), ..checker.sliced(&held, &budget)? };
         let system = System { begins_anywhere: true, ..symbolic::rules(&task, &budget)? };
-        let mut doubted = HashSet::<Suspect>::from_iter(suspects.holdable.iter().flat_map(|&own| suspects.starters(model, own)));
+        let mut doubted =
+            HashSet::<Suspect>::from_iter(suspects.holdable.iter().flat_map(|&own| suspects.starters(model, own)));
 
         // The rules that are a whole turn, by what they change; and those of each open action, by where they start from.
-        let (mut turns, mut to_undo) = (IndexMap::<Vec<VarId>, Vec<usize>>::new(), IndexMap::<Before, Vec<usize>>::new());
+        let (mut turns, mut to_undo) =
+            (IndexMap::<Vec<VarId>, Vec<usize>>::new(), IndexMap::<Before, Vec<usize>>::new());
         for (number, rule) in system.rules.iter().enumerate().filter(|(_, rule)| !system.label(rule).is_probe) {
             let Some(suspect) = system.label(rule).action.map(|action| suspects.of_action(action)) else { continue };
             let changed = changed_by(rule, &system);
@@ -37,7 +45,10 @@ impl<'a> Prover<'a> for Undo {
                 (ENDED, _) => {}
                 (IDLE, Some(cases)) => {
                     let is_open = ledger.is_open(Obligation::Harmless(suspect)) && !changed.is_empty();
-                    cases.into_iter().filter(|_| is_open).for_each(|before| to_undo.entry(before).or_default().push(number));
+                    cases
+                        .into_iter()
+                        .filter(|_| is_open)
+                        .for_each(|before| to_undo.entry(before).or_default().push(number));
                     turns.entry(changed).or_default().push(number);
                 }
                 _ => _ = doubted.insert(suspect),
@@ -50,13 +61,18 @@ impl<'a> Prover<'a> for Undo {
         let anywhere = explorer.product(&playing)?;
         for (before, rules) in to_undo {
             budget.spend(turns.len() / 4)?;
-            let suspect = |explorer: &Explorer, rule| explorer.label(rule).action.map(|action| suspects.of_action(action));
-            let rules = Vec::from_iter(rules.into_iter().filter(|&rule| suspect(&explorer, rule).is_some_and(|own| !doubted.contains(&own))));
+            let suspect =
+                |explorer: &Explorer, rule| explorer.label(rule).action.map(|action| suspects.of_action(action));
+            let rules = Vec::from_iter(
+                rules.into_iter().filter(|&rule| suspect(&explorer, rule).is_some_and(|own| !doubted.contains(&own))),
+            );
             if rules.is_empty() {
                 continue;
             }
             let is_local = |changed: &[VarId]| changed.iter().all(|var| before.iter().any(|own| own.0 == *var));
-            let ways_back = Vec::from_iter(turns.iter().filter(|(changed, _)| is_local(changed)).flat_map(|(_, rules)| rules).copied());
+            let ways_back = Vec::from_iter(
+                turns.iter().filter(|(changed, _)| is_local(changed)).flat_map(|(_, rules)| rules).copied(),
+            );
             let start = explorer.select(anywhere, &before)?;
             let returning = explorer.reach_back(Rules::Listed(&ways_back), start, anywhere)?;
             let astray = explorer.without(anywhere, returning)?;
@@ -66,7 +82,9 @@ impl<'a> Prover<'a> for Undo {
                 }
             }
         }
-        ledger.prove_the_rest(|own| matches!(own, Obligation::Harmless(suspect @ Suspect::Action(_)) if !doubted.contains(&suspect)));
+        ledger.prove_the_rest(
+            |own| matches!(own, Obligation::Harmless(suspect @ Suspect::Action(_)) if !doubted.contains(&suspect)),
+        );
         Ok(())
     }
 }

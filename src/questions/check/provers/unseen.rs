@@ -19,7 +19,13 @@ impl<'a> Prover<'a> for Unseen {
         matches!(obligation, Obligation::Never(_))
     }
 
-    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
+    fn attempt(
+        &mut self,
+        checker: &Checker<'a>,
+        ledger: &mut Ledger,
+        steps: u64,
+        budget: &Budget<'a>,
+    ) -> Result<(), Stop> {
         if ledger.iter().all(|(own, _)| !matches!(own, Obligation::Safe(_)) || ledger.is_proved(own)) {
             ledger.prove_the_rest(|own| matches!(own, Obligation::Never(Sight::Faults(_))));
         }
@@ -29,7 +35,7 @@ impl<'a> Prover<'a> for Unseen {
         let budget = budget.share(steps);
         let (task, asked) = watching_the_unseen(checker, ledger, &budget)?;
         let holdable = holdable_in(checker, &task, &budget)?.0;
-let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
+        let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
         let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
         let mut space = Abstraction::of(checker, &task, holding, Coarseness::COARSEST, budget)?;
 
@@ -60,18 +66,26 @@ let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
 }
 
 /// The task with only what is in doubt, and a last probe for the end of any turn; and the actions that it asks about.
-fn watching_the_unseen<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget) -> Result<(Task<'a>, HashSet<ActionId>), Stop> {
+fn watching_the_unseen<'a>(
+    checker: &Checker<'a>,
+    ledger: &mut Ledger,
+    budget: &Budget,
+) -> Result<(Task<'a>, HashSet<ActionId>), Stop> {
     let lean = lean_task(checker, Watch::Parts, ledger, budget)?;
-    let mut task = lean.rewritten(|block| filtered(block, &|stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || is_open(stmt, ledger)));
+    let mut task = lean
+        .rewritten(|block| filtered(block, &|stmt| !matches!(stmt.kind, StmtKind::Mark(_)) || is_open(stmt, ledger)));
     let is_in_doubt = |sight| ledger.is_open(Obligation::Never(sight));
-    let probe = |(probe, cond): (usize, &Cond)| if is_in_doubt(Sight::Probe(probe)) { cond.clone() } else { Cond::Const(false) };
+    let probe = |(probe, cond): (usize, &Cond)| {
+        if is_in_doubt(Sight::Probe(probe)) { cond.clone() } else { Cond::Const(false) }
+    };
     task.probes = checker.probes.conditions.iter().enumerate().map(probe).chain([Cond::Const(true)]).collect();
     task.goal = Cond::Const(false);
 
     // A walk that is watched cannot be folded away, and a declaration needs only one of its actions to be seen.
     let declaration = |action| checker.suspects.of_action(action);
     let is_seen = |&action: &ActionId| ledger.is_refuted(Obligation::Never(Sight::Accepted(action)));
-    let (seen, mut asked) = (HashSet::<_>::from_iter(checker.model.playable().filter(is_seen).map(declaration)), HashSet::new());
+    let (seen, mut asked) =
+        (HashSet::<_>::from_iter(checker.model.playable().filter(is_seen).map(declaration)), HashSet::new());
     for Move { action, body, .. } in &mut task.moves {
         if is_in_doubt(Sight::Accepted(*action)) && !seen.contains(&declaration(*action)) {
             let before_scripts = body.iter().position(|stmt| matches!(stmt.kind, StmtKind::Settle(_)));
@@ -86,20 +100,30 @@ fn watching_the_unseen<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &
 fn sights_of(checker: &Checker, event: Event, is_probe: bool) -> [Vec<Sight>; 2] {
     match event {
         Event::Holds(Some(probe)) => [vec![Sight::Probe(probe)], Vec::new()],
-        Event::Reached(part @ ACCEPTED..PAST_A_STOP, _) if is_probe => [Vec::new(), vec![Sight::Accepted(part - ACCEPTED)]],
+        Event::Reached(part @ ACCEPTED..PAST_A_STOP, _) if is_probe => {
+            [Vec::new(), vec![Sight::Accepted(part - ACCEPTED)]]
+        }
         Event::Reached(part @ ACCEPTED..PAST_A_STOP, _) => [vec![Sight::Accepted(part - ACCEPTED)], Vec::new()],
         Event::Reached(part, Some(_)) if is_probe => [vec![Sight::Reached(part)], Vec::new()],
-        Event::Reached(part, Some(mark)) => [vec![Sight::Reached(part), Sight::Kept(part), Sight::Mark(mark)], Vec::new()],
+        Event::Reached(part, Some(mark)) => {
+            [vec![Sight::Reached(part), Sight::Kept(part), Sight::Mark(mark)], Vec::new()]
+        }
         // A mark that is probed on the side may be in a turn that is undone.
         Event::Reached(part, None) => {
-            let marks = assigning_marks(checker.model).into_iter().filter(|own| own.0 == part).map(|own| Sight::Mark(own.1));
+            let marks =
+                assigning_marks(checker.model).into_iter().filter(|own| own.0 == part).map(|own| Sight::Mark(own.1));
             [vec![Sight::Reached(part)], marks.chain([Sight::Kept(part)]).collect()]
         }
         _ => Default::default(),
     }
 }
 
-fn see(space: &mut Abstraction, shown_by: IndexMap<Sight, Vec<usize>>, turn_is_over: usize, ledger: &mut Ledger) -> Result<(), Stop> {
+fn see(
+    space: &mut Abstraction,
+    shown_by: IndexMap<Sight, Vec<usize>>,
+    turn_is_over: usize,
+    ledger: &mut Ledger,
+) -> Result<(), Stop> {
     let (reachable, play) = (space.reachable, space.play(0));
     let resting = space.satisfying(reachable, Some(turn_is_over))?;
     let live = space.explorer.reach_back(Rules::Listed(&play), resting, reachable)?;

@@ -59,9 +59,11 @@ impl<'a> Prover<'a> for StateSpaceLints<'_, 'a> {
         budget: &Budget<'a>,
     ) -> Result<(), Stop> {
         let is_a_sight = |own| matches!(own, Obligation::Never(_));
-let has_only_sights = ledger.open(|own| self.decides(checker, own) && !is_a_sight(own)).is_empty();
-if self.0.space.is_none() && has_only_sights && lints::absences(checker, ledger, None).open.is_empty() { return Ok(()); }
-let (space, mut result) = (self.0.space(checker, budget.share(steps))?, Ok(()));
+        let has_only_sights = ledger.open(|own| self.decides(checker, own) && !is_a_sight(own)).is_empty();
+        if self.0.space.is_none() && has_only_sights && lints::absences(checker, ledger, None).open.is_empty() {
+            return Ok(());
+        }
+        let (space, mut result) = (self.0.space(checker, budget.share(steps))?, Ok(()));
         for obligation in ledger.open(|_| true) {
             if let Obligation::Never(sight @ Sight::Probe(probe)) = obligation {
                 match space.explorer.satisfying(space.reachable, Some(probe))? {

@@ -65,10 +65,7 @@ impl<'a> Ground<'a> {
             model: checker.model,
             deeds: task.moves.iter().filter(is_a_deed).map(|candidate| candidate.action).collect(),
             clocks: clocks.iter().map(|clock| clock.var).collect(),
-            clockwork: clocks
-                .iter()
-                .flat_map(|clock| clock.vars())
-                .collect(),
+            clockwork: clocks.iter().flat_map(|clock| clock.vars()).collect(),
             timed,
             written: task.moves.iter().map(|candidate| (candidate.action, task.writes(&candidate.body))).collect(),
             has_luck: !task.chances().is_empty(),

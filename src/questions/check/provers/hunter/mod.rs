@@ -2,17 +2,21 @@
 //! story can or cannot be won, and all that it finds is replayed.
 //!
 //! `plays` makes up plays that may well end dead. `verify` asks whether one does, finds its point of no return, and
-//! reports that, once `shorten` has cut it down. `ground` is the story as they see it.
+//! reports that, once `shorten` has cut it down. `ground` is the story as they see it. The
+//! `tracker` makes up no plays, but follows tips.
 
 mod ground;
 mod plays;
 mod shorten;
+mod tracker;
 mod verify;
+
+pub use tracker::Tracker;
 
 use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
 use crate::base::threshold::Threshold;
 use crate::model::*;
-use crate::questions::check::abstraction::Tip;
+
 use crate::questions::check::blame::Suspect;
 use crate::questions::check::errors::unwinnable;
 use crate::questions::check::oracle::{Oracle, first_win};
@@ -104,41 +108,6 @@ impl<'a> Prover<'a> for Hunter<'a> {
             }
         }
         Err(Stop::Work)
-    }
-}
-
-/// Goes only where the abstractions say that a dead end may be.
-#[derive(Default)]
-pub struct Tracker<'a> {
-    hunt: Option<Hunt<'a>>,
-}
-
-impl<'a> Prover<'a> for Tracker<'a> {
-    fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
-        matches!(obligation, Obligation::Harmless(_) | Obligation::InTime(_))
-    }
-
-    fn attempt(&mut self, checker: &Checker<'a>, ledger: &mut Ledger, steps: u64, budget: &Budget<'a>) -> Result<(), Stop> {
-        let is_wanted = |tip: &Tip, ledger: &Ledger| {
-            tip.suspects.iter().any(|&own| ledger.is_open(Obligation::Harmless(own)) || ledger.is_open(Obligation::InTime(own)))
-        };
-        // Each search may have about an eighth of the work.
-let pass = (steps / FIRST_STEPS_FOR_A_SEARCH / 4).max(2).ilog2();
-for tip in ledger.tips.clone() {
-            if !is_wanted(&tip, ledger) {
-                continue;
-            } else if self.hunt.is_none() {
-                self.hunt = Hunt::begin(checker, ledger, steps, budget)?;
-            }
-            let Some(hunt) = &mut self.hunt else { return Ok(()) };
-            hunt.pass = pass;
-            hunt.in_vain.clear();
-            hunt.ground.check_memory(budget)?;
-            Outing { hunt, checker, ledger, budget }.follow(&tip)?;
-        }
-        let may_find_more = pass < PASSES.get();
-        // The ladder may yet leave more tips.
-if may_find_more { Err(Stop::Work) } else { Ok(()) }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::engines::dataflow::{self, Evaluator, Needs};
 use crate::engines::search::{FfHeuristic, StateId};
 use crate::model::play::Game;
 use crate::model::*;
-use crate::questions::check::abstraction::{Mishap, Tip};
+
 use crate::questions::check::blame::{Suspect, Verdict, by_search};
 use crate::questions::check::errors::dead_end;
 use crate::questions::check::obligation::Obligation;
@@ -15,7 +15,7 @@ use crate::questions::check::oracle::{Standing, calmed, greedily};
 use crate::questions::check::witness::{Found, TRIMMING};
 
 /// How often one pass looks into a suspect in vain.
-const MOST_TRIES: u32 = 4;
+pub const MOST_TRIES: u32 = 4;
 const FOR_A_PLAIN_FLAW: u64 = 16;
 
 impl Outing<'_, '_> {
@@ -171,7 +171,7 @@ impl Outing<'_, '_> {
     /// A short way on from a trail to where an action can change something, and `also` holds.
     pub fn approach(&mut self, action: ActionId, also: Cond, from: &[Visit]) -> Found<Trail> {
         let ground = &self.hunt.ground;
-let Some(own) = ground.own_move(action) else { return Ok(None) };
+        let Some(own) = ground.own_move(action) else { return Ok(None) };
         let needs = Needs::of(&ground.task, own);
         let Some(needs) = needs.to_change_anything.or(needs.to_be_accepted) else { return Ok(None) };
         let needs = Evaluator::new(&ground.task.domains)
@@ -187,47 +187,12 @@ let Some(own) = ground.own_move(action) else { return Ok(None) };
         const FOR_A_CLOCK: u64 = 4;
         let steps = self.hunt.steps_for_a_search() * if ground.touches_a_clock(action) { FOR_A_CLOCK } else { 1 };
         self.way_to(goal, from, steps)
-}
-
-/// Goes where a tip says, and looks for the dead end there.
-pub fn follow(&mut self, tip: &Tip) -> Result<(), Stop> {
-    let (beginning, steps) = (self.hunt.wins[0][..1].to_vec(), self.hunt.steps_for_a_search());
-let place = self.as_followed(&tip.place);
-let action = match &tip.then {
-    Mishap::Action(action) => *action,
-    Mishap::Reaching(lost) => {
-        let Some(trail) = self.way_to(place, &beginning, steps)? else { return Ok(()) };
-        return self.way_to(self.as_followed(lost), &trail, steps)?.map_or(Ok(()), |trail| self.look_at(&trail));
     }
-};
-    let Some(trail) = self.approach(action, place, &beginning)? else { return Ok(()) };
-    for visit in self.hunt.ground.rolled_turns(end(&trail), Some(action), self.budget)?.into_iter().take(MOST_TRIES as usize) {
-        self.look_at(&[&trail[..], &[visit]].concat())?;
-    }
-    Ok(())
-}
 
-/// Without what the hunt's own story has left out, which is as good as any value.
-fn as_followed(&self, cond: &Cond) -> Cond {
-    match cond {
-        Cond::All(parts) => Cond::all(parts.iter().map(|part| self.as_followed(part))),
-        Cond::Any(parts) => Cond::any(parts.iter().map(|part| self.as_followed(part))),
-        Cond::Is(var, _) if self.hunt.ground.task.domains[*var].only().is_some() => Cond::Const(true),
-        _ => cond.clone(),
-    }
-}
-
-fn look_at(&mut self, trail: &[Visit]) -> Result<(), Stop> {
-if self.hunt.ground.is_playing(end(trail)) && matches!(self.standing(end(trail))?, Standing::Dead) {
-        self.look_into(trail)?;
-    }
-    Ok(())
-}
-
-fn way_to(&mut self, goal: Cond, from: &[Visit], steps: u64) -> Found<Trail> {
-let (model, ground) = (self.checker.model, &self.hunt.ground);
-let goal = Cond::all([goal, model.playing()]);
-let (game, share) = (Game::at(model, ground.unpacked(end(from))), self.budget.share(steps));
+    pub fn way_to(&mut self, goal: Cond, from: &[Visit], steps: u64) -> Found<Trail> {
+        let (model, ground) = (self.checker.model, &self.hunt.ground);
+        let goal = Cond::all([goal, model.playing()]);
+        let (game, share) = (Game::at(model, ground.unpacked(end(from))), self.budget.share(steps));
         let task = Task { goal, ..ground.task.clone().from_state(game.state().clone()) };
         // Luck may be what leads there, so a later pass allows it all.
         let task = calmed(&task).filter(|_| self.hunt.pass == 1).unwrap_or(task);

@@ -1,195 +1,29 @@
-//! Whether the order of two scripts matters.
-//!
-//! Scripts that touch nothing in common commute, and so do those that never wait together. For the rest, the turns in
-//! which they meet are played in both orders on the reference interpreter. One play stands for every state that agrees
-//! with it on what it has read, so the states are split only by what the turn looks at.
+//! Plays the turns in which two scripts meet in both orders, on the reference interpreter. One play stands for every state
+//! that agrees with it on what it has read, so the states are split only by what the turn looks at.
 
-use super::prelude::*;
-use crate::engines::dataflow::Reach;
-use crate::engines::symbolic::{self, EMPTY, Event, Reductions, Rules, Set};
+use super::Pair;
+use crate::engines::symbolic::{EMPTY, Rules, Set};
 use crate::model::interpreter::{Access, Luck, WhatIf, every_luck};
 use crate::model::play::{Game, Response, room_inside_itself};
-use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, holdable_in, lean_task};
-use crate::questions::check::lints::{self, race};
+use crate::questions::check::provers::prelude::*;
 use crate::questions::check::witness::{Found, Shown};
-use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 
-type Pair = [ScriptId; 2];
-
-pub struct Races {
-/// Whether to ask only which scripts ever wait together, of an abstraction.
-pub only_roughly: bool,
-}
-
-impl<'a> Prover<'a> for Races {
-    fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
-        matches!(obligation, Obligation::Commute(_)) || obligation == lints::obligation_of("race")
-    }
-
-    fn attempt(
-        &mut self,
-        checker: &Checker<'a>,
-        ledger: &mut Ledger,
-        steps: u64,
-        budget: &Budget<'a>,
-    ) -> Result<(), Stop> {
-        let budget = budget.share(steps);
-        if ledger.is_open(lints::obligation_of("race")) {
-            rivals(checker.model, &budget)?.into_iter().for_each(|pair| ledger.add(Obligation::Commute(pair)));
-            ledger.prove(lints::obligation_of("race"));
-        }
-        let as_pair = |open| if let Obligation::Commute(pair) = open { Some(pair) } else { None };
-        let pairs: Vec<Pair> = ledger.open(|_| true).into_iter().filter_map(as_pair).collect();
-        if pairs.is_empty() {
-            return Ok(());
-        }
-        if self.only_roughly { return never_meeting(checker, pairs, ledger, budget); }
-let (mut space, met) = meetings(checker, &pairs, budget.clone())?;
-        ledger.prove_the_rest(|own| as_pair(own).is_some_and(|pair| !met.contains_key(&pair)));
-        if met.is_empty() {
-            return Ok(());
-        }
-        // The tests of statements that only print would split the states for nothing.
-        let whole = Task::win(checker.model);
-        let (silent, domains) = (checker.model.with_the_code_of(&whole), Reach::of(&whole, &budget)?.domains);
-        let (mut result, share) = (Ok(()), budget.steps_left() / met.len() as u64);
-        for (pair, rules) in met {
-            space.explorer.budget = budget.share(share);
-            match (Comparison { checker, silent: &silent, domains: &domains, pair, space: &mut space }).race(&rules) {
-                Ok(None) => ledger.prove(Obligation::Commute(pair)),
-                Ok(Some((shown, how))) => {
-                    ledger.refute(Obligation::Commute(pair), vec![race::finding(checker, &shown, pair, how)])
-                }
-                Err(stop) => result = Err(stop),
-            }
-        }
-        result
-    }
-}
-
-/// The pairs of `when` scripts that one queue can hold, and of which one, with all that it may wake, writes what the
-/// other reads or writes.
-fn rivals(model: &Model, budget: &Budget) -> Result<Vec<Pair>, Stop> {
-    let is_a_when = |&id: &ScriptId| model.scripts[id].kind == ScriptKind::When;
-    if (0..model.scripts.len()).filter(is_a_when).count() < 2 {
-        return Ok(Vec::new());
-    }
-    let task = Task::win(model);
-    let own = Vec::from_iter(model.scripts.iter().map(|script| &task.routines[script.routine]).map(|body| {
-        let (mut has_effect, mut can_undo) = (false, false);
-walk(&body[1..], &task.routines, &mut |stmt| {
-has_effect |= matches!(stmt.kind, StmtKind::Set(..) | StmtKind::Guard(..));
-can_undo |= matches!(stmt.kind, StmtKind::Guard(..));
-});
-// Once the story has ended only how it did counts, so the ending matters just to a script that can change that.
-let reads = task.reads(body).into_iter().filter(|&var| can_undo || var != model.ending);
-if has_effect { [reads.collect(), task.writes(body)] } else { Default::default() }
-    }));
-    let mut footprints = HashMap::new();
-    for first in (0..model.scripts.len()).filter(is_a_when) {
-        let [mut used, mut written] = [0; 2].map(|_| FixedBitSet::with_capacity(model.vars.len()));
-        let (mut todo, mut seen) = (vec![first], BTreeSet::from([first]));
-        while let Some([reads, writes]) = todo.pop().map(|script| &own[script]) {
-            budget.spend(1 + reads.len() + writes.len())?;
-            for &var in writes {
-                match model.vars[var].kind {
-                    VarKind::Waiting(woken) if seen.insert(woken) => todo.push(woken),
-                    kind => written.set(var, !kind.is_temporary()),
-                }
-            }
-            used.extend(reads.iter().chain(writes).copied());
-        }
-        footprints.insert(model.scripts[first].waiting, (first, used, written));
-    }
-    let mut queues = IndexSet::new();
-    for body in task.bodies() {
-        walk(body, &[], &mut |stmt| {
-            if let StmtKind::Settle(scripts) = &stmt.kind {
-                queues.insert(scripts.clone());
-            }
-        });
-    }
-    let mut pairs = BTreeSet::new();
-    for queue in queues {
-        let whens = Vec::from_iter(queue.iter().filter_map(|(flag, _)| footprints.get(flag)));
-        for (first, used, written) in &whens {
-            budget.spend(whens.len() * (1 + model.vars.len() / 256))?;
-            let clashing = whens.iter().filter(|other| !written.is_disjoint(&other.1) || !used.is_disjoint(&other.2));
-            pairs.extend(clashing.filter(|other| other.0 != *first).map(|other| [*first, other.0]));
-        }
-    }
-    Ok(pairs.into_iter().collect())
-}
-
-/// Proves that pairs commute by showing that they never wait together: first by the rules alone, and then in play.
-fn never_meeting<'a>(checker: &Checker<'a>, mut pairs: Vec<Pair>, ledger: &mut Ledger, budget: Budget<'a>) -> Result<(), Stop> {
-    let lean = lean_task(checker, Watch::Nothing, ledger, &budget)?;
-    for in_play in [false, true] {
-        let task = with_meetings(checker, lean.clone(), &pairs);
-        let events: HashSet<Event> = if in_play {
-            let (holdable, clocks) = holdable_in(checker, &task, &budget)?;
-            let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
-            Abstraction::of(checker, &task, holding, Coarseness::COARSEST, budget.clone())?.events()?
-        } else {
-            let system = symbolic::rules(&checker.sliced(&task, &budget)?, &budget)?;
-            system.rules.iter().flat_map(|rule| &system.label(rule).events).copied().collect()
-        };
-        let met: HashSet<Pair> = events.iter().filter_map(|event| if let Event::Reached(number, _) = event { Some(pairs[*number]) } else { None }).collect();
-        pairs.extract_if(.., |pair| !met.contains(pair)).for_each(|pair| ledger.prove(Obligation::Commute(pair)));
-        if pairs.is_empty() { break; }
-    }
-    Ok(())
-}
-
-/// The task must have no marks of its own, so that a mark can stand for a pair.
-fn with_meetings<'a>(checker: &Checker, mut task: Task<'a>, pairs: &[Pair]) -> Task<'a> {
-let model = checker.model;
-for (number, [first, second]) in pairs.iter().enumerate() {
-    let meet = Cond::all([is_waiting(model.scripts[*second].waiting), model.playing()]);
-    let mark = Stmt { id: StmtId::MAX - number as StmtId, ..Stmt::ghost(StmtKind::Mark(number)) };
-    task.routines[model.scripts[*first].routine].insert(0, mark.with(StmtKind::If(vec![(meet, vec![mark.clone()])], Vec::new())));
-}
-task
-}
-
-/// Those of the pairs that can meet, each with the rules that show it.
-fn meetings<'a>(
-    checker: &Checker<'a>,
-    pairs: &[Pair],
-    budget: Budget<'a>,
-) -> Result<(StateSpace<'a>, IndexMap<Pair, Vec<usize>>), Stop> {
-let task = with_meetings(checker, Task::win(checker.model), pairs);
-    // The background is kept as it is, since a pair may meet in it after any action.
-    let reductions = Reductions { shorthands: false, background: false, ..checker.reductions() };
-    let mut space = StateSpace::of(checker.sliced(&task, &budget)?, reductions, budget)?;
-    let mut met: IndexMap<Pair, Vec<usize>> = IndexMap::new();
-    for rule in space.happening(|event| matches!(event, Event::Reached(..)), space.reachable)? {
-        for event in &space.explorer.label(rule).events {
-            if let Event::Reached(number, _) = event {
-                met.entry(pairs[*number]).or_default().push(rule);
-            }
-        }
-    }
-    met.sort_keys();
-    Ok((space, met))
-}
-
-struct Comparison<'c, 'a> {
-    checker: &'c Checker<'a>,
-    silent: &'c Model,
+pub struct Comparison<'c, 'a> {
+    pub checker: &'c Checker<'a>,
+    pub silent: &'c Model,
     /// For the variables that the state space has left out.
-    domains: &'c [Values],
-    pair: Pair,
-    space: &'c mut StateSpace<'a>,
+    pub domains: &'c [Values],
+    pub pair: Pair,
+    pub space: &'c mut StateSpace<'a>,
 }
 
 impl<'a> Comparison<'_, 'a> {
     /// A play whose last turn the order decides, and how.
-    fn race(&mut self, meetings: &[usize]) -> Found<(Shown<'a>, String)> {
+    pub fn race(&mut self, meetings: &[usize]) -> Found<(Shown<'a>, String)> {
         let space = &mut *self.space;
         let is_a_command = |&rule: &usize| space.explorer.label(rule).action.is_some();
         let (mut first, later): (Vec<usize>, Vec<usize>) = meetings.iter().copied().partition(is_a_command);

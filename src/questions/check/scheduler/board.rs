@@ -1,9 +1,17 @@
 //! Where the two lanes strike off the errors that they settle, so that both can stop once none is left.
 
-use super::obligation::Obligation;
+use crate::questions::check::obligation::Obligation;
 use hashbrown::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+/// What a ledger strikes off.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Posts {
+    All,
+    /// Its replays do not have the first word, so they must not stop the other lane from finding its own.
+    Proofs,
+}
 
 /// Its flags change what a lane does next, and never what comes of the two.
 #[derive(Default)]
