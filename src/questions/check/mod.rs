@@ -1,6 +1,7 @@
 //! Proves that no player can get stuck, or finds what strands them; and finds the lesser flaws.
 //!
-//! A check is a list of `obligation`s. The `scheduler` gives counted work to the `provers`, which settle them. `blame`
+//! A check is a list of `obligation`s. The `scheduler` gives counted work to the `provers`, which settle them, on the
+//! `state_space` or on an `abstraction`. `blame`
 //! says whose fault a dead end is, `explain` why it is one, and `errors` and `lints` put each kind of finding in words.
 
 mod abstraction;
