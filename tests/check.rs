@@ -172,7 +172,7 @@ fn a_hard_warning_leaves_the_others_decided() {
         8 << 20,
     );
     assert_eq!((report.complete, found(&report, "unreachable-room").len()), (true, 1));
-    assert_eq!(Vec::from_iter(report.open.iter().map(|open| open.code)), ["unreachable-branch"]);
+    assert_eq!(Vec::from_iter(report.open.iter().map(|open| open.code)), ["unreachable-branch", "unreachable-text"]);
 }
 
 #[test]
@@ -260,8 +260,8 @@ fn large_stories_are_checked_completely() {
 
 #[test]
 fn a_limit_leaves_what_was_found_and_says_what_is_open() {
-    let deadline = "object sun { timer { hour 0 60 } } (you, wait) { } thread (sun.hour == 60) { +game.lose; }";
-    let report = check_within(&(Estate { flaw: Flaw::Latch, ..Estate::of(3) }.story() + deadline), 4 << 20);
+    let deadline = "object sun { timer { hour 0 120 } } (you, wait) { } thread (sun.hour == 120) { +game.lose; }";
+    let report = check_within(&(Estate { flaw: Flaw::Latch, ..Estate::of(5) }.story() + deadline), 4 << 20);
     assert_eq!((report.complete, report.stopped, report.winnable), (false, Some(Stop::Memory), Some(true)));
     assert!(report.undecided[0].starts_with("whether a player can be stranded by the timer `sun.hour`"));
     assert!(report.proved.contains(&"no statement can fault".to_string()));

@@ -182,9 +182,14 @@ impl Ledger {
     }
 
     fn post(&self, obligation: Obligation) {
-        if let Some((board, posts)) = self.board.as_ref().filter(|_| obligation.is_an_error())
-            && (self.is_proved(obligation) || *posts == Posts::All && self.is_refuted(obligation))
-        {
+        let Some((board, posts)) = self.board.as_ref().filter(|_| obligation.is_an_error()) else { return };
+        let is_done = match self.status(obligation) {
+            Some(Status::Proved) => true,
+            // The other lane may yet find a replay that this one lacks.
+            Some(Status::Refuted(findings)) => *posts == Posts::All && !findings.iter().any(Finding::lacks_its_replay),
+            _ => false,
+        };
+        if is_done {
             board.strike(obligation);
         }
     }

@@ -19,6 +19,8 @@ pub const TRIMMING: Threshold<u64> = Threshold { usual: 1 << 18, tiny: 1 << 4 };
 
 const FOR_A_SEARCH: u64 = 1 << 26;
 const UNLED: Threshold<u64> = Threshold { usual: 1 << 22, tiny: 1 << 7 };
+/// Each takes a search of its own, so a longer route is followed several turns at a time.
+const MOST_WAYPOINTS: usize = 128;
 
 /// A play whose last turn is the one of interest, even if that turn was undone.
 pub struct Shown<'m> {
@@ -82,9 +84,9 @@ impl<'a> Checker<'a> {
             space.real_turns.as_ref().map_or(Rules::TURNS, |lists| lists.each_ref().map(|list| Rules::Listed(list)));
         let route =
             explorer.route(rules, explorer.initial, None, |explorer, layer, _| explorer.intersection(layer, set))?;
-        let mut game = self.asked.from.cloned();
-        for view in route.unwrap_or_default() {
-            let waypoint = Cond::all([explorer.cube_of(&view), playing.clone()]);
+        let (mut game, route) = (self.asked.from.cloned(), route.unwrap_or_default());
+        for view in route.chunks(1 + route.len() / MOST_WAYPOINTS).filter_map(<[_]>::last) {
+            let waypoint = Cond::all([explorer.cube_of(view), playing.clone()]);
             let Some(onward) = self.play_on(game.as_ref(), waypoint, false, &budget)? else { return Ok(None) };
             game = Some(onward);
         }

@@ -44,7 +44,7 @@ pub fn finish<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Led
 fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
     // A win shows most of a story, so a tour that lacked one is made again with work and memory to find it.
     ledger.has_toured = false;
-    let for_a_tour = FOR_A_TOUR.get() + GROWTH * proving::an_easy_proof(checker, budget);
+    let for_a_tour = FOR_A_TOUR.get() + GROWTH * first_try::an_easy_proof(checker, budget);
     run(checker, ledger, vec![Turn::once(&mut Tour, for_a_tour, budget)]);
 
     let (mut beside, steps) = (ledger.clone(), 2 * FOR_AN_ABSTRACTION.get());

@@ -9,6 +9,7 @@
 
 mod board;
 mod finishing;
+mod first_try;
 mod hunting;
 mod proving;
 

@@ -2,8 +2,6 @@
 //! abstractions, and then takes turns among them all with ever more work.
 
 use super::*;
-use crate::model::Watch;
-use crate::questions::check::abstraction::Widening;
 use crate::questions::check::provers::*;
 use std::time::Duration;
 
@@ -25,7 +23,7 @@ impl<'a> Lane<'a> {
         if checker.model.vars.len() > VERY_MANY_VARIABLES.get() {
             run(checker, ledger, vec![Turn::once(&mut OverApproximation, FOR_A_LOOSE_PROOF.get(), budget)]);
         }
-        run(checker, ledger, vec![Turn::once(exact, an_easy_proof(checker, budget), budget)]);
+        run(checker, ledger, vec![Turn::once(exact, first_try::an_easy_proof(checker, budget), budget)]);
         if has_settled_all(checker, ledger, board) {
             board.is_hard.store(ledger.is_winnable() == Some(false), Ordering::Relaxed);
             board.clear();
@@ -66,17 +64,6 @@ impl<'a> Lane<'a> {
         board.is_settled.fetch_or(has_settled_all(checker, ledger, board), Ordering::Relaxed);
         first_word
     }
-}
-
-/// The steps for the first try. Even an easy proof takes more if the story is large, and few that count time are easy.
-pub fn an_easy_proof(checker: &Checker, budget: &Budget) -> u64 {
-    let (model, size) = (checker.model, (checker.model.vars.len() as u64).pow(2));
-    let is_timed = !checker.suspects.to_hold(model, budget).is_ok_and(<[_]>::is_empty);
-    let usual = match is_timed || Widening::is_called_for(checker, &checker.task(Watch::Nothing)) {
-        true => (4 * size).max(1 << 19),
-        false => (64 * size).max(1 << 21),
-    };
-    Threshold { usual, tiny: 1 << 8 }.get()
 }
 
 fn has_settled_all(checker: &Checker, ledger: &Ledger, board: &Board) -> bool {
