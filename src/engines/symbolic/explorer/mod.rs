@@ -97,6 +97,11 @@ impl<'b> Explorer<'b> {
         image(&mut self.mdd, plan, from, ANYWHERE, &self.budget)
     }
 
+    /// Whether a counter that is to be widened is left to the diagrams, so that it reaches more than play can.
+    pub fn widens(&self) -> bool {
+        self.system.widened.iter().any(|&var| self.levels[var].is_some())
+    }
+
     /// Its budget, for other work while it keeps its diagrams.
     pub fn spare(&self) -> Budget<'b> {
         self.budget.beside(self.mdd.bytes())

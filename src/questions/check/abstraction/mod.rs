@@ -22,6 +22,7 @@ pub use widening::Widening;
 use super::Checker;
 use super::blame::Suspect;
 use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
 
 use crate::engines::symbolic::{EMPTY, Event, Explorer, Reductions, Rules, Set, System, control};
 use crate::model::*;
@@ -78,20 +79,25 @@ impl<'a> Abstraction<'a> {
         mut coarseness: Coarseness,
         budget: Budget<'a>,
     ) -> Result<Abstraction<'a>, Stop> {
+        const WITH_TIME: Threshold<u64> = Threshold { usual: 1 << 18, tiny: 1 << 6 };
         let mut skips_time = false;
         loop {
             let mut space = Abstraction::unexplored(checker, task, (holding, skips_time), coarseness, budget.clone())?;
-            // How far a player can have got by each hour is a hard set to build, and of little use.
-            if space.explorer.system.is_half_folded
+            // How far a player can have got by each hour is often a hard set to build, and of little use.
+            let may_skip = space.explorer.system.is_half_folded
                 && coarseness.widening != Widening::Nothing
                 && !skips_time
-                && !task.after_turn.is_empty()
-            {
+                && !task.after_turn.is_empty();
+            let (explorer, steps) = (&mut space.explorer, if may_skip { WITH_TIME.get() } else { u64::MAX });
+            let own = explorer.budget.clone();
+            explorer.budget = own.share(steps);
+            let reachable = explorer.reachable();
+            explorer.budget = own;
+            if may_skip && reachable == Err(Stop::Work) {
                 skips_time = true;
                 continue;
             }
-            let explorer = &mut space.explorer;
-            space.reachable = explorer.reachable()?;
+            space.reachable = reachable?;
             let doubts = explorer.rules_where(|label| label.events.contains(&Event::Doubt));
             if explorer.crossing(&doubts, space.reachable, space.reachable)?.is_empty() {
                 return Ok(space);
@@ -168,8 +174,7 @@ impl<'a> Abstraction<'a> {
 
     /// Whether play with nothing held back gets into a part of `reachable`.
     pub fn gets_into(&mut self, set: Set) -> Result<bool, Stop> {
-        let System { widened, is_half_folded, .. } = &self.explorer.system;
-        if set == EMPTY || widened.is_empty() && !is_half_folded {
+        if set == EMPTY || !self.explorer.widens() && !self.explorer.system.is_half_folded {
             return Ok(set != EMPTY);
         }
         let play = self.play(0);

@@ -3,7 +3,9 @@
 use super::marks::is_open;
 use super::prelude::*;
 use crate::engines::symbolic::{Event, Rules};
-use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, holdable_in, is_long, lean_task};
+use crate::questions::check::abstraction::{
+    Abstraction, Coarseness, Holding, Widening, holdable_in, is_long, lean_task,
+};
 use crate::questions::check::coverage::assigning_marks;
 use crate::questions::check::lints;
 use hashbrown::HashSet;
@@ -37,7 +39,10 @@ impl<'a> Prover<'a> for Unseen {
         let holdable = holdable_in(checker, &task, &budget)?.0;
         let clocks = holdable.iter().take_while(|&&own| is_long(checker, own)).count();
         let holding = Holding { holdable: &holdable, freely: clocks, ranks: clocks };
-        let mut space = Abstraction::of(checker, &task, holding, Coarseness::COARSEST, budget)?;
+        // Where what it shows can be real, a widened counter would make that dear to confirm.
+        let keeps_counts = clocks == 0 && !Widening::is_called_for(checker, &task);
+        let widening = if keeps_counts { Widening::Clocks } else { Widening::Renewables };
+        let mut space = Abstraction::of(checker, &task, holding, Coarseness { widening, is_lax: true }, budget)?;
 
         let watched = space.explorer.rules_where(|label| label.is_watched());
         let (mut shown_by, mut may_be) = (IndexMap::<Sight, Vec<usize>>::new(), HashSet::new());

@@ -23,7 +23,7 @@ pub fn an_easy_proof(checker: &Checker, budget: &Budget) -> u64 {
 /// Whether they can be listed in a moment. An abstraction of so small a story only adds to them.
 fn has_few_states(model: &Model) -> bool {
     const MOST_STATES: usize = 1 << 12;
-    const MOST_VALUES_COPIED: usize = 1 << 22;
+    const MOST_VALUES_COPIED: usize = 1 << 24;
     let mut turns_left = MOST_VALUES_COPIED / model.vars.len();
     let mut states: IndexSet<_> = every_luck(|luck| model.begin(luck).0).take(MOST_STATES).collect();
     let mut next = 0;

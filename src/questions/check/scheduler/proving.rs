@@ -40,7 +40,7 @@ impl<'a> Lane<'a> {
             ledger,
             vec![Turn::once(&mut ladder, steps, budget), Turn::once(&mut absence, steps / GROWTH, budget)],
         );
-        run(checker, ledger, vec![Turn::once(&mut ladder, steps / GROWTH, urgent)]);
+        run(checker, ledger, vec![Turn::once(&mut ladder, steps / 2, urgent)]);
         // Most flaws are found by the first of the hunts, which has been going on meanwhile.
         if let Some(hunted) = awaited(&first_hunt, budget) {
             ledger.absorb(hunted);
