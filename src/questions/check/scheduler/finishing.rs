@@ -1,6 +1,7 @@
 //! Settles what the lanes have left, which is mostly warnings, with the memory of both.
 
 use super::*;
+use crate::questions::check::lints;
 use crate::questions::check::provers::*;
 
 /// Warnings follow every flag that picks a text, so they can be far harder than the errors. They get this many times the
@@ -29,16 +30,15 @@ pub fn finish<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Led
         false => TIMES_THE_ERRORS * exact.steps() + BESIDES,
     };
     let first = most.min(BESIDES);
-    run(
-        checker,
-        ledger,
-        vec![
-            Turn::rounds(&mut StateSpaceLints(exact), first, most, budget),
-            Turn::rounds(&mut Marks, first, most, beside),
-            Turn::rounds(&mut Races, first, most, beside),
-            Turn::rounds(&mut Sights, first, most, beside),
-        ],
-    );
+    // The marks need a state space of their own, which a hard story is unlikely to have.
+    let is_spared = is_hard && lints::absences(checker, ledger, None).open.is_empty();
+    let (mut lints, mut marks, mut races, mut sights) = (StateSpaceLints(exact), Marks, Races, Sights);
+    let mut turns = vec![Turn::rounds(&mut lints, first, most, budget)];
+    if !is_spared {
+        turns.push(Turn::rounds(&mut marks, first, most, beside));
+    }
+    turns.extend([Turn::rounds(&mut races, first, most, beside), Turn::rounds(&mut sights, first, most, beside)]);
+    run(checker, ledger, turns);
 }
 
 fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budget: &Budget<'a>) {
