@@ -1,15 +1,18 @@
 //! Shows, without the whole state space, that a careful player is sure to win and that no player lacks a command.
 
 use super::prelude::*;
+use crate::base::threshold::Threshold;
 use crate::engines::dataflow::{self, Passes};
 use crate::engines::symbolic::{Clause, Rule, Rules};
-use crate::model::play::Game;
+use crate::model::interpreter::{Verdict, every_luck};
+use crate::model::play::{Game, Path};
 use crate::questions::check::abstraction::{Abstraction, Coarseness, Holding, lean_task};
 use crate::questions::check::lints::{self, no_command};
 use crate::questions::check::obligation::{Status, of_statement};
 use crate::questions::check::oracle::first_win;
 use crate::questions::solve::{Shortcuts, is_reachable};
 use hashbrown::HashSet;
+use indexmap::IndexSet;
 
 pub struct Careful;
 
@@ -102,7 +105,59 @@ fn has_a_plain_strategy<'a>(
     task.moves = moves.into_iter().filter(|own| used.contains(&own.action) || is_plain(own)).collect();
     let (holding, coarseness) =
         (Holding { holdable: &[], freely: 0, ranks: 0 }, Coarseness { is_lax: false, ..Coarseness::COARSEST });
-    is_sure_to_win(Abstraction::of(checker, &task, holding, coarseness, budget.clone())?)
+    // An abstraction lets luck run every clock down, so the part of the win that is against a clock is best played out.
+    let later = head_start(checker, &win, budget)?.map(|states| beginning_in(&task, &states));
+    for task in later.iter().chain([&task]) {
+        if is_sure_to_win(Abstraction::of(checker, task, holding, coarseness, budget.clone())?)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Every state that a player can be in who follows a win for as long as no luck can refuse a command or lose the story.
+fn head_start(checker: &Checker, win: &Path, budget: &Budget) -> Result<Option<Vec<State>>, Stop> {
+    const MOST_STATES: Threshold = Threshold { usual: 1 << 9, tiny: 1 << 3 };
+    let (model, most) = (checker.model, MOST_STATES.get());
+    let (mut states, played): (IndexSet<State>, usize) = match checker.asked.from {
+        Some(game) => ([game.state().clone()].into(), game.path().steps.len()),
+        None if every_luck(|luck| model.begin(luck)).nth(most).is_some() => return Ok(None),
+        None => (every_luck(|luck| model.begin(luck).0).collect(), 0),
+    };
+    let mut has_moved = false;
+    'win: for step in &win.steps[played..] {
+        let mut next = IndexSet::new();
+        for state in &states {
+            let Some(action) = model.action_for(&step.command, state) else { break 'win };
+            let outcomes = every_luck(|luck| {
+                let mut after = state.clone();
+                (model.take_turn(&mut after, action, luck).verdict, after)
+            });
+            for (verdict, after) in outcomes {
+                budget.spend(model.vars.len().div_ceil(16))?;
+                if verdict != Verdict::Kept || after[model.ending] != PLAYING || next.len() == most {
+                    break 'win;
+                }
+                next.insert(after);
+            }
+        }
+        (states, has_moved) = (next, true);
+    }
+    Ok(has_moved.then(|| states.into_iter().collect()))
+}
+
+/// The task in which luck picks one of `states` to begin in.
+fn beginning_in<'a>(task: &Task<'a>, states: &[State]) -> Task<'a> {
+    fn one_of(states: &[State], initial: &State) -> Block {
+        if let [state] = states {
+            let changed = (0..state.len()).filter(|&var| state[var] != initial[var]);
+            return changed.map(|var| Stmt::ghost(StmtKind::Set(var, Expr::Const(state[var])))).collect();
+        }
+        let (first, second) = states.split_at(states.len() / 2);
+        let (then, otherwise) = (one_of(first, initial), one_of(second, initial));
+        vec![Stmt::ghost(StmtKind::Chance { odds: Odds { times: 1, out_of: 2 }, then, otherwise })]
+    }
+    Task { initial: states[0].clone(), start: one_of(states, &states[0]), ..task.clone() }
 }
 
 /// A class hides which of its rules a player could keep clear of. So those that begin no turn are taken to be luck's
