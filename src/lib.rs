@@ -67,11 +67,12 @@ pub use questions::{
 pub use shell::editor;
 
 pub use base::budget::{Budget, Stop};
+pub use base::decoding::{Encoding, decode};
 pub use base::diagnostic::{Diagnostic, Severity};
 pub use base::source::{Source, Span};
 pub use engines::dataflow::{Passes, Useless};
 pub use engines::search::Stats;
-pub use front::import::{Imported, Narrative, Scenario, import_game, import_net};
+pub use front::import::{Imported, Narrative, Scenario, declared_encoding, import_game, import_net};
 pub use front::include::{BadInclude, Files, gather};
 pub use front::syntax::format;
 pub use model::play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
@@ -79,7 +80,7 @@ pub use questions::analyze::{ActionReport, Analysis, Fact, Variable};
 pub use questions::check::{Blame, Cause, Causes, CheckOptions, Checking, Finding, KINDS, Kind, Open, Report};
 pub use questions::count::StateCount;
 pub use questions::director::{
-    Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial,
+    Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial, Unfinished,
 };
 pub use questions::metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
 pub use questions::solve::{Engine, Goal, Question, Solution, Verdict};
@@ -87,4 +88,4 @@ pub use questions::testing::{Covered, Gap, Suite, Test};
 pub use story::Story;
 pub use views::export::{PetriNet, Problem, StoryData};
 pub use views::pictures::Picture;
-pub use views::report::Reporting;
+pub use views::report::{Page, Reporting};

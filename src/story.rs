@@ -18,7 +18,7 @@ use crate::questions::start;
 use crate::questions::testing::{self, Covered, Suite, Test};
 use crate::views::export::{PetriNet, Problem, StoryData};
 use crate::views::pictures::{self, Picture};
-use crate::views::report::{self, Reporting};
+use crate::views::report::{self, Page, Reporting};
 
 /// A compiled story.
 #[derive(Debug)]
@@ -178,7 +178,7 @@ impl Story {
     }
 
     /// One HTML page with the verdict, the pictures, the analyses and a player. An error is a command that it lacks.
-    pub fn report(&self, options: &Reporting, budget: &Budget) -> Result<String, Diagnostic> {
+    pub fn report(&self, options: &Reporting, budget: &Budget) -> Result<Page, Diagnostic> {
         report::report(&self.model, &self.source, options, budget)
     }
 

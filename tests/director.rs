@@ -338,3 +338,21 @@ fn an_action_that_luck_can_refuse_is_not_counted_on_however_rarely() {
     };
     assert_eq!([0, 1, 8].map(jams), [true, false, false]);
 }
+
+#[test]
+fn the_simulated_player_goes_on_to_a_win_that_is_far_past_the_last_point() {
+    let direction = "point lit (lantern.lit); (director, whisper) hints lit costs 1 { \"It is dark.\"; }";
+    let story = compile(&format!("{}{direction}", include_str!("../examples/orrery.nfg")));
+    let trial = Trial { plays: 4, directing: Directing::default(), ignores_hints: false };
+    let simulation = story.simulate(&trial, &Budget::default()).unwrap();
+    assert_eq!((simulation.directed.won, simulation.undirected.won, simulation.remarks), (4, 4, Vec::new()));
+}
+
+#[test]
+fn a_decision_keeps_to_the_limits_that_it_is_given() {
+    let story = compile(NINE_ROOMS);
+    let mut director =
+        story.director(Directing { work: u64::MAX, ..Directing::default() }, &Budget::default()).unwrap();
+    let decision = director.direct_within(&mut story.play(0), &Budget::new(std::time::Duration::ZERO, 1 << 20));
+    assert!(decision.is_short_of_work);
+}

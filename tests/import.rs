@@ -118,7 +118,8 @@ fn any_game_that_is_read_compiles_and_its_text_stays_text() {
         for _ in 0..8 {
             let at = rng.usize(..bytes.len());
             bytes[at] = *rng.choice(b"0123456789 \"*/@#_!{\\\n\0\xdf\xa0\x85").unwrap();
-            _ = nfg::import_game(&bytes, &[]).map(|imported| compile(&imported.story));
+            let text = String::from_iter(bytes.iter().copied().map(char::from));
+            _ = nfg::import_game(text.as_bytes(), &[]).map(|imported| compile(&imported.story));
         }
     }
     for text in ["if (you) { stop; }", "A \"key\" \"again\"", "*Box \\ of {$x}*", "caf\u{e9} \u{fffd}[2J"] {
@@ -132,6 +133,10 @@ fn pnml(nodes: &str) -> Source {
 
 fn place(id: &str, tokens: u32) -> String {
     format!("<place id=\"{id}\"><initialMarking><text>{tokens}</text></initialMarking></place>")
+}
+
+fn labelled(kind: &str, id: &str, label: &str, value: &str) -> String {
+    format!("<{kind} id=\"{id}\"><{label}><value>{value}</value></{label}></{kind}>")
 }
 
 fn arc(source: &str, target: &str, weight: u32) -> String {
@@ -224,6 +229,37 @@ fn pages_references_and_awkward_names_are_read() {
 }
 
 #[test]
+fn a_net_is_the_same_as_each_tool_writes_it() {
+    let import = |nodes: &str| nfg::import_net(&pnml(nodes), None).unwrap();
+    let standard = import(
+        &[&place("a", 3), &place("b", 0), "<transition id='t'/>", &arc("a", "t", 2), &arc("t", "b", 1)].concat(),
+    );
+    let pipe = r#"<token id="Default" enabled="true" red="0"/><token id="Red"/><labels x="1"><text>a note</text></labels>
+        <place id="P0"><name><value>a</value><graphics><offset x="0" y="0"/></graphics></name>
+            <initialMarking><value>Default,3,Red,0</value><graphics/></initialMarking><capacity><value>0</value></capacity></place>
+        <place id="b"><initialMarking><value></value></initialMarking></place>
+        <transition id="t"><orientation><value>90</value></orientation><rate><value>1.0</value></rate>
+            <timed><value>false</value></timed><infiniteServer><value>false</value></infiniteServer>
+            <priority><value>1</value></priority></transition>
+        <arc id="x" source="P0" target="t"><inscription><value>Default,2</value></inscription>
+            <tagged><value>false</value></tagged><arcpath id="000" x="1" y="2"/><type value="normal"/></arc>
+        <arc id="y" source="t" target="b"><inscription><value>1</value></inscription></arc>
+        <stategroup id="g"><statecondition><value>a &gt; 1</value></statecondition></stategroup>"#;
+    let tapaal = r#"<custom_distribution name="d"><value>1</value></custom_distribution>
+        <place id="a" initialMarking="3" invariant="&lt; inf" positionX="4"/><place id="b" initialMarking="0"/>
+        <transition distribution="constant" id="t" value="1.0" priority="0" urgent="false" weight="2.0"/>
+        <arc id="x" source="a" target="t" type="timed" inscription="[0,inf)" weight="2"/>
+        <arc id="y" source="t" target="b" type="normal" inscription="1" weight="1"/>"#;
+    for imported in [pipe, tapaal].map(import) {
+        assert_eq!((&imported.story, imported.remarks), (&standard.story, Vec::new()));
+    }
+    assert_eq!(
+        import("<place id='a' hue='red'><memo>hi</memo></place>").remarks,
+        ["Left out, as no part of PNML: `memo` and `hue`."]
+    );
+}
+
+#[test]
 fn a_broken_net_is_refused_at_its_place() {
     let step = "<transition id=\"t\"/>";
     for (nodes, message) in [
@@ -233,11 +269,22 @@ fn a_broken_net_is_refused_at_its_place() {
         (format!("{step}{step}"), "in the transition `t`: its id is used twice"),
         (format!("{step}{}", arc("t", "t", 1)), "must join a place and a transition"),
         (format!("{}{step}{}", place("a", 1), arc("a", "t", 0)), "a number from 1 to"),
-        ("<arc id=\"x\"><type value=\"inhibitor\"/></arc>".into(), "`type` is not part of a place/transition net"),
-        ("<place id=\"a\"><initialMarking><value>1</value></initialMarking></place>".into(), "needs a `text`"),
-        ("<place id=\"a\" initialMarking=\"2\"/>".into(), "the attribute `initialMarking` is not part"),
+        (
+            "<arc id=\"x\"><type value=\"inhibitor\"/></arc>".into(),
+            "the type `inhibitor` is not part of a place/transition net",
+        ),
+        (labelled("place", "a", "initialMarking", "#(P1)"), "`initialMarking` must be a number"),
+        (labelled("place", "a", "initialMarking", "Default,1,Red,2"), "a second colour of token, `Red`"),
+        (labelled("place", "a", "capacity", "3"), "the capacity `3`"),
+        ("<place id=\"a\" invariant=\"&lt;= 4\"/>".into(), "the invariant `<= 4`"),
+        ("<place id=\"a\"><hlinitialMarking/></place>".into(), "`hlinitialMarking` is not part"),
+        ("<place id=\"a\"><initialMarking><structure/></initialMarking></place>".into(), "with a `structure`"),
+        (format!("{step}{}", labelled("transition", "u", "priority", "2")), "a `priority` unlike another's"),
+        (format!("{step}{}", labelled("transition", "u", "timed", "true")), "over `timed` ones"),
+        (format!("{}{step}<arc source='a' target='t' inscription='[2,5]'/>", place("a", 1)), "interval `[2,5]`"),
+        ("<module><place id=\"a\"/></module>".into(), "a `place` inside a `module`"),
         ("<inhibitorArc/>".into(), "`inhibitorArc` is not part"),
-        ("<arc id=\"x\"><arctype><text>reset</text></arctype></arc>".into(), "the type `reset`"),
+        ("<arc id=\"x\"><arctype><text>reset</text></arctype></arc>".into(), "the arctype `reset`"),
         ("<place id=\"a\"></transition>".into(), "in `place`"),
     ] {
         let source = Source::new("net", &format!("<!DOCTYPE pnml [<!ENTITY secret \"1\">]>{}", pnml(&nodes).text()));

@@ -122,11 +122,32 @@ fn any_story_has_a_report() {
     for seed in 0..30 {
         let mut medley = Medley::new(seed);
         let story = compile(&(medley.story() + &if seed % 3 == 0 { medley.direction() } else { String::new() }));
-        assert!(story.report(&options, &Budget::default()).unwrap().contains(r#"id="rooms""#), "seed {seed}");
+        assert!(story.report(&options, &Budget::default()).unwrap().html.contains(r#"id="rooms""#), "seed {seed}");
     }
     let hurried = Budget::new(std::time::Duration::ZERO, 0);
     assert!(
-        compile(include_str!("../examples/skerry.nfg")).report(&options, &hurried).unwrap().contains("not complete")
+        compile(include_str!("../examples/skerry.nfg"))
+            .report(&options, &hurried)
+            .unwrap()
+            .html
+            .contains("not complete")
     );
-    assert!(compile("").report(&options, &Budget::default()).unwrap().contains("1 error found"));
+    assert!(compile("").report(&options, &Budget::default()).unwrap().html.contains("1 error found"));
+}
+
+#[test]
+fn each_warning_on_the_map_links_to_the_line_that_it_warns_of() {
+    let story = compile(
+        "room you in hall; room hall; room yard; object door { state { shut, burnt } }
+         extend hall { (you, out) { require !door.shut; move you to yard; } }
+         extend yard { (you, in) { move you to hall; +?door.shut; } }
+         extend yard { (you, burn) { +?door.burnt; } (you, dig) { require !door.burnt; +game.win; } }",
+    );
+    let options = Reporting { media: &|_| unreachable!(), nets: Vec::new(), plays: 0 };
+    let page = story.report(&options, &Budget::default()).unwrap().html;
+    let map = page.split(r#"id="rooms""#).nth(1).unwrap().split("</svg>").next().unwrap();
+    // Of two links in one place, the later is on top.
+    let target = |words| map.split("<a href=\"#").filter(|link| link.contains(words)).last()?.split('"').next();
+    assert!(target("⚠ back: in").unwrap().ends_with("-3") && target("⚠ burn").unwrap().ends_with("-4"), "{map}");
+    assert!(page.contains("still going, in a dead end or not") && !page.contains(" stuck and"));
 }

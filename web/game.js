@@ -1,27 +1,47 @@
 // The published game: the player alone, which keeps its place in the browser.
 "use strict";
-/* global Player, embeddedStory, locate */
+/* global Player, Saves, embeddedStory, locate */
 
 {
-  const key = `nfg ${location.pathname}`;
+  const saves = new Saves();
 
-  /** A browser may refuse to store anything, and the game goes on without. @param {() => string | null | void} use */
-  const withStorage = (use) => {
-    try {
-      return use();
-    } catch {
-      return null;
+  /** A checksum of the story, by FNV-1a. */
+  const edition = () => {
+    let sum = 0x811c9dc5;
+    for (const letter of locate(document, "#story", HTMLElement).innerHTML) {
+      sum = Math.imul(sum ^ letter.charCodeAt(0), 0x01000193);
     }
+    return (sum >>> 0).toString(16);
   };
 
-  // Only play saves, so that opening a changed story does not write over what no longer replays.
-  let hasLoaded = false;
+  // Only what the reader does is saved, so to open a changed story writes over nothing.
+  const open = () => {
+    const { current, earlier } = saves.read();
+    player.earlier = [];
+    earlier.forEach((play) => player.shelve(play));
+    if (current) player.resume(current);
+    else player.load([]);
+    player.refresh();
+  };
+
+  const catchUp = () => {
+    if (!saves.hasChanged) return false;
+    open();
+    player.say("This is where the game has got to in another tab.", "remark");
+    player.refresh();
+    return true;
+  };
+
   /** @type {Player} */
   const player = new Player(locate(document, ".player", HTMLElement), embeddedStory(), {
     isForWriters: false,
-    onChange: () => hasLoaded && withStorage(() => localStorage.setItem(key, player.transcript)),
+    edition: edition(),
+    catchUp,
+    save: () => {
+      if (!saves.write(player.play, player.earlier)) player.status.textContent = "This browser is not saving the game.";
+    },
   });
-  player.load(Player.steps(withStorage(() => localStorage.getItem(key)) ?? ""));
-  hasLoaded = true;
+  addEventListener("storage", catchUp);
+  open();
   player.input.focus();
 }

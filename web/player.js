@@ -31,7 +31,7 @@ function embeddedStory() {
 }
 
 class Player {
-  /** @param {HTMLElement} root @param {StoryData} story @param {{ onChange: () => void, isForWriters: boolean }} options */
+  /** @param {HTMLElement} root @param {StoryData} story @param {PlayerOptions} options */
   constructor(root, story, options) {
     this.story = story;
     this.options = options;
@@ -39,23 +39,48 @@ class Player {
     this.input = locate(root, ".prompt input", HTMLInputElement);
     this.status = locate(root, ".status", HTMLElement);
     this.undoButton = locate(root, ".undo", HTMLButtonElement);
+    this.question = locate(root, ".question", HTMLElement);
+    this.shelf = locate(root, ".earlier", HTMLDetailsElement);
     this.game = new Game(story);
     /** The start, which has no command, and then each turn that was kept. @type {Step[]} */
     this.steps = [];
-    /** The play that a restart or a replay has taken the place of, until the next turn. @type {Step[] | undefined} */
-    this.replaced = undefined;
+    /** Whether the reader has had a hand in it, so that it must not be thrown away. */
+    this.isOwn = false;
+    /** The plays that others have taken the place of, the latest last. @type {Play[]} */
+    this.earlier = [];
 
     locate(root, ".prompt", HTMLFormElement).addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.input.value.trim()) this.type(this.input.value);
-      this.input.value = "";
+      const line = this.input.value.trim();
+      if (!line || this.type(line)) this.input.value = "";
     });
     this.input.addEventListener("keydown", ({ key }) => {
       if (key === "ArrowUp" && !this.input.value) this.input.value = this.steps.at(-1)?.command ?? "";
     });
-    this.undoButton.addEventListener("click", () => this.undo());
-    locate(root, ".restart", HTMLElement).addEventListener("click", () => this.replace([]));
-    locate(root, ".copy", HTMLElement).addEventListener("click", () => void this.copy());
+    const onClick = (/** @type {string} */ selector, /** @type {() => void} */ action) =>
+      locate(root, selector, HTMLElement).addEventListener("click", action);
+    onClick(".undo", () => this.undo());
+    onClick(".restart", () => this.askToRestart());
+    onClick(".yes", () => this.replace([]));
+    onClick(".no", () => (this.question.hidden = true));
+    onClick(".copy", () => void this.copy());
+    this.sendTypingToThePrompt(root);
+  }
+
+  /** A space or Enter that was meant for a command must never press a button. @param {HTMLElement} root */
+  sendTypingToThePrompt(root) {
+    root.addEventListener("click", (event) => {
+      if (!(event.target instanceof HTMLButtonElement) || event.target.form) return;
+      const staysOnIt = event.detail === 0 && event.target.checkVisibility() && !event.target.disabled;
+      const hasMovedOn =
+        event.detail === 0 && ![event.target, document.body].some((one) => one === document.activeElement);
+      if (staysOnIt || hasMovedOn) return;
+      // On a phone, the prompt would bring up a keyboard over what there is to read.
+      (matchMedia("(pointer: coarse)").matches ? this.log : this.input).focus({ preventScroll: true });
+    });
+    root.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+      if (/^\S$/u.test(key) && !ctrlKey && !metaKey) this.input.focus({ preventScroll: true });
+    });
   }
 
   /** @param {string} line @returns {Step} */
@@ -96,36 +121,95 @@ class Player {
       .join("");
   }
 
-  /** Plays from the start. @param {Step[]} steps @param {string} remark what to say at the end */
-  load([start, ...turns], remark = "") {
+  /** @returns {Play} */
+  get play() {
+    return { transcript: this.transcript, edition: this.options.edition };
+  }
+
+  /** Plays from the start. @param {Step[]} steps */
+  load([start, ...turns]) {
     this.game = new Game(this.story, start?.luck);
     this.steps = [{ command: "", luck: this.game.opening.luck }];
     this.log.replaceChildren();
     this.show(this.game.opening);
     turns.forEach((step) => this.take(step));
-    if (remark) this.say(remark, "remark");
-    this.refresh();
   }
 
-  /** The same, in a way that can be undone. @param {Step[]} steps @param {string} [remark] */
+  /** Takes up a play that was put by, and says so if the story is no longer the same. @param {Play} play */
+  resume(play) {
+    const steps = Player.steps(play.transcript);
+    const trial = new Game(this.story, steps[0].luck);
+    const playsAsBefore = (/** @type {Step} */ step) => {
+      const { response, luck } = trial.play(step);
+      return response === "accepted" && luck.length === step.luck.length;
+    };
+    const turn = steps.findIndex((step, turn) => turn > 0 && !playsAsBefore(step));
+    this.isOwn = true;
+    this.load(turn < 0 ? steps : steps.slice(0, turn));
+    if (turn > 0) {
+      this.shelve(play);
+      const kept = "All of it is kept, under “Earlier plays”.";
+      this.say(`The story has changed, and your play stops before “${steps[turn].command}”. ${kept}`, "remark");
+    } else if (play.edition !== this.options.edition && steps.length > 1) {
+      this.say("The story may have changed since you played. Your turns have been played again in it.", "remark");
+    }
+  }
+
+  /** @param {Play} play */
+  shelve(play) {
+    if (Player.steps(play.transcript).length === 1) return;
+    this.earlier = [...this.earlier.filter((other) => other.transcript !== play.transcript), play];
+  }
+
+  /** Does what the reader asks, unless the play on show is out of date. @param {() => void} action */
+  change(action) {
+    if (this.options.catchUp?.()) return false;
+    this.status.textContent = "";
+    action();
+    this.refresh();
+    this.options.save?.();
+    return true;
+  }
+
+  /** Shows another play, and keeps the reader's own. @param {Step[]} steps @param {string} [remark] */
   replace(steps, remark) {
-    if (this.steps.length > 1) this.replaced = this.steps;
-    this.load(steps, remark);
+    this.change(() => {
+      if (this.isOwn) this.shelve(this.play);
+      this.load(steps);
+      this.isOwn = false;
+      if (remark) this.say(remark, "remark");
+    });
+  }
+
+  /** @param {Play} play one of the earlier ones */
+  goBackTo(play) {
+    this.change(() => {
+      this.earlier = this.earlier.filter((other) => other.transcript !== play.transcript);
+      if (this.isOwn) this.shelve(this.play);
+      this.resume(play);
+    });
+  }
+
+  askToRestart() {
+    if (!this.isOwn || this.steps.length === 1) return this.replace([]);
+    this.question.hidden = false;
+    locate(this.question, ".no", HTMLElement).focus();
   }
 
   undo() {
-    const steps = (this.steps.length === 1 && this.replaced) || this.steps.slice(0, -1);
-    this.replaced = undefined;
-    this.load(steps);
+    const latest = this.earlier.at(-1);
+    if (this.steps.length > 1) this.change(() => this.load(this.steps.slice(0, -1)));
+    else if (latest) this.goBackTo(latest);
   }
 
-  /** @param {string} line */
+  /** @param {string} line @returns {boolean} whether it was played */
   type(line) {
     // A transcript gives these signs meanings of their own. Only a writer may choose the luck.
     const { command, luck } = Player.step(line.replace(/#|^\s*!+/g, ""));
-    this.replaced = undefined;
-    this.take({ command, luck: this.options.isForWriters ? luck : [] });
-    this.refresh();
+    return this.change(() => {
+      this.isOwn = true;
+      this.take({ command, luck: this.options.isForWriters ? luck : [] });
+    });
   }
 
   /** @param {Step} step */
@@ -156,9 +240,18 @@ class Player {
   }
 
   refresh() {
-    this.undoButton.disabled = this.steps.length === 1 && !this.replaced;
-    this.status.textContent = "";
-    this.options.onChange();
+    const entry = (/** @type {Play} */ play) => {
+      const turns = Player.steps(play.transcript).slice(1);
+      const textContent = `${turns.length} turn${turns.length === 1 ? "" : "s"}, up to “${turns.at(-1)?.command}”`;
+      const item = make("li");
+      item.append(make("button", { type: "button", textContent, onclick: () => this.goBackTo(play) }));
+      return item;
+    };
+    locate(this.shelf, "ul", HTMLElement).replaceChildren(...this.earlier.map(entry).reverse());
+    this.shelf.hidden = !this.earlier.length;
+    this.question.hidden = true;
+    this.undoButton.disabled = this.steps.length === 1 && !this.earlier.length;
+    this.options.onChange?.();
     this.log.scrollTop = this.steps.length > 1 || this.log.querySelector(".typed, .remark") ? this.log.scrollHeight : 0;
   }
 

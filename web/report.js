@@ -74,6 +74,7 @@
   /** @type {Player} */
   const player = new Player(dock, story, {
     isForWriters: true,
+    edition: "",
     onChange: () => {
       [showState, showChoices, showPlace].forEach((show) => show());
       document.querySelector(".path [aria-current]")?.removeAttribute("aria-current");
@@ -153,5 +154,5 @@
   });
 
   setPlaying(isWide.matches);
-  player.load([]);
+  player.replace([]);
 }

@@ -72,3 +72,28 @@ interface Reply {
   luck: boolean[];
   brokenAsserts: number;
 }
+
+/** A play that is kept, with a mark of the story that it was played in. */
+interface Play {
+  transcript: string;
+  edition: string;
+}
+
+interface PlayerOptions {
+  isForWriters: boolean;
+  edition: string;
+  onChange?: () => void;
+  /** Called after each thing that the reader does. */
+  save?: () => void;
+  /** Called before it. It is not done if this had to bring the play up to date. */
+  catchUp?: () => boolean;
+}
+
+interface Save {
+  format: "nfg-page-save";
+  version: 1;
+  current: Play;
+  earlier: Play[];
+  /** The save of the first release that has been taken in, if any. */
+  plain: string | null;
+}

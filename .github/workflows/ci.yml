@@ -28,11 +28,13 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, file: nfg }
+          # The container's C library is older than the runner's, so the program runs on more systems.
+          - { os: ubuntu-latest, container: "rust:1.95-bookworm", target: x86_64-unknown-linux-gnu, file: nfg }
           - { os: macos-latest, target: aarch64-apple-darwin, file: nfg }
           - { os: macos-latest, target: x86_64-apple-darwin, file: nfg }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, file: nfg.exe }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run: { shell: bash }
     steps:
@@ -40,8 +42,7 @@ jobs:
       - run: |
           rustup target add ${{ matrix.target }}
           cargo build --locked --release --target ${{ matrix.target }}
-          cp target/${{ matrix.target }}/release/${{ matrix.file }} .
-          tar czf nfg-${{ matrix.target }}.tar.gz ${{ matrix.file }} README.md LICENSE* docs examples
+          .ci/archive target/${{ matrix.target }}/release/${{ matrix.file }} nfg-${{ matrix.target }}.tar.gz
       - uses: actions/upload-artifact@v4
         with: { name: "${{ matrix.target }}", path: "nfg-*.tar.gz" }
 

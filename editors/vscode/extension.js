@@ -6,7 +6,9 @@ const { LanguageClient } = require("vscode-languageclient/node");
 let client;
 
 exports.activate = () => {
-  const server = { command: workspace.getConfiguration("nfg").get("path", "nfg"), args: ["lsp"] };
+  const command = workspace.getConfiguration("nfg").get("path", "nfg");
+  // Windows looks for a program in the current folder first, and the workspace may not be trusted.
+  const server = { command, args: ["lsp"], options: { cwd: __dirname } };
   client = new LanguageClient("nfg", "nfg", server, {
     documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "nfg" })),
     synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.nfg") },

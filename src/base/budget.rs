@@ -47,6 +47,7 @@ pub struct Budget<'a> {
     interrupt: Option<&'a AtomicBool>,
     called_off: Option<&'a AtomicBool>,
     progress: Option<&'a dyn Fn(u64)>,
+    is_short_of_memory: Option<fn() -> bool>,
 
     /// A share has the meter of the whole, so what it spends is spent of both.
     meter: Rc<Meter>,
@@ -81,6 +82,7 @@ impl<'a> Budget<'a> {
             interrupt: None,
             called_off: None,
             progress: None,
+            is_short_of_memory: None,
 
             meter: Rc::default(),
             first_step: 0,
@@ -96,6 +98,11 @@ impl<'a> Budget<'a> {
     /// For work that must come out the same on every computer, and whose steps bound its memory.
     pub(crate) fn of_steps(steps: u64) -> Budget<'a> {
         Budget::unlimited().share(steps)
+    }
+
+    /// The same limits of time and memory, with `steps` of its own that count against nothing else.
+    pub(crate) fn apart(&self, steps: u64) -> Budget<'a> {
+        Budget { meter: Rc::default(), first_step: 0, last_step: steps, progress: None, ..self.clone() }
     }
 
     /// At most `steps` of what is left. When a share stops, [`Budget::look`] on this one tells whether there is more.
@@ -121,6 +128,11 @@ impl<'a> Budget<'a> {
         work(&self.share(steps)).map(Some).or_else(|_| self.look().map(|()| None))
     }
 
+    /// Stops `time` from now, if that is sooner. The shares of its work stay the same, and so do its answers.
+    pub fn ending_within(self, time: Duration) -> Budget<'a> {
+        Budget { deadline: self.deadline.into_iter().chain(Instant::now().checked_add(time)).min(), ..self }
+    }
+
     /// Stops soon after `flag` is set, from any thread.
     pub fn interrupted_by(self, flag: &'a AtomicBool) -> Budget<'a> {
         Budget { interrupt: Some(flag), ..self }
@@ -129,6 +141,16 @@ impl<'a> Budget<'a> {
     /// Whether that flag is set.
     pub fn is_interrupted(&self) -> bool {
         self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// Also stops while `is_short` says so, for a program that measures its own memory. It is asked very often.
+    pub fn short_of_memory_when(self, is_short: fn() -> bool) -> Budget<'a> {
+        Budget { is_short_of_memory: Some(is_short), ..self }
+    }
+
+    /// The limit that has been reached, if one has.
+    pub fn stopped(&self) -> Option<Stop> {
+        self.look().err()
     }
 
     /// Stops once `flag` is set, for work that may turn out not to be needed.
@@ -149,10 +171,11 @@ impl<'a> Budget<'a> {
     ) -> (A, B) {
         /// As much as a program's first thread has.
         const STACK: usize = 8 << 20;
-        let Budget { allowed, deadline, memory, interrupt, called_off, .. } = *self;
+        let Budget { allowed, deadline, memory, interrupt, called_off, is_short_of_memory, .. } = *self;
         let (mut there, last_step, are_tiny) = (Some(there), self.steps_left(), threshold::are_tiny());
         let mut apart = || {
-            let budget = Budget { allowed, deadline, memory, interrupt, called_off, last_step, ..Budget::unlimited() };
+            let budget = Budget { allowed, deadline, memory, interrupt, called_off, ..Budget::unlimited() };
+            let budget = Budget { is_short_of_memory, last_step, ..budget };
             let result = threshold::with_tiny(are_tiny, || there.take().map(|work| work(&budget)));
             result.map(|result| (result, budget.spent(), budget.meter.states.get()))
         };
@@ -205,6 +228,8 @@ impl<'a> Budget<'a> {
             Err(Stop::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Time)
+        } else if self.is_short_of_memory.is_some_and(|is_short| is_short()) {
+            Err(Stop::Memory)
         } else if self.meter.steps.get() > self.last_step {
             Err(Stop::Work)
         } else {
@@ -214,7 +239,7 @@ impl<'a> Budget<'a> {
 
     /// Why some work that had a share of this was left unfinished.
     pub(crate) fn shortfall(&self) -> Stop {
-        self.look().err().unwrap_or(Stop::Work)
+        self.stopped().unwrap_or(Stop::Work)
     }
 
     pub(crate) fn steps_left(&self) -> u64 {

@@ -4,6 +4,19 @@ use super::diagnostic::Diagnostic;
 use super::limits;
 use super::source::Source;
 
+pub use encoding_rs::Encoding;
+
+/// The text of a file in an encoding, or in the one that its byte-order mark gives.
+pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Diagnostic> {
+    let (text, used, is_malformed) = encoding.decode(bytes);
+    if !is_malformed {
+        return Ok(text.into_owned());
+    }
+    let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
+    Err(Diagnostic::error(format!("line {line} is not {} text", used.name()))
+        .help("name the file's encoding, as in `--encoding latin1`"))
+}
+
 impl Source {
     /// Takes the bytes of a file, which must be UTF-8 and within the size limit.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Result<Source, Diagnostic> {

@@ -1,5 +1,6 @@
 //! Messages about a place in a text, and their rendering.
 
+use crate::base::budget::Stop;
 use crate::base::source::{File, Source, Span};
 use crate::base::words;
 use codespan_reporting::diagnostic as codespan;
@@ -32,6 +33,8 @@ pub struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     /// What to do about it.
     pub notes: Vec<String>,
+    /// The limit that was reached, if that is all that is wrong.
+    pub stopped: Option<Stop>,
 }
 
 impl Diagnostic {
@@ -43,7 +46,13 @@ impl Diagnostic {
             message: message.into(),
             labels: Vec::new(),
             notes: Vec::new(),
+            stopped: None,
         }
+    }
+
+    /// That `work`, such as "the net", was cut short by a limit.
+    pub fn unfinished(work: &str, stop: Stop) -> Diagnostic {
+        Diagnostic { stopped: Some(stop), ..Diagnostic::error(format!("{work} was not finished: {stop}")) }
     }
 
     pub(crate) fn twice(what: &str, again: Span, first: Span) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! Texts, errors and limits. This floor knows nothing of stories.
 
 pub mod budget;
-mod decoding;
+pub mod decoding;
 pub mod diagnostic;
 pub mod limits;
 pub mod source;

@@ -52,6 +52,7 @@ fn watching_follows_includes_even_those_that_are_not_there_yet() {
     let mut errors = BufReader::new(child.stderr.take().unwrap()).lines();
     let mut reports = BufReader::new(child.stdout.take().unwrap()).lines();
     assert!(errors.next().unwrap().unwrap().contains("there is no file part.nfg"));
+    assert!(reports.next().unwrap().unwrap().contains("compile-error"));
     let mut save = |text: &str| {
         desk.write("draft", text);
         std::fs::rename(desk.path("draft"), desk.path("part.nfg")).unwrap();

@@ -4,7 +4,7 @@ use crate::desk::Desk;
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::process::Child;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -19,10 +19,17 @@ struct Editor {
 
 impl Editor {
     fn at(desk: Desk) -> Editor {
-        let mut server = desk.bare_command(&["lsp"]).spawn().unwrap();
+        Editor::with_flags(desk, &[])
+    }
+
+    fn with_flags(desk: Desk, flags: &[&str]) -> Editor {
+        let mut server = desk.bare_command(&[&["lsp"], flags].concat()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|one| sender.send(one).ok())
+            // An answer with a null id is not read.
+            std::iter::from_fn(|| Message::read(&mut output).transpose())
+                .flatten()
+                .try_for_each(|one| sender.send(one).ok())
         });
         let mut editor = Editor { desk, server, messages, texts: BTreeMap::new(), diagnostics: BTreeMap::new() };
         editor.request("initialize", json!({ "capabilities": {}, "rootUri": editor.uri("") })).unwrap();
@@ -36,6 +43,11 @@ impl Editor {
 
     fn notify(&mut self, method: &str, params: Value) {
         Message::from(Notification::new(method.into(), params)).write(self.server.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    fn send_bytes(&mut self, body: &[u8]) {
+        let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
+        self.server.stdin.as_mut().unwrap().write_all(&frame).unwrap();
     }
 
     fn receive(&mut self) -> Option<Result<Value, String>> {
@@ -220,4 +232,32 @@ fn a_bad_request_does_no_harm() {
     editor.request("shutdown", Value::Null).unwrap();
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn a_message_that_cannot_be_read_harms_no_other() {
+    let mut editor = Editor::at(Desk::with(""));
+    for body in [&b"{"[..], b"", b"[]", b"\xff\xfe", br#"{"method":7}"#, br#""\"#] {
+        editor.send_bytes(body);
+    }
+    editor.server.stdin.as_mut().unwrap().write_all(b"noise\r\n\r\nContent-Length: x\r\n\r\n").unwrap();
+    let text = r#"start { "HALF 🌊 \\ud800"; } room you in nowhere;"#;
+    let document = json!({ "textDocument": { "uri": editor.uri("story.nfg"), "version": 1, "text": text } });
+    let open = json!({ "method": "textDocument/didOpen", "params": document }).to_string();
+    editor.send_bytes(open.replace("HALF", r"\ud83d").replace('🌊', r"\ud83c\udf0a").as_bytes());
+    let column = text.replace("HALF", "?").split("nowhere").next().unwrap().encode_utf16().count();
+    assert_eq!(editor.wait_for("story.nfg", "nowhere")["range"]["start"]["character"], column);
+
+    editor.notify("exit", Value::Null);
+    let said = std::io::read_to_string(editor.server.stderr.take().unwrap()).unwrap();
+    assert_eq!(said.matches("could not read a message").count(), 6);
+}
+
+#[test]
+fn a_check_that_reaches_a_limit_says_so_and_the_server_goes_on() {
+    let mut editor = Editor::with_flags(Desk::with(""), &["--max-memory", "80", "--timeout", "20"]);
+    editor.show("story.nfg", include_str!("../hard/boxes.nfg"));
+    editor.wait_for("story.nfg", "the check ");
+    editor.show("story.nfg", "(you, wait) { }");
+    editor.wait_for("story.nfg", "no win");
 }

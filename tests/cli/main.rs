@@ -2,9 +2,12 @@
 
 mod conventions;
 mod desk;
+mod encodings;
+mod failing;
 mod formatting;
 mod lsp;
 mod testing;
+mod writing;
 
 use desk::{Desk, Ran};
 use serde_json::{Value, json};
@@ -138,24 +141,6 @@ fn analyze_reports_on_one_command() {
         json!({"name": "penny", "kind": "location", "values": ["offscreen"], "text": "penny in offscreen"})
     );
     assert!(desk.run("analyze", &[]).out.contains("you.tries"));
-}
-
-#[test]
-fn output_never_harms_what_is_there() {
-    let desk = Desk::with(TOLLS);
-    fs::hard_link(desk.0.path().join("story.nfg"), desk.0.path().join("alias")).unwrap();
-    for target in ["story.nfg", "./story.nfg", "alias", "no/such/folder"] {
-        assert_eq!(desk.run("compile", &["--to", "dot", "-o", target]).status, 2);
-    }
-    assert_eq!(desk.read("story.nfg"), TOLLS);
-
-    desk.write("net.pnml", "old");
-    assert_eq!(desk.run("compile", &["--to", "pnml", "-o", "net.pnml"]).status, 0);
-    assert_eq!(desk.read("net.pnml"), desk.run("compile", &["--to", "pnml"]).out);
-    desk.write("story.nfg", "room");
-    assert_eq!(desk.run("compile", &["--to", "pnml", "-o", "net.pnml"]).status, 2);
-    assert!(desk.read("net.pnml").ends_with("</pnml>\n"));
-    assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 3);
 }
 
 #[test]

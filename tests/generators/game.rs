@@ -42,7 +42,7 @@ pub fn game(seed: u64) -> Vec<u8> {
         out += &format!("\n\"{text}\" {}", [0, 1, 1, 2, 3, 4, -1, 255, 9][rng.usize(..9)]);
     }
     rows.iter().for_each(|_| out += &format!("\n\"{}\"", rng.choice(TEXTS).unwrap()));
-    (out + "\n1 1 0\n").chars().map(|c| c as u8).collect()
+    (out + "\n1 1 0\n").into_bytes()
 }
 
 fn row(rng: &mut Rng) -> String {

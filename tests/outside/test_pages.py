@@ -51,6 +51,16 @@ def say(page, *commands):
         page.keyboard.press("Enter")
 
 
+def restart(page):
+    page.get_by_role("button", name="Restart").click()
+    page.get_by_role("button", name="Yes, begin again").click()
+
+
+def go_back_to(page, words):
+    page.locator(".earlier").evaluate("details => details.open = true")
+    page.locator(".earlier").get_by_role("button", name=words).click()
+
+
 def outcome(nfg, story, transcript):
     done = subprocess.run(
         [nfg, "play", story, "--format", "json"], input=transcript.encode(), capture_output=True, check=True
@@ -200,7 +210,7 @@ def test_the_published_game_gives_nothing_away_and_keeps_its_place(visit, exampl
     say(page, "west", "talk to maud")
     page.reload()
     expect(page.locator(".log .typed")).to_have_text(["west", "talk to maud"])
-    page.get_by_role("button", name="Restart").click()
+    restart(page)
     expect(page.locator(".log .typed")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".log .typed")).to_have_count(2)
@@ -214,3 +224,103 @@ def test_the_published_game_opens_a_save_of_the_first_release(visit, examples):
     page.reload()
     expect(page.locator(".log .typed")).to_have_text(["take lamp", "kick hatch"])
     expect(page.locator(".log")).to_contain_text("Ouch.")
+    say(page, "xyzzy")
+    page.reload()
+    expect(page.locator(".log .typed")).to_have_text(["take lamp", "kick hatch"])
+
+
+def test_the_published_game_opens_a_save_with_earlier_plays(visit, examples):
+    released = examples.parent / "tests/released"
+    page = visit("compile", released / "hatch.nfg", "--to", "html")
+    saved = (released.parent / "outside/hatch.page.json").read_text()
+    page.evaluate("saved => localStorage.setItem(`nfg-page-save ${location.pathname}`, saved)", saved)
+    page.reload()
+    expect(page.locator(".log .typed")).to_have_text(["take lamp"])
+    go_back_to(page, "2 turns")
+    expect(page.locator(".log")).to_contain_text("Ouch.")
+
+
+WALK = ["go north", "take salve", "go south", "go north"]
+PAGES = pytest.mark.parametrize("command", [("compile", "--to", "html"), ("report",)], ids=["game", "report"])
+
+
+@PAGES
+@pytest.mark.parametrize("by_mouse", [True, False])
+def test_what_is_typed_after_undo_is_a_command(visit, examples, command, by_mouse):
+    page = visit(command[0], examples / "ferry.nfg", *command[1:])
+    say(page, *WALK)
+    undo = page.get_by_role("button", name="Undo")
+    undo.click() if by_mouse else undo.press("Enter")
+    page.keyboard.type("go north\n")
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+
+
+@PAGES
+def test_restart_asks_and_the_play_can_be_had_back_later(visit, examples, command):
+    page = visit(command[0], examples / "ferry.nfg", *command[1:])
+    say(page, *WALK)
+    page.get_by_role("button", name="Restart").click()
+    page.get_by_role("button", name="No, play on").click()
+    expect(page.locator(".question")).to_be_hidden()
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+
+    restart(page)
+    page.keyboard.type("board ferry\n")
+    if command[0] == "compile":
+        page.reload()
+    go_back_to(page, "4 turns")
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+    go_back_to(page, "1 turn,")
+    expect(page.locator(".log .typed")).to_have_text(["board ferry"])
+
+
+def test_a_finding_does_not_throw_away_the_readers_play(visit, examples):
+    page = visit("report", examples / "ferry.nfg")
+    say(page, *WALK)
+    page.get_by_role("button", name="Replay it").click()
+    page.locator("#wins .replay").first.click()
+    expect(page.locator(".earlier li")).to_have_count(1)
+    go_back_to(page, "4 turns")
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_an_older_tab_does_not_write_over_a_newer_save(visit, examples, is_told):
+    newer = visit("compile", examples / "ferry.nfg", "--to", "html")
+    older = newer.context.new_page()
+    if not is_told:
+        older.add_init_script("addEventListener('storage', (event) => event.stopImmediatePropagation())")
+    older.goto(newer.url)
+    say(newer, *WALK)
+    older.wait_for_function("JSON.stringify(localStorage).split('go north').length === 3")
+    if not is_told:
+        say(older, "board ferry")
+        expect(older.get_by_label("Command", exact=True)).to_have_value("board ferry")
+    expect(older.locator(".log .typed")).to_have_text(WALK)
+    expect(older.locator(".log .remark")).to_contain_text("another tab")
+    newer.reload()
+    expect(newer.locator(".log .typed")).to_have_text(WALK)
+
+
+def test_a_story_published_again_says_so_and_keeps_the_play(visit, nfg, examples, tmp_path):
+    first = (examples / "ferry.nfg").read_text()
+    page = visit("compile", examples / "ferry.nfg", "--to", "html")
+    say(page, *WALK)
+
+    def publish(story):
+        words = [nfg, "compile", "-", "--to", "html", "-o", tmp_path / "page0.html"]
+        subprocess.run(words, input=story.encode(), check=True)
+        page.reload()
+
+    publish(first + "thread { }  object gull in village;")
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+    expect(page.locator(".log .remark")).to_contain_text("may have changed")
+
+    publish('(you, go, north) { "Another story."; }')
+    expect(page.locator(".log .typed")).to_have_text(WALK[:1])
+    expect(page.locator(".log .remark")).to_contain_text("stops before “take salve”")
+    say(page, "go north")
+
+    publish(first)
+    go_back_to(page, "4 turns")
+    expect(page.locator(".log .typed")).to_have_text(WALK)

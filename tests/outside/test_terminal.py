@@ -29,12 +29,15 @@ def test_playing(nfg, examples, tmp_path):
     ask(game, "undo", "Undone: take ladder")
     ask(game, ":save precious.txt", "exists already")
     ask(game, ":save walk.txt", "Saved")
+    for typed in ['"my game.txt"', "'our game.txt'", "their\\ game.txt"]:
+        ask(game, f":save {typed}", 'game.txt"` to')
     game.expect_exact("> ")
     game.sendeof()
     game.expect(pexpect.EOF)
     assert game.wait() == 0
     assert (tmp_path / "walk.txt").read_text() == "go north\n"
     assert (tmp_path / "precious.txt").read_text() == "keep"
+    assert sorted(path.name for path in tmp_path.glob("*game*")) == ["my game.txt", "our game.txt", "their game.txt"]
 
     game = spawn(nfg, "play", examples / "kite.nfg", "--from", "walk.txt", cwd=tmp_path)
     ask(game, ":hint", 'Try "take ladder"')

@@ -7,7 +7,7 @@ mod scott;
 mod tokens;
 mod writing;
 
-pub use pnml::import_net;
+pub use pnml::{declared_encoding, import_net};
 pub use scenario::{Narrative, Scenario};
 pub use scott::import_game;
 

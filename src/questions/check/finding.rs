@@ -64,6 +64,11 @@ pub struct Cause {
 }
 
 impl Finding {
+    /// An error that is no check's, such as a compiler's, in the form of a finding.
+    pub fn of(diagnostic: Diagnostic) -> Finding {
+        Finding { span: diagnostic.span().unwrap_or_default(), diagnostic, blame: None, path: None, shared_cause: None }
+    }
+
     /// Where it is in [`crate::Story::source`].
     pub fn span(&self) -> Span {
         self.span

@@ -1,6 +1,7 @@
 //! Working beside a game engine, which reports what the player does and what it sees of its own state.
 
 use super::{Decision, Director};
+use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::play::{Game, Observation, Outcome, Position, Response, Step};
 use crate::model::*;
@@ -54,6 +55,16 @@ pub struct Difference {
 impl<'m> Director<'m> {
     /// Plays the command, takes up the observed state, and directs. After an error, the game is as it was.
     pub fn hear(&mut self, game: &mut Game<'m>, message: &Message) -> Result<Answer, Diagnostic> {
+        self.hear_within(game, message, &Budget::unlimited())
+    }
+
+    /// The same within limits, as [`Director::direct_within`] is.
+    pub fn hear_within(
+        &mut self,
+        game: &mut Game<'m>,
+        message: &Message,
+        limits: &Budget,
+    ) -> Result<Answer, Diagnostic> {
         let (model, mut next, mut text) = (self.model(), game.clone(), Vec::new());
         let written = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
         let Observation(mut values) =
@@ -96,7 +107,7 @@ impl<'m> Director<'m> {
         let differences: Vec<Difference> = values.iter().map(difference).collect();
         let distance = differences.iter().map(|difference| difference.distance).sum();
         self.record.awaits_a_plan |= distance > 0;
-        let decision = self.direct(game);
+        let decision = self.direct_within(game, limits);
         Ok(Answer {
             text,
             distance,

@@ -10,6 +10,7 @@ mod guarantee;
 mod messages;
 mod oracle;
 mod planning;
+mod player;
 mod record;
 mod sampling;
 mod score;
@@ -21,6 +22,7 @@ mod world;
 
 pub use decision::{Act, Decision, Plan};
 pub use messages::{Answer, Difference, Message};
+pub use player::Unfinished;
 pub use score::Score;
 pub use simulation::{Plays, Simulation, Trial, simulate};
 
@@ -65,6 +67,8 @@ pub struct Director<'m> {
     record: Record,
     /// The events that have been told of.
     told: usize,
+    /// Whether it speaks of trouble that it can do nothing about.
+    warns: bool,
 }
 
 impl<'m> Director<'m> {
@@ -73,25 +77,30 @@ impl<'m> Director<'m> {
     }
 
     fn of(world: Arc<World<'m>>, atlas: Atlas, options: Directing) -> Director<'m> {
-        Director { options, insight: Insight::new(world, atlas), record: Record::default(), told: 0 }
+        Director { options, insight: Insight::new(world, atlas), record: Record::default(), told: 0, warns: true }
     }
 
     /// Takes any actions that are called for. Call it when a game begins, and after each turn.
     pub fn direct(&mut self, game: &mut Game<'m>) -> Decision {
+        self.direct_within(game, &Budget::unlimited())
+    }
+
+    /// The same within limits of time and memory, which it takes as it does a want of work.
+    pub fn direct_within(&mut self, game: &mut Game<'m>, limits: &Budget) -> Decision {
         let mut decision = Decision::default();
         self.follow(game);
         if game.outcome() == Outcome::Playing && !self.model().direction.interventions.is_empty() {
-            match self.cover(game) {
+            match self.cover(game, limits) {
                 Ok(knows_the_standard) => {
                     self.insight.tidy(&self.state(game));
                     self.insight.atlas.begin_a_decision();
                     if knows_the_standard {
-                        self.plan(game, &mut decision);
-                        self.pay_what_is_due(game, &mut decision);
-                        self.look_ahead(game, &mut decision);
+                        self.plan(game, &mut decision, limits);
+                        self.pay_what_is_due(game, &mut decision, limits);
+                        self.look_ahead(game, &mut decision, limits);
                     } else {
                         decision.lacks_work("look for a win without a gamble");
-                        self.pay_what_is_due(game, &mut decision);
+                        self.pay_what_is_due(game, &mut decision, limits);
                     }
                 }
                 Err(_) => decision.lacks_work("take in the story"),
@@ -112,8 +121,9 @@ impl<'m> Director<'m> {
     /// Whether the player needs something that the director has denied, and is bound to allow again.
     pub fn is_in_debt(&mut self, game: &Game<'m>) -> bool {
         self.follow(game);
-        self.cover(game).is_ok()
-            && matches!(self.insight.standing(&self.state(game), &self.utmost()), Ok(Standing::Owed(..)))
+        let limits = &Budget::default();
+        self.cover(game, limits).is_ok()
+            && matches!(self.insight.standing(&self.state(game), &self.utmost(limits)), Ok(Standing::Owed(..)))
     }
 
     fn model(&self) -> &'m Model {
@@ -126,12 +136,12 @@ impl<'m> Director<'m> {
     }
 
     /// Gets ready to think about a state. An observed one may be one that no play was thought to reach.
-    fn cover(&mut self, game: &Game<'m>) -> Result<bool, Stop> {
+    fn cover(&mut self, game: &Game<'m>, limits: &Budget) -> Result<bool, Stop> {
         if !self.insight.world.covers(game.state()) {
-            let world = World::new(self.model(), Some(game.state()), &Budget::default())?;
+            let world = World::new(self.model(), Some(game.state()), &limits.apart(u64::MAX))?;
             self.insight = Insight::new(Arc::new(world), Atlas::default());
         }
-        Ok(self.insight.set_the_standard(&self.state(game), &self.utmost()))
+        Ok(self.insight.set_the_standard(&self.state(game), &self.utmost(limits)))
     }
 
     fn state(&self, game: &Game) -> Key {
@@ -143,8 +153,8 @@ impl<'m> Director<'m> {
         Window { size, turns: self.record.turns, happened: self.record.trace.happened }
     }
 
-    fn utmost(&self) -> Budget<'static> {
-        Budget::of_steps(self.options.work.saturating_mul(20))
+    fn utmost<'b>(&self, limits: &Budget<'b>) -> Budget<'b> {
+        limits.apart(self.options.work.saturating_mul(20))
     }
 
     fn act(&mut self, game: &mut Game<'m>, action: ActionId, decision: &mut Decision) {
@@ -157,8 +167,12 @@ impl<'m> Director<'m> {
         }
     }
 
-    fn look_ahead(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        let (state, window, budget) = (self.state(game), self.window(), self.utmost());
+    fn look_ahead(&mut self, game: &mut Game<'m>, decision: &mut Decision, limits: &Budget) {
+        let (state, window, budget) = (self.state(game), self.window(), self.utmost(limits));
+        let is_idle = |&(action, _): &(ActionId, _)| self.insight.world.surely(&state, action, &budget) == Ok(None);
+        if !self.warns && self.insight.world.interventions.iter().all(is_idle) {
+            return;
+        }
         let Ok(outlook) = self.insight.outlook(&state, window, true, &budget) else {
             return decision.lacks_work("look ahead");
         };
@@ -170,8 +184,8 @@ impl<'m> Director<'m> {
         actions.into_iter().for_each(|action| self.act(game, action, decision));
     }
 
-    fn pay_what_is_due(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
-        let (state, happened, budget) = (self.state(game), self.record.trace.happened, self.utmost());
+    fn pay_what_is_due(&mut self, game: &mut Game<'m>, decision: &mut Decision, limits: &Budget) {
+        let (state, happened, budget) = (self.state(game), self.record.trace.happened, self.utmost(limits));
         let mut debt = match self.insight.standing(&state, &budget) {
             Ok(Standing::Owed(debt, _)) => debt,
             Ok(Standing::Unknown) | Err(_) => return decision.lacks_work("see whether anything is owed"),

@@ -37,6 +37,10 @@ impl Oracle {
         if let Some(&known) = self.known.get(&first) {
             return Ok(known);
         }
+        if self.can_step_back(world, &first, budget)? {
+            self.known.insert(first, Some(true));
+            return Ok(Some(true));
+        }
         let read = |var: VarId| space.value(&first, var);
         let estimate = self.estimator.as_mut().map(|estimator| estimator.estimate(read, budget)).transpose()?;
         let mut answer = (estimate == Some(None)).then_some(false);
@@ -54,6 +58,14 @@ impl Oracle {
         }
         self.known.insert(first, answer);
         Ok(answer)
+    }
+
+    /// Whether one turn leads to a state that is known to be winnable, as is so after most commands.
+    fn can_step_back(&mut self, world: &World, state: &Key, budget: &Budget) -> Result<bool, Stop> {
+        let mut turns = Turns::default();
+        world.winning.1.turns(state, None, &mut turns, budget)?;
+        let gambles = self.gambles(world, &turns, budget)?;
+        Ok(turns.iter().any(|turn| !gambles.contains(&turn.action) && self.known.get(turn.state) == Some(&Some(true))))
     }
 
     /// The actions among some turns that must not be counted on.

@@ -11,12 +11,12 @@ use fastrand::Rng;
 pub type Ranking = Vec<(usize, f64)>;
 
 impl<'m> Director<'m> {
-    pub(super) fn plan(&mut self, game: &mut Game<'m>, decision: &mut Decision) {
+    pub(super) fn plan(&mut self, game: &mut Game<'m>, decision: &mut Decision, limits: &Budget) {
         if !std::mem::take(&mut self.record.awaits_a_plan) || self.model().direction.points.is_empty() {
             return;
         }
         let (mut dice, mut taken) = (dice(self.options.seed, self.record.turns), Vec::new());
-        while let Some(action) = self.choose(game, &taken, &mut dice, decision) {
+        while let Some(action) = self.choose(game, &taken, &mut dice, decision, limits) {
             self.act(game, action, decision);
             taken.push(action);
             if self.options.at_random || game.outcome() != Outcome::Playing {
@@ -25,10 +25,17 @@ impl<'m> Director<'m> {
         }
     }
 
-    fn choose(&mut self, game: &Game, taken: &[ActionId], dice: &mut Rng, decision: &mut Decision) -> Option<ActionId> {
+    fn choose(
+        &mut self,
+        game: &Game,
+        taken: &[ActionId],
+        dice: &mut Rng,
+        decision: &mut Decision,
+        limits: &Budget,
+    ) -> Option<ActionId> {
         self.insight.atlas.begin_a_decision();
         let now = Moment { state: self.state(game), trace: self.record.trace.clone() };
-        let (budget, proofs, model) = (self.utmost(), self.utmost(), self.model());
+        let (budget, proofs, model) = (self.utmost(limits), self.utmost(limits), self.model());
         let choices = self.insight.choices(&now, taken, &budget).unwrap_or_default();
         let (samples, mut ranking) = self.rank(&now, taken, &choices, dice, &budget);
         // What costs nothing to give back is given back.

@@ -1,13 +1,12 @@
 //! Compares directed plays with undirected ones.
-//!
-//! The simulated player types commands at the real story. It picks an open plot point at random, by the hints, and walks
-//! there. Unlike the director's model of it, it stops for any point that it passes, and then keeps to its goal.
 
+use super::player::{MOST_TURNS, Memory, Player, Unfinished};
 use super::tree::ROUNDING;
-use super::ways::{Approach, Atlas};
+use super::ways::Atlas;
 use super::world::World;
 use super::{Directing, Director, Score};
 use crate::base::budget::{Budget, Stop};
+use crate::base::words::{counted, grouped};
 use crate::model::play::{Game, Outcome, Path};
 use crate::model::*;
 use crate::questions::solve::{Verdict, can_be_won};
@@ -42,6 +41,8 @@ pub struct Simulation {
     pub directed: Plays,
     /// Without.
     pub undirected: Plays,
+    /// In words, why some plays did not come to an end.
+    pub remarks: Vec<String>,
     /// The limit that left some plays unplayed.
     pub stopped: Option<Stop>,
 }
@@ -61,15 +62,15 @@ pub struct Plays {
     pub won: usize,
     /// Those that were lost.
     pub lost: usize,
-    /// Those in which the player found no way on, or gave up after 2,000 turns.
+    /// Those that did not come to an end.
     pub unfinished: usize,
+    /// How many of those did not for each reason.
+    pub why_unfinished: BTreeMap<Unfinished, usize>,
 }
-
-const MOST_TURNS: usize = 2000;
 
 struct Played {
     score: Score,
-    outcome: Outcome,
+    outcome: Result<Outcome, Unfinished>,
     actions: Vec<String>,
     is_stranded: Option<bool>,
     is_short_of_work: bool,
@@ -78,19 +79,21 @@ struct Played {
 pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulation, Stop> {
     let world = Arc::new(World::new(model, None, budget)?);
     let every_other = |first: usize, budget: &Budget| {
-        let (mut atlases, mut pairs) = ([Atlas::default(), Atlas::default()], Vec::new());
-        for number in (first..trial.plays).step_by(2).take_while(|_| budget.look().is_ok()) {
+        let (mut atlas, mut memory, mut pairs) = (Atlas::default(), Memory::default(), Vec::new());
+        for number in (first..trial.plays).step_by(2) {
             let mut seeds = super::dice(trial.directing.seed, number);
-            let mut play = |is_directed| play(&world, &mut atlases, trial, is_directed, seeds.fork(), budget);
-            let pair = (play(true), play(false));
-            // One that a limit has cut short says nothing.
-            pairs.extend(budget.look().is_ok().then_some(pair));
+            let mut play =
+                |is_directed| play(&world, (&mut atlas, &mut memory), trial, is_directed, seeds.fork(), budget);
+            match play(true).and_then(|directed| Ok((directed, play(false)?))) {
+                Ok(pair) => pairs.push(pair),
+                Err(stop) => return (pairs, Some(stop)),
+            }
         }
-        pairs
+        (pairs, None)
     };
     let (even, odd) = budget.side_by_side(|budget| every_other(0, budget), |budget| every_other(1, budget));
-    let (directed, undirected): (Vec<Played>, Vec<Played>) = even.into_iter().chain(odd).unzip();
-    let stopped = (directed.len() < trial.plays).then(|| budget.shortfall());
+    let (directed, undirected): (Vec<Played>, Vec<Played>) = even.0.into_iter().chain(odd.0).unzip();
+    let stopped = even.1.or(odd.1);
     stopped.filter(|_| directed.is_empty()).map_or(Ok(()), Err)?;
 
     let mut others: Vec<f64> = undirected.iter().map(|played| played.score.total).collect();
@@ -106,72 +109,66 @@ pub fn simulate(model: &Model, trial: &Trial, budget: &Budget) -> Result<Simulat
         stranded: count(Some(true)),
         undecided: count(None),
         short_of_work: directed.iter().filter(|played| played.is_short_of_work).count(),
+        remarks: remarks(directed.iter().chain(&undirected), 2 * directed.len()),
         directed: Plays::of(&directed),
         undirected: Plays::of(&undirected),
         stopped,
     })
 }
 
+fn remarks<'p>(plays: impl Iterator<Item = &'p Played>, all: usize) -> Vec<String> {
+    let mut counts = BTreeMap::<Unfinished, usize>::new();
+    plays.filter_map(|played| played.outcome.err()).for_each(|why| *counts.entry(why).or_default() += 1);
+    let remark = |(why, count): (Unfinished, usize)| {
+        format!(
+            "In {} of the {}, {why}. The score is that of the play up to there.",
+            grouped(count),
+            counted(all, "play")
+        )
+    };
+    counts.into_iter().map(remark).collect()
+}
+
+/// A play that a limit has touched says nothing, so it is an error.
 fn play(
     world: &Arc<World>,
-    atlases: &mut [Atlas; 2],
+    (atlas, memory): (&mut Atlas, &mut Memory),
     trial: &Trial,
     is_directed: bool,
     mut dice: fastrand::Rng,
     budget: &Budget,
-) -> Played {
-    let (model, [directors, players]) = (world.model, atlases);
-    let options = Directing { seed: dice.u64(..), ..trial.directing };
-    let mut director = Director::of(world.clone(), std::mem::take(directors), options);
+) -> Result<Played, Stop> {
+    let (model, options) = (world.model, Directing { seed: dice.u64(..), ..trial.directing });
+    let mut director = Director { warns: false, ..Director::of(world.clone(), std::mem::take(atlas), options) };
     let (mut game, mut actions, mut is_short_of_work) = (Game::new(model, &[], dice.u64(..)), Vec::new(), false);
-    let mut player = Player { dice, goal: None, has_set_out: false };
-    players.begin_a_decision();
-    for _ in (0..MOST_TURNS).take_while(|_| budget.look().is_ok()) {
+    let (mut player, mut outcome) = (Player::new(world, memory, dice), Err(Unfinished::TooLong));
+    for _ in 0..MOST_TURNS {
+        budget.look()?;
         if is_directed {
-            let decision = director.direct(&mut game);
+            let decision = director.direct_within(&mut game, budget);
             is_short_of_work |= decision.is_short_of_work;
             actions.extend(decision.interventions.into_iter().map(|act| act.action));
         }
         director.follow(&game);
-        let (trace, room) = (&director.record.trace, game.state()[YOU]);
-        let ways =
-            players.ways(world, &world.pack(game.state()), trace.happened, &Budget::unlimited()).unwrap_or_default();
-        let Some(way) = player.choose(&ways, if trial.ignores_hints { 0 } else { trace.hinted }) else { break };
-        game.play(model.command(way.first));
-        player.has_set_out |= game.state()[YOU] != room;
+        if game.outcome() != Outcome::Playing {
+            outcome = Ok(game.outcome());
+            break;
+        }
+        let trace = &director.record.trace;
+        let hinted = if trial.ignores_hints { 0 } else { trace.hinted };
+        if let Err(why) = player.take_turn(&mut game, trace.happened, hinted, budget) {
+            outcome = Err(why);
+            break;
+        }
     }
     let is_stranded = if actions.is_empty() || game.outcome() == Outcome::Win {
         Some(false)
     } else {
         is_stranded(model, game.path(), budget)
     };
-    let played =
-        Played { score: director.score(&game), outcome: game.outcome(), actions, is_stranded, is_short_of_work };
-    *directors = director.insight.atlas;
-    played
-}
-
-struct Player {
-    dice: fastrand::Rng,
-    goal: Option<Option<PointId>>,
-    /// Whether it has left the room where it chose its goal.
-    has_set_out: bool,
-}
-
-impl Player {
-    fn choose<'w>(&mut self, ways: &'w [Approach], hinted: Points) -> Option<&'w Approach> {
-        let Some(way) = ways.iter().find(|way| Some(way.goal) == self.goal) else {
-            let mut left = self.dice.f64() * ways.iter().map(|way| way.weight(hinted)).sum::<f64>();
-            let is_drawn = |way: &&Approach| {
-                left -= way.weight(hinted);
-                left < 0.0
-            };
-            let way = ways.iter().find(is_drawn)?;
-            (self.goal, self.has_set_out) = (Some(way.goal), false);
-            return Some(way);
-        };
-        ways.iter().find(|near| near.walk == 0 && way.walk > 0 && self.has_set_out).or(Some(way))
-    }
+    let played = Played { score: director.score(&game), outcome, actions, is_stranded, is_short_of_work };
+    *atlas = director.insight.atlas;
+    budget.look().map(|()| played)
 }
 
 /// Asks the solver, which shares nothing that the director has learnt. Did an intervention make a story that could be
@@ -209,12 +206,12 @@ impl Plays {
             plays.features.extend(score.features[plays.features.len()..].iter().map(|(name, _)| (name.clone(), 0.0)));
             plays.features.iter_mut().zip(&score.features).for_each(|(mean, (_, value))| mean.1 += value / count);
             actions.iter().for_each(|action| *plays.interventions.entry(action.clone()).or_default() += 1);
-            *match outcome {
-                Outcome::Win => &mut plays.won,
-                Outcome::Lose => &mut plays.lost,
-                Outcome::Playing => &mut plays.unfinished,
+            *match *outcome {
+                Ok(Outcome::Win) => &mut plays.won,
+                Ok(_) => &mut plays.lost,
+                Err(why) => plays.why_unfinished.entry(why).or_default(),
             } += 1;
         }
-        plays
+        Plays { unfinished: plays.why_unfinished.values().sum(), ..plays }
     }
 }

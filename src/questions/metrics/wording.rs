@@ -35,7 +35,11 @@ impl Metrics {
         };
         let narratives = |Narratives { turns, all, won, lost, stuck, unfinished }: &Narratives| {
             let [all, won, lost, stuck, unfinished] = [all, won, lost, stuck, unfinished].map(grouped);
-            format!("{}{all}, of which {won} won, {lost} lost, {stuck} stuck and {unfinished} unfinished", only(*turns))
+            format!(
+                "{}{all}, of which {won} won, {lost} lost, {stuck} left with no command, and {unfinished} still going, \
+                 in a dead end or not",
+                only(*turns)
+            )
         };
         let concurrence = |Concurrence { actors: [a, b], turns, meetings }: &Concurrence| match *meetings {
             None => format!("{}there is no win for {a} and {b} to meet in", only(*turns)),

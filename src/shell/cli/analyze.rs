@@ -2,7 +2,7 @@
 
 use super::limits::Limits;
 use super::terminal::{self, table};
-use super::{Exit, Format, Status, files, metrics, refuse};
+use super::{Exit, Format, Status, failure, files, metrics, refuse};
 use nfg::words::{self, counted};
 use nfg::{ActionReport, Analysis, Budget, StateCount};
 use std::path::PathBuf;
@@ -26,10 +26,11 @@ pub struct Args {
     #[command(flatten)]
     measuring: metrics::Args,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 pub fn run(args: Args) -> Exit {
+    args.format.owe(serde_json::json!({}));
     let story = files::load_story(&args.story)?;
     if args.measuring.metrics {
         return metrics::run(&story, args.measuring, args.format, args.limits);
@@ -47,6 +48,7 @@ pub fn run(args: Args) -> Exit {
                 "or"
             )
         ));
+        failure::note_stop(stop);
         Status::Undecided
     })?;
     match args.format {

@@ -1,9 +1,9 @@
 //! `nfg compile`.
 
 use super::limits::Limits;
+use super::output::{self, Kind};
 use super::{Exit, Status, files, refuse, terminal};
 use nfg::{Budget, CheckOptions, Diagnostic, Picture, Story};
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -16,11 +16,10 @@ pub struct Args {
     /// With svg or dot, what to draw [default: the map for svg, and the Petri net for dot]
     #[arg(long)]
     picture: Option<Subject>,
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    output: output::Args,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -53,64 +52,79 @@ enum Subject {
     Chart,
 }
 
+impl Target {
+    fn kind(self) -> Kind {
+        match self {
+            Target::Json => Kind::JSON,
+            Target::Xml => Kind::XML,
+            Target::Html => Kind::GAME,
+            Target::Pnml => Kind::PNML,
+            Target::Dot => Kind::DOT,
+            Target::Svg => Kind::SVG,
+            Target::Pddl => Kind::PDDL,
+            Target::Smv => Kind::SMV,
+            Target::Promela => Kind::PROMELA,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
-    let deliver = |write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-        files::deliver(args.output.as_deref(), &files::paths_of(&story, &args.story), write)
-    };
-    let net = || story.petri_net(&Budget::default()).map_err(refuse);
+    let inputs = files::paths_of(&story, &args.story);
+    let output = args.output.claim(args.to.kind(), &inputs)?;
+    let net = || args.limits.run(|budget| story.petri_net(budget)).map_err(refuse);
     let problem = || args.limits.run(|budget| story.problem(budget)).map_err(refuse);
     match (args.to, args.picture) {
-        (Target::Smv, None) => problem().and_then(|problem| deliver(&|out| problem.write_smv(out))),
-        (Target::Promela, None) => problem().and_then(|problem| deliver(&|out| problem.write_promela(out))),
+        (Target::Smv, None) => problem().and_then(|problem| output.write(|out| problem.write_smv(out))),
+        (Target::Promela, None) => problem().and_then(|problem| output.write(|out| problem.write_promela(out))),
         (Target::Pddl, None) => {
-            let (mut domain, mut task) = (Vec::new(), Vec::new());
+            let (second, mut domain, mut task) = (output.beside("problem.pddl", &inputs)?, Vec::new(), Vec::new());
             problem()?.write_pddl(&mut domain, &mut task).expect("memory can be written to");
-            match args.output.as_deref().filter(|path| !files::is_standard(path)) {
-                Some(path) => deliver(&|out| out.write_all(&domain)).and_then(|()| {
-                    let beside = path.with_extension("problem.pddl");
-                    files::deliver(Some(&beside), &files::paths_of(&story, &args.story), |out| out.write_all(&task))
-                }),
-                None => deliver(&|out| out.write_all(&[&domain[..], &task].concat())),
+            match second {
+                Some(second) => {
+                    output.write(|out| out.write_all(&domain)).and_then(|()| second.write(|out| out.write_all(&task)))
+                }
+                None => output.write(|out| out.write_all(&domain).and_then(|()| out.write_all(&task))),
             }
         }
-        (Target::Json, None) => deliver(&|out| story.data().write_json(out)),
-        (Target::Xml, None) => deliver(&|out| story.data().write_xml(out)),
-        (Target::Html, None) => deliver(&|out| out.write_all(story.game_page().as_bytes())),
-        (Target::Pnml, None) => net().and_then(|net| deliver(&|out| net.write_pnml(out))),
-        (Target::Dot, None) => net().and_then(|net| deliver(&|out| net.write_dot(out))),
+        (Target::Json, None) => output.write(|out| story.data().write_json(out)),
+        (Target::Xml, None) => output.write(|out| story.data().write_xml(out)),
+        (Target::Html, None) => output.write(|out| out.write_all(story.game_page().as_bytes())),
+        (Target::Pnml, None) => net().and_then(|net| output.write(|out| net.write_pnml(out))),
+        (Target::Dot, None) => net().and_then(|net| output.write(|out| net.write_dot(out))),
         (Target::Dot, Some(subject)) => {
-            draw(&story, subject, args.limits).and_then(|picture| deliver(&|out| picture.write_dot(out)))
+            let (picture, status) = draw(&story, subject, args.limits)?;
+            return output.write(|out| picture.write_dot(out)).map(|()| status);
         }
         (Target::Svg, subject) => {
-            let svg = draw(&story, subject.unwrap_or(Subject::Map), args.limits)?.svg().map_err(refuse)?;
-            deliver(&|out| out.write_all(svg.as_bytes()))
+            let (picture, status) = draw(&story, subject.unwrap_or(Subject::Map), args.limits)?;
+            let svg = picture.svg().map_err(refuse)?;
+            return output.write(|out| out.write_all(svg.as_bytes())).map(|()| status);
         }
         (_, Some(_)) => Err(refuse(Diagnostic::error("--picture goes with `--to svg` or `--to dot`"))),
     }?;
     Ok(Status::Done)
 }
 
-fn draw(story: &Story, subject: Subject, limits: Limits) -> Exit<Picture> {
+fn draw(story: &Story, subject: Subject, limits: Limits) -> Exit<(Picture, Status)> {
+    let mut status = Status::Done;
     let drawn = match subject {
         Subject::Map => {
-            let report = limits.run(|budget| story.check(&CheckOptions::default(), budget));
-            if !report.complete {
-                terminal::remark("The check was not complete, so the map may lack some points of no return.");
+            let report = limits.with_time_to_spare().run(|budget| story.check(&CheckOptions::default(), budget));
+            if let Some(stop) = report.stopped.filter(|_| !report.complete) {
+                status = limits.give_up("The check", stop);
+                terminal::remark("So the map may lack some points of no return.");
             }
-            limits.run(|budget| story.map(&report, budget))
+            // It is quick, so it is drawn even if the check has used up its limits.
+            story.map(&report, &Budget::default())
         }
         Subject::Chart => limits.run(|budget| story.chart(budget)),
     };
-    match drawn {
-        Ok(picture) if picture.size() > 0 => Ok(picture),
-        Ok(_) => {
+    match drawn.map_err(|stop| limits.give_up("The picture", stop))? {
+        picture if picture.size() > 0 => Ok((picture, status)),
+        _ => {
             terminal::remark("No win was found, so there are no puzzles to chart. `nfg solve` says more.");
             Err(Status::Flawed)
-        }
-        Err(stop) => {
-            terminal::remark(&format!("The picture was not finished: {}.", limits.explain(stop).0));
-            Err(Status::Undecided)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `nfg direct`: a director for a game engine, over JSON lines; or a simulation, for the writer.
 
-use super::limits::Limits;
+use super::limits::{Limits, watchdog};
 use super::{Exit, Format, Status, files, play, refuse, simulation, terminal};
 use nfg::{Diagnostic, Directing, Director, Game, Message, Story, Trial, limits};
 use serde_json::{Value, json};
@@ -33,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -55,10 +55,9 @@ impl Effort {
 
 pub fn hire<'s>(story: &'s Story, effort: Effort, seed: u64, limits: Limits) -> Exit<Director<'s>> {
     insist_on_a_director(story)?;
-    limits.run(|budget| story.director(effort.with(seed), budget)).map_err(|stop| {
-        terminal::remark(&format!("The director could not take in the story: {}.", limits.explain(stop).0));
-        Status::Undecided
-    })
+    limits
+        .run(|budget| story.director(effort.with(seed), budget))
+        .map_err(|stop| limits.give_up("The director's study of the story", stop))
 }
 
 fn insist_on_a_director(story: &Story) -> Exit<()> {
@@ -68,6 +67,7 @@ fn insist_on_a_director(story: &Story) -> Exit<()> {
 }
 
 pub fn run(args: Args) -> Exit {
+    args.format.owe(json!({}));
     if args.simulate.is_none() {
         files::keep_standard_input_for("the game's messages", Some(&args.story))?;
         files::keep_standard_input_for("the game's messages", args.from.as_deref())?;
@@ -85,14 +85,15 @@ pub fn run(args: Args) -> Exit {
     if io::stdin().is_terminal() {
         terminal::remark(r#"Waiting for lines such as {"command": "go north"}. To play, use `nfg play --director`."#);
     }
-    let mut server = Server { lines_sent: args.from.map_or(0, |_| game.path().lines().len()), director, game };
+    let mut server =
+        Server { lines_sent: args.from.map_or(0, |_| game.path().lines().len()), director, game, limits: args.limits };
     let mut first = server.answer(&Message::default());
     if server.game.turns() == 0 {
         first["text"] = server.game.opening().text.clone().into();
     }
     terminal::print_json(&first)?;
-    while let Some(line) =
-        next_line().map_err(|error| refuse(Diagnostic::error(format!("cannot read a message: {error}"))))?
+    while let Some(line) = watchdog::idling(next_line)
+        .map_err(|error| refuse(Diagnostic::error(format!("cannot read a message: {error}"))))?
     {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         terminal::print_json(&match serde_json::from_slice::<serde_json::Map<_, _>>(line) {
@@ -122,11 +123,12 @@ struct Server<'s> {
     director: Director<'s>,
     game: Game<'s>,
     lines_sent: usize,
+    limits: Limits,
 }
 
 impl Server<'_> {
     fn answer(&mut self, message: &Message) -> Value {
-        match self.director.hear(&mut self.game, message) {
+        match self.director.hear_within(&mut self.game, message, &self.limits.budget()) {
             Ok(answer) => {
                 let (mut answer, lines) = (json!(answer), self.game.path().lines());
                 answer["transcript"] = lines[std::mem::replace(&mut self.lines_sent, lines.len())..].into();

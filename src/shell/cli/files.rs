@@ -1,17 +1,18 @@
-//! Reading stories and transcripts, and writing files whole or not at all.
+//! Reading stories and transcripts.
 
-use super::{Exit, Status, refuse, terminal};
+use super::limits::watchdog;
+use super::reports::COMPILE_ERROR;
+use super::{Exit, failure, refuse, terminal};
 use nfg::{Diagnostic, Files, Source, Story, limits};
-use same_file::Handle;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse on, however much more there is.
-    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    watchdog::waiting(|| reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))?;
     Ok(bytes)
 }
 
@@ -19,7 +20,7 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     if is_standard(path) { "standard input".into() } else { path.display().to_string() }
 }
 
@@ -30,10 +31,10 @@ pub fn keep_standard_input_for(purpose: &str, path: Option<&Path>) -> Exit<()> {
 }
 
 /// Reads a file, or for `-`, standard input.
-pub fn read_bytes(path: &Path) -> Exit<Vec<u8>> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let read = if is_standard(path) { within_reason(io::stdin()) } else { File::open(path).and_then(within_reason) };
-    let bytes = read.map_err(|error| refuse(unreadable(path, &error)))?;
-    Source::check_size(&name_of(path), &bytes).map_err(refuse)?;
+    let bytes = read.map_err(|error| unreadable(path, &error))?;
+    Source::check_size(&name_of(path), &bytes)?;
     Ok(bytes)
 }
 
@@ -66,7 +67,11 @@ impl Files for Disk {
 }
 
 pub fn read(path: &Path) -> Exit<Source> {
-    Source::from_bytes(name_of(path), &read_bytes(path)?).map_err(refuse)
+    read_quietly(path).map_err(refuse)
+}
+
+pub fn read_quietly(path: &Path) -> Result<Source, Diagnostic> {
+    Source::from_bytes(name_of(path), &read_bytes(path)?)
 }
 
 /// What a file has that a [`Source`] drops, and that it should keep when it is rewritten.
@@ -91,7 +96,7 @@ impl Manner {
 }
 
 pub fn read_to_rewrite(path: &Path) -> Exit<(Source, Manner)> {
-    let bytes = read_bytes(path)?;
+    let bytes = read_bytes(path).map_err(refuse)?;
     Ok((Source::from_bytes(name_of(path), &bytes).map_err(refuse)?, Manner::of(&bytes)))
 }
 
@@ -117,20 +122,14 @@ pub fn stories_at(path: &Path) -> Vec<PathBuf> {
 }
 
 pub fn load_story(path: &Path) -> Exit<Story> {
-    load_story_from(path, &Disk)
-}
-
-pub fn load_story_from(path: &Path, files: &impl Files) -> Exit<Story> {
-    let source = nfg::gather(read(path)?, files).map_err(|bad| {
-        terminal::report(&bad.source, &[bad.error]);
-        Status::BadInput
-    })?;
+    let source =
+        nfg::gather(read(path)?, &Disk).map_err(|bad| failure::report(COMPILE_ERROR, &bad.source, &[bad.error]))?;
     Story::compile(&source).map_err(|errors| {
-        terminal::report(&source, &errors);
+        let status = failure::report(COMPILE_ERROR, &source, &errors);
         if errors.len() >= limits::ERRORS {
             terminal::remark(&format!("Stopped after {} errors.", errors.len()));
         }
-        Status::BadInput
+        status
     })
 }
 
@@ -149,69 +148,4 @@ pub fn read_beside(story: &Path, path: &str) -> io::Result<Vec<u8>> {
 /// The files that a story is made of. `main` is given too, since a name that is not UTF-8 does not survive as text.
 pub fn paths_of<'a>(story: &'a Story, main: &'a Path) -> Vec<&'a Path> {
     story.source().names().map(Path::new).chain([main]).collect()
-}
-
-/// Writes what was made from `inputs` to a file, or else to standard output.
-pub fn deliver(
-    target: Option<&Path>,
-    inputs: &[&Path],
-    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Exit<()> {
-    match target.filter(|target| !is_standard(target)) {
-        Some(target) => write(target, inputs, contents).map_err(refuse),
-        None => terminal::output(contents),
-    }
-}
-
-/// Writes beside the target and then renames, so that a failure leaves whatever was there.
-pub fn write(
-    target: &Path,
-    inputs: &[&Path],
-    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Diagnostic> {
-    let is_the_target = |input: &&Path| {
-        let input = if is_standard(input) { Handle::stdin() } else { Handle::from_path(input) };
-        input.is_ok_and(|input| Handle::from_path(target).is_ok_and(|target| target == input))
-    };
-    if target.is_file() && inputs.iter().any(is_the_target) {
-        return Err(Diagnostic::error(format!(
-            "{} is the file being read, and will not be overwritten",
-            target.display()
-        ))
-        .help("choose another name"));
-    }
-    replace(target, contents).map_err(|error| {
-        Diagnostic::error(format!(
-            "cannot write {}: {}",
-            target.display(),
-            match error.kind() {
-                io::ErrorKind::NotFound => "there is no such folder".into(),
-                kind => kind.to_string(),
-            }
-        ))
-    })
-}
-
-fn replace(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let fill = |file: &File| {
-        let mut out = BufWriter::new(file);
-        contents(&mut out).and_then(|()| out.flush())
-    };
-    let existing = fs::metadata(target).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A device or a pipe must be written to, not replaced.
-        return fill(&File::options().write(true).open(target)?);
-    }
-    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let target = if existing.is_some() { target.canonicalize()? } else { std::path::absolute(target)? };
-    let folder = target.parent().unwrap_or(&target);
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    fill(draft.as_file())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&target).map(drop).map_err(|failed| failed.error)
 }

@@ -1,6 +1,7 @@
 //! `nfg fmt`.
 
-use super::{Exit, Status, files, terminal};
+use super::limits::Limits;
+use super::{Exit, Status, files, output, refuse, terminal};
 use nfg::Source;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,8 @@ pub struct Args {
     /// Change nothing, but show what would change, and exit with 1 if anything would
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -26,8 +29,10 @@ fn format(path: &Path, only_checks: bool) -> Exit {
     if only_checks && is_changed {
         terminal::print([format!("{} is not formatted:", source.name())])?;
         return terminal::print_diff(source.text(), &text).map(|()| Status::Flawed);
-    } else if !only_checks && (is_changed || files::is_standard(path)) {
-        files::deliver(Some(path), &[], |out| out.write_all(manner.apply(&text).as_bytes()))?;
+    } else if !only_checks && files::is_standard(path) {
+        terminal::output(|out| out.write_all(manner.apply(&text).as_bytes()))?;
+    } else if is_changed {
+        output::file::write(path, |out| out.write_all(manner.apply(&text).as_bytes())).map_err(refuse)?;
     }
     Ok(Status::Done)
 }

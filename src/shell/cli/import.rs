@@ -1,11 +1,11 @@
 //! `nfg import`.
 
 use super::limits::Limits;
+use super::output::{self, Output};
 use super::{Exit, Status, files, refuse, terminal};
 use clap::ValueEnum;
 use nfg::words::{counted, grouped};
-use nfg::{Diagnostic, Imported, Scenario, Source, Stop, Story};
-use std::io::{self, Write};
+use nfg::{Diagnostic, Encoding, Imported, Scenario, Source, Stop, Story};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -15,6 +15,9 @@ pub struct Args {
     /// What the file is, if its name does not say
     #[arg(long = "as", value_name = "KIND")]
     kind: Option<Kind>,
+    /// The file's encoding, such as latin1 [default: what a net declares, or else utf-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
     /// For a game: the rows of its action table that win it, if the full score does not
     #[arg(long, value_name = "N", value_delimiter = ',')]
     win_row: Vec<usize>,
@@ -24,11 +27,10 @@ pub struct Args {
     /// What to write; all but the story are for a scenario
     #[arg(long, value_name = "FORMAT", default_value = "story")]
     to: Target,
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    output: output::Args,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -54,38 +56,59 @@ enum Target {
     Dot,
 }
 
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("expected the name of one, such as latin1 or utf-16")
+}
+
+impl Target {
+    fn kind(self) -> output::Kind {
+        match self {
+            Target::Story => output::Kind::STORY,
+            Target::Narratives => output::Kind::NARRATIVES,
+            Target::Sequents => output::Kind::SEQUENTS,
+            Target::Graph | Target::Dot => output::Kind::DOT,
+            Target::Pnml => output::Kind::PNML,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Exit {
     let kind = args.kind().map_err(refuse)?;
+    let bytes = files::read_bytes(&args.file).map_err(refuse)?;
+    let output = &args.output.claim(args.to.kind(), &[&args.file])?;
+    let declared = || if kind == Kind::Net { nfg::declared_encoding(&bytes) } else { Ok(encoding_rs::UTF_8) };
+    let text = args.encoding.map_or_else(declared, Ok).and_then(|encoding| nfg::decode(&bytes, encoding));
+    let text = text.map_err(|error| args.refuse(error, &Source::new("", "")))?;
     if kind == Kind::Game {
-        let imported = nfg::import_game(&files::read_bytes(&args.file)?, &args.win_row);
-        return args.write_story(imported.map_err(|error| args.refuse(error, &Source::new("", "")))?);
+        let imported = nfg::import_game(text.as_bytes(), &args.win_row);
+        return args.write_story(imported.map_err(|error| args.refuse(error, &Source::new("", "")))?, output);
     }
-    let source = files::read(&args.file)?;
+    let source = Source::from_bytes(files::name_of(&args.file), text.as_bytes()).map_err(refuse)?;
     let refuse = |error| args.refuse(error, &source);
     if kind == Kind::Net {
-        return args.write_story(nfg::import_net(&source, args.bound).map_err(refuse)?);
+        return args.write_story(nfg::import_net(&source, args.bound).map_err(refuse)?, output);
     }
     let scenario = Scenario::read(&source).map_err(refuse)?;
     scenario.remarks().iter().for_each(|remark| terminal::remark(remark));
     match args.to {
-        Target::Story => args.write_story(scenario.story(args.bound).map_err(refuse)?),
-        Target::Pnml => args.write(|out| scenario.petri_net().write_pnml(out)),
-        Target::Dot => args.write(|out| scenario.petri_net().write_dot(out)),
-        Target::Narratives => args.write_narratives(&scenario),
+        Target::Story => return args.write_story(scenario.story(args.bound).map_err(refuse)?, output),
+        Target::Narratives => return args.write_narratives(&scenario, output),
+        Target::Pnml => output.write(|out| scenario.petri_net().write_pnml(out))?,
+        Target::Dot => output.write(|out| scenario.petri_net().write_dot(out))?,
         Target::Graph => {
             let graph = args.limits.run(|budget| scenario.graph_dot(budget)).map_err(|stop| args.give_up(stop))?;
-            args.write(|out| out.write_all(graph.as_bytes()))
+            output.write(|out| out.write_all(graph.as_bytes()))?
         }
         Target::Sequents => {
-            match args.limits.run(|budget| scenario.sequents(budget)).map_err(|stop| args.give_up(stop))? {
-                Some(lines) => args.write(|out| writeln!(out, "{}", lines.join("\n"))),
-                None => {
-                    terminal::remark("No narrative wins, so the sequent has no proof.");
-                    Ok(Status::Flawed)
-                }
-            }
+            let lines = args.limits.run(|budget| scenario.sequents(budget)).map_err(|stop| args.give_up(stop))?;
+            let Some(lines) = lines else {
+                terminal::remark("No narrative wins, so the sequent has no proof.");
+                return Ok(Status::Flawed);
+            };
+            output.write(|out| writeln!(out, "{}", lines.join("\n")))?
         }
     }
+    Ok(Status::Done)
 }
 
 impl Args {
@@ -129,26 +152,25 @@ impl Args {
         Status::Undecided
     }
 
-    fn write(&self, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit {
-        files::deliver(self.output.as_deref(), &[&self.file], contents).map(|()| Status::Done)
-    }
-
     /// A file that is within its own limits may still make a story that is past those of a story.
-    fn write_story(&self, Imported { story, remarks }: Imported) -> Exit {
+    fn write_story(&self, Imported { story, remarks }: Imported, output: &Output) -> Exit {
         let source = Source::from_bytes("its story", story.as_bytes());
         let compiled = source.and_then(|source| Story::compile(&source).map_err(|errors| errors[0].clone()));
         if let Err(error) = compiled {
             let error = Diagnostic::error(format!("it cannot be made into a story: {}", error.message));
             return Err(self.refuse(error, &Source::new("", "")));
         }
-        self.write(|out| out.write_all(story.as_bytes()))?;
+        if let Some(stop) = self.limits.budget().stopped() {
+            return Err(self.limits.give_up("The story", stop));
+        }
+        output.write(|out| out.write_all(story.as_bytes()))?;
         remarks.iter().for_each(|remark| terminal::remark(remark));
         Ok(Status::Done)
     }
 
-    fn write_narratives(&self, scenario: &Scenario) -> Exit {
+    fn write_narratives(&self, scenario: &Scenario, output: &Output) -> Exit {
         let (mut listed, mut counts) = (Ok(()), [0, 0]);
-        self.write(|out| {
+        output.write(|out| {
             let mut written = Ok(());
             let line = |narrative: nfg::Narrative| {
                 counts[usize::from(narrative.wins)] += 1;

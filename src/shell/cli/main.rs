@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod direct;
 mod explain;
+mod failure;
 mod files;
 mod fmt;
 mod import;
@@ -13,10 +14,11 @@ mod lsp;
 mod manual;
 mod metrics;
 mod new;
+mod output;
 mod play;
 mod prompt;
 mod report;
-mod sarif;
+mod reports;
 mod simulation;
 mod solve;
 mod terminal;
@@ -24,8 +26,8 @@ mod test;
 mod watch;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use limits::{Limits, watchdog};
 use nfg::{Diagnostic, Source};
-use std::process::ExitCode;
 
 #[derive(Parser)]
 #[command(version, about, max_term_width = 100, after_help = EXIT_STATUSES)]
@@ -89,11 +91,37 @@ enum Command {
     Man,
 }
 
+impl Command {
+    fn limits(&self) -> Limits {
+        match self {
+            Command::Check(check::Args { limits, .. })
+            | Command::Solve(solve::Args { limits, .. })
+            | Command::Play(play::Args { limits, .. })
+            | Command::Test(test::Args { limits, .. })
+            | Command::Fmt(fmt::Args { limits, .. })
+            | Command::Analyze(analyze::Args { limits, .. })
+            | Command::Direct(direct::Args { limits, .. })
+            | Command::Report(report::Args { limits, .. })
+            | Command::Compile(compile::Args { limits, .. })
+            | Command::Import(import::Args { limits, .. })
+            | Command::Lsp(lsp::Args { limits, .. }) => *limits,
+            Command::New(_) | Command::Explain(_) | Command::Completions { .. } | Command::Man => Limits::default(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum Format {
     #[default]
     Text,
     Json,
+}
+
+impl Format {
+    /// Gives the fields of the answer that is printed if the command ends without one.
+    fn owe(self, empty: serde_json::Value) {
+        failure::owe((self == Format::Json).then_some(failure::Form::Json(empty)));
+    }
 }
 
 /// For the commands that have only the one engine, so that a script can pass `--engine` to any.
@@ -128,17 +156,21 @@ type Exit<T = Status> = Result<T, Status>;
 
 /// Prints an error that has no place in any text.
 fn refuse(error: Diagnostic) -> Status {
-    terminal::report(&Source::new("", ""), &[error]);
-    Status::BadInput
+    match error.stopped {
+        Some(stop) => watchdog::limits().give_up("The work", stop),
+        None => failure::report(reports::BAD_INPUT, &Source::new("", ""), &[error]),
+    }
 }
 
-fn main() -> ExitCode {
-    let ended = match Cli::parse().command {
+fn main() {
+    let command = Cli::parse().command;
+    watchdog::start(command.limits());
+    let ended = match command {
         Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
         Command::Test(args) => test::run(args),
         Command::Fmt(args) => fmt::run(args),
-        Command::Lsp(_) => lsp::run(),
+        Command::Lsp(args) => lsp::run(args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::page(),
         Command::Explain(args) => explain::run(args),
@@ -150,5 +182,5 @@ fn main() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Compile(args) => compile::run(args),
     };
-    ExitCode::from(Status::of(ended) as u8)
+    watchdog::leave(|| failure::settle(Status::of(ended)))
 }

@@ -2,7 +2,8 @@
 
 use super::direct::{self, Effort};
 use super::limits::Limits;
-use super::{Exit, Format, Status, files, prompt, terminal};
+use super::reports::BAD_INPUT;
+use super::{Exit, Format, Status, failure, files, prompt, terminal};
 use nfg::words::counted;
 use nfg::{Decision, Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
 use std::cell::RefCell;
@@ -33,6 +34,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     effort: Effort,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 /// Which of the writer's notes to show.
@@ -43,16 +46,17 @@ pub struct Shown {
 }
 
 pub fn run(args: Args) -> Exit {
+    args.format.owe(serde_json::json!({}));
     files::keep_standard_input_for("the commands", Some(&args.story))?;
     files::keep_standard_input_for("the commands", args.from.as_deref())?;
     let story = files::load_story(&args.story)?;
     let is_live = io::stdin().is_terminal() && args.format == Format::Text;
     let seed = args.seed.unwrap_or_else(|| if is_live { fastrand::u64(..) } else { 0 });
-    let mut director = args.director.then(|| direct::hire(&story, args.effort, seed, Limits::default())).transpose()?;
+    let mut director = args.director.then(|| direct::hire(&story, args.effort, seed, args.limits)).transpose()?;
     let shown = Shown { trace: args.trace, reasons: args.explain };
     if is_live {
         let game = args.from.as_deref().map_or_else(|| Ok(story.play(seed)), |path| resume(&story, path, seed))?;
-        return prompt::run(&story, &args.story, game, director, shown);
+        return prompt::run(&story, &args.story, game, director, shown, args.limits);
     } else if args.from.is_some() {
         return Err(super::refuse(
             Diagnostic::error("--from is for playing at a terminal").help("to replay two transcripts, pipe in both"),
@@ -60,7 +64,7 @@ pub fn run(args: Args) -> Exit {
     }
 
     let transcript = files::read(Path::new("-"))?;
-    let lines = RefCell::new(Vec::new());
+    let (lines, budget, mut stopped) = (RefCell::new(Vec::new()), args.limits.budget(), None);
     let watch = |step: Option<&Step>, reply: &Reply| {
         if args.format == Format::Text {
             let typed =
@@ -69,9 +73,13 @@ pub fn run(args: Args) -> Exit {
         }
     };
     let replay = story.replay_with(&transcript, seed, watch, |game| {
-        let decisions = director.iter_mut().map(|director| director.direct(game));
+        let decisions = director.iter_mut().map(|director| director.direct_within(game, &budget));
         lines.borrow_mut().extend(decisions.flat_map(|decision| tell(&story, &decision, shown)));
+        stopped = stopped.or(director.as_ref().and_then(|_| budget.stopped()));
     });
+    if let Some(stop) = stopped {
+        return Err(args.limits.give_up("The directing", stop));
+    }
     let score = director.map(|mut director| director.score(&replay.game).total);
     let closing = ending(&replay.game)
         .into_iter()
@@ -96,7 +104,7 @@ fn report_failure(story: &Story, transcript: &Source, replay: &Replay) -> bool {
         error =
             error.help(format!("the statement is at {}:{}", story.source().name_at(span), story.source().line(span)));
     }
-    terminal::report(transcript, &[error]);
+    failure::report(BAD_INPUT, transcript, &[error]);
     true
 }
 

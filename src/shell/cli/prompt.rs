@@ -1,8 +1,8 @@
 //! Playing at a terminal.
 
-use super::limits::Limits;
+use super::limits::{Limits, watchdog};
 use super::play::{Shown, ending, narrate, reasons, tell};
-use super::{Exit, Status, files, refuse, terminal};
+use super::{Exit, Status, files, output, refuse, terminal};
 use nfg::words::{self, counted};
 use nfg::{Diagnostic, Director, Game, Outcome, Question, Response, Step, Story, Verdict};
 use rustyline::completion::Completer;
@@ -31,13 +31,23 @@ pub fn run<'s>(
     game: Game<'s>,
     director: Option<Director<'s>>,
     shown: Shown,
+    limits: Limits,
 ) -> Exit {
     let failed = |error: ReadlineError| refuse(Diagnostic::error(format!("cannot read from the terminal: {error}")));
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
     let mut editor: Editor<Completions, MemHistory> =
         Editor::with_history(config.clone(), MemHistory::with_config(&config)).map_err(failed)?;
-    let mut session =
-        Session { story, story_path, game, director, reasons: Vec::new(), shown, saved_to: None, plan: Vec::new() };
+    let mut session = Session {
+        story,
+        story_path,
+        game,
+        director,
+        reasons: Vec::new(),
+        shown,
+        limits,
+        saved_to: None,
+        plan: Vec::new(),
+    };
 
     terminal::print(["[Tab completes a command. Type :help for undo, hints and more.]\n"])?;
     match session.game.turns() {
@@ -52,7 +62,7 @@ pub fn run<'s>(
             session.game.commands().into_iter().map(String::from).chain(requests).collect(),
         )));
         terminal::print([""])?;
-        match editor.readline("> ") {
+        match watchdog::idling(|| editor.readline("> ")) {
             Ok(line) => match session.answer(line.trim()) {
                 Some(lines) => terminal::print(lines)?,
                 None => return Ok(Status::Done),
@@ -72,6 +82,7 @@ struct Session<'s> {
     /// For its last decision that had any.
     reasons: Vec<String>,
     shown: Shown,
+    limits: Limits,
     saved_to: Option<PathBuf>,
     /// The win that the last hint came from. Following it keeps hints from leading to and fro.
     plan: Vec<Step>,
@@ -111,7 +122,7 @@ impl Session<'_> {
             ("help", "") => REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")).collect(),
             ("save", "") => note("Name a file, as in `:save walk.txt`.".into()),
             (save @ ("save" | "save!"), file) if line.starts_with(':') => {
-                note(self.save(Path::new(file), save == "save!"))
+                note(self.save(&path_typed(file), save == "save!"))
             }
             _ if line.starts_with(':') => note("That is not a request; :help lists them.".into()),
             _ => self.play(line),
@@ -143,7 +154,9 @@ impl Session<'_> {
     }
 
     fn direct(&mut self) -> Vec<String> {
-        let Some(decision) = self.director.as_mut().map(|director| director.direct(&mut self.game)) else {
+        let Some(decision) =
+            self.director.as_mut().map(|director| director.direct_within(&mut self.game, &self.limits.budget()))
+        else {
             return Vec::new();
         };
         if !decision.reasons.is_empty() {
@@ -159,7 +172,7 @@ impl Session<'_> {
         } else if self.director.as_mut().is_some_and(|director| director.is_in_debt(&self.game)) {
             return "The director is holding something back. Do whatever else you can, and it will come.".into();
         } else if !self.plan.starts_with(played) || self.plan.len() == played.len() {
-            let limits = Limits { timeout: Duration::from_secs(10), ..Limits::default() };
+            let limits = Limits { timeout: Duration::from_secs(10), ..self.limits };
             match limits
                 .run(|budget| self.story.solve(&Question { from: Some(&self.game), ..Question::default() }, budget))
             {
@@ -182,16 +195,27 @@ impl Session<'_> {
         if file.exists() && !may_replace && self.saved_to.as_deref() != Some(file) {
             return format!("{0} exists already; `:save! {0}` replaces it.", file.display());
         }
-        match files::write(file, &files::paths_of(self.story, self.story_path), |out| {
-            self.game.path().lines().iter().try_for_each(|line| writeln!(out, "{line}"))
-        }) {
+        let lines = self.game.path().lines();
+        let write = |()| output::file::write(file, |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")));
+        match output::spare(&files::paths_of(self.story, self.story_path), file).and_then(write) {
             Ok(()) => {
                 self.saved_to = Some(file.into());
-                format!("Saved. To go on later, add `--from {}` to `nfg play`.", file.display())
+                let name = file.display().to_string();
+                let is_plain = name.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+                let quote = if is_plain { "" } else { "\"" };
+                format!("Saved. To go on later, add `--from {quote}{name}{quote}` to `nfg play`.")
             }
             Err(error) => format!("Not saved: {}.", error.message),
         }
     }
+}
+
+/// People type a name as they would for a shell, or drag a file into the terminal.
+fn path_typed(typed: &str) -> PathBuf {
+    let inside = |[open, close]: [char; 2]| typed.strip_prefix(open)?.strip_suffix(close).map(String::from);
+    let quoted = [['"', '"'], ['\'', '\''], ['“', '”']].into_iter().find_map(inside);
+    let name = quoted.unwrap_or_else(|| if cfg!(windows) { typed.into() } else { typed.replace("\\ ", " ") });
+    name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(name.into())
 }
 
 #[derive(Helper, Highlighter, Hinter, Validator)]

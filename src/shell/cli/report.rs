@@ -1,6 +1,7 @@
 //! `nfg report`.
 
 use super::limits::Limits;
+use super::output::{self, Kind};
 use super::{Exit, Status, files, refuse};
 use nfg::Reporting;
 use std::path::PathBuf;
@@ -12,6 +13,9 @@ pub struct Args {
     /// Write the page to this file, or with `-` to standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Replace the file even if it is not an earlier report, or has been changed since
+    #[arg(long)]
+    force: bool,
     /// Be sure to draw the net of this command, or of those that begin with these words; may be repeated
     #[arg(long, value_name = "COMMAND")]
     net: Vec<String>,
@@ -19,14 +23,16 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 200)]
     simulate: usize,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
+    let output = output::Args { output: Some(args.output), force: args.force };
+    let output = output.claim(Kind::REPORT, &files::paths_of(&story, &args.story))?;
     let options =
         Reporting { media: &|path| files::read_beside(&args.story, path), nets: args.net, plays: args.simulate };
-    let page = args.limits.run(|budget| story.report(&options, budget)).map_err(refuse)?;
-    files::deliver(Some(&args.output), &files::paths_of(&story, &args.story), |out| out.write_all(page.as_bytes()))?;
-    Ok(Status::Done)
+    let page = args.limits.with_time_to_spare().run(|budget| story.report(&options, budget)).map_err(refuse)?;
+    output.write(|out| out.write_all(page.html.as_bytes()))?;
+    Ok(page.stopped.map_or(Status::Done, |stop| args.limits.give_up("The page is written, but its check", stop)))
 }

@@ -2,15 +2,16 @@
 
 use super::limits::Limits;
 use super::terminal::{self, table};
-use super::{Exit, Format, Status};
+use super::{Exit, Format, Status, failure};
 use nfg::words::{counted, grouped};
-use nfg::{Plays, Simulation, Story, Trial};
+use nfg::{Plays, Simulation, Story, Trial, Unfinished};
 
 pub fn run(story: &Story, trial: &Trial, format: Format, limits: Limits) -> Exit {
     let cut_short = |stop, plays: usize| {
         let (reason, more) = limits.explain(stop);
         let advice = more.map(|more| format!(" Try {more}, or a smaller --work.")).unwrap_or_default();
         terminal::remark(&format!("The simulation stopped after {}: {reason}.{advice}", counted(plays, "play")));
+        failure::note_stop(stop);
         Status::Undecided
     };
     let simulation = limits.run(|budget| story.simulate(trial, budget)).map_err(|stop| cut_short(stop, 0))?;
@@ -26,10 +27,17 @@ pub fn run(story: &Story, trial: &Trial, format: Format, limits: Limits) -> Exit
         let plays = counted(simulation.short_of_work, "play");
         terminal::remark(&format!("In {plays}, the director held back for want of work. Try a larger --work."));
     }
+    simulation.remarks.iter().for_each(|remark| terminal::remark(remark));
+    let kinds = [&simulation.directed, &simulation.undirected];
+    let left = |why| kinds.iter().filter_map(|plays| plays.why_unfinished.get(&why)).sum::<usize>();
+    let has_ended = kinds.iter().any(|plays| plays.won + plays.lost > 0);
+    let (is_hopeless, is_in_doubt) =
+        (left(Unfinished::DeadEnd) == 2 * simulation.plays, left(Unfinished::NoWayFound) > 0 || !has_ended);
     let unfinished = simulation.stopped.map(|stop| cut_short(stop, simulation.plays));
     Ok(match simulation {
         Simulation { stranded: 1.., .. } => Status::Flawed,
-        Simulation { undecided: 1.., .. } => Status::Undecided,
+        _ if is_hopeless => Status::Flawed,
+        Simulation { undecided, .. } if undecided > 0 || is_in_doubt => Status::Undecided,
         _ => unfinished.unwrap_or(Status::Done),
     })
 }

@@ -1,7 +1,8 @@
 //! `nfg solve`.
 
 use super::limits::Limits;
-use super::{Exit, Format, Status, files, play, refuse, terminal};
+use super::reports::COMPILE_ERROR;
+use super::{Exit, Format, Status, failure, files, play, refuse, terminal};
 use clap::ValueEnum;
 use nfg::words::{self, counted};
 use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
@@ -55,7 +56,7 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -76,15 +77,13 @@ enum EngineName {
 }
 
 pub fn run(args: Args) -> Exit {
+    args.format.owe(serde_json::json!(Solution::default()));
     files::keep_standard_input_for("the story", args.from.as_deref().filter(|_| files::is_standard(&args.story)))?;
     let story = files::load_story(&args.story)?;
     let story = if args.director { story.with_the_director_playing() } else { story };
     let goal = args.goal.as_ref().map(|goal| {
         let source = Source::new("--goal", goal);
-        story.goal(&source).map_err(|errors| {
-            terminal::report(&source, &errors);
-            Status::BadInput
-        })
+        story.goal(&source).map_err(|errors| failure::report(COMPILE_ERROR, &source, &errors))
     });
     let goal = goal.transpose()?;
     let from = args.from.as_deref().map(|path| play::resume(&story, path, args.seed)).transpose()?;

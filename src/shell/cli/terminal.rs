@@ -1,6 +1,7 @@
 //! Standard output and standard error. A reader that has gone away is no error, and a story cannot steer a terminal.
 
-use super::{Exit, refuse};
+use super::limits::watchdog;
+use super::{Exit, failure, refuse};
 use clap::builder::styling::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 use nfg::words::printable;
@@ -9,9 +10,23 @@ use similar::{ChangeTag, TextDiff};
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
+/// A stream whose reader may keep it waiting, which is no fault of the work's.
+pub struct Patient<W>(pub W);
+
+impl<W: Write> Write for Patient<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        watchdog::waiting(|| self.0.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        watchdog::waiting(|| self.0.flush())
+    }
+}
+
 /// Gives `write` standard output.
 pub fn output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    failure::owe(None);
+    let mut out = BufWriter::with_capacity(1 << 16, Patient(io::stdout().lock()));
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(refuse(Diagnostic::error(format!("cannot write the output: {error}"))))

@@ -1,7 +1,7 @@
 //! `nfg test`.
 
 use super::limits::Limits;
-use super::{Exit, Format, Status, files, refuse, terminal};
+use super::{Exit, Format, Status, failure, files, output, refuse, terminal};
 use nfg::words::{counted, grouped};
 use nfg::{Covered, Diagnostic, Gap, Source, Story, Test};
 use serde_json::{Value, json};
@@ -30,18 +30,20 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 pub fn run(args: Args) -> Exit {
-    let (mut status, mut results) = (Status::Done, Vec::new());
+    args.format.owe(json!({ "stories": [] }));
+    let (mut status, mut results, mut errors) = (Status::Done, Vec::new(), Vec::new());
     for given in &args.stories {
         for (story, tests) in args.suites_at(given)? {
             status = status.worse(Status::of(args.test(&story, &tests, &mut results)));
+            errors.extend(failure::take_errors());
         }
     }
     if args.format == Format::Json {
-        terminal::print_json(&json!({ "stories": results }))?;
+        terminal::print_json(&json!({ "stories": results, "errors": errors }))?;
     }
     Ok(status)
 }
@@ -80,7 +82,7 @@ impl Args {
     }
 
     fn say(&self, lines: impl IntoIterator<Item = String>) -> Exit<()> {
-        terminal::print(lines.into_iter().filter(|_| self.format == Format::Text))
+        if self.format == Format::Text { terminal::print(lines) } else { Ok(()) }
     }
 
     fn test(&self, path: &Path, tests: &Path, results: &mut Vec<Value>) -> Exit {
@@ -140,7 +142,7 @@ impl Args {
         let Test { updated, error } = story.test(&transcript, covered);
         match &updated {
             Some(text) if self.bless && error.is_none() => {
-                files::deliver(Some(path), &[], |out| out.write_all(manner.apply(text).as_bytes()))?;
+                output::file::write(path, |out| out.write_all(manner.apply(text).as_bytes())).map_err(refuse)?;
                 return self.say([format!("Blessed {}.", path.display())]).map(|()| Outcome::Blessed);
             }
             Some(text) if self.format == Format::Text => {
@@ -154,7 +156,7 @@ impl Args {
     }
 
     fn generate(&self, story: &Story, folder: &Path) -> Exit {
-        let suite = self.limits.run(|budget| story.generate_tests(budget));
+        let suite = self.limits.with_time_to_spare().run(|budget| story.generate_tests(budget));
         let is_ours = |path: &PathBuf| {
             let is_named_so = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("generated-"));
             is_named_so
@@ -173,7 +175,7 @@ impl Args {
         for text in &suite.transcripts {
             let name =
                 names.find(|name| earlier.contains(name) || name.symlink_metadata().is_err()).unwrap_or_default();
-            files::deliver(Some(&name), &[], |out| write!(out, "{GENERATED}\n{text}"))?;
+            output::file::write(&name, |out| write!(out, "{GENERATED}\n{text}")).map_err(refuse)?;
             earlier.retain(|old| *old != name);
         }
         earlier.iter().try_for_each(fs::remove_file).map_err(failed)?;

@@ -1,13 +1,14 @@
 //! `--watch`. It looks at a story's few files in turn, which works with every editor's way of saving and on every disk.
 
 use super::files::{self, Disk};
-use super::limits::Limits;
+use super::limits::watchdog;
+use super::limits::worker::Worker;
 use super::{Exit, refuse, terminal};
-use nfg::{Budget, Diagnostic, Files, Story};
+use nfg::{Diagnostic, Files};
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 const PAUSE: Duration = Duration::from_millis(50);
@@ -33,31 +34,37 @@ impl Files for Watched {
     }
 }
 
-/// Does `work` after each save, interrupting it at the next.
-pub fn run(path: &Path, limits: Limits, work: impl Fn(Story, &Budget) -> Exit) -> Exit {
+/// Has a worker run this same command after each save. The next save stops it.
+pub fn run(path: &Path) -> Exit {
     if files::is_standard(path) || !path.is_file() {
         return Err(refuse(Diagnostic::error(format!("there is no file {} to watch", path.display()))));
     }
-    loop {
-        if io::stdout().is_terminal() {
-            terminal::output(|out| out.write_all(b"\x1b[2J\x1b[H"))?;
-        }
-        let watched = Watched(RefCell::new(vec![(path.into(), stamp(path))]));
-        let story = files::load_story_from(path, &watched);
-        let (stamps, is_stale) = (watched.0.into_inner(), AtomicBool::new(false));
-        std::thread::scope(|scope| {
-            scope.spawn(|| {
-                while stamps.iter().all(|(path, seen)| stamp(path) == *seen) {
-                    std::thread::sleep(PAUSE);
-                }
-                is_stale.store(true, Ordering::Relaxed);
-            });
-            _ = story.and_then(|story| work(story, &limits.budget().interrupted_by(&is_stale)));
-            if !is_stale.load(Ordering::Relaxed) {
-                terminal::remark("Waiting for the next save. Ctrl-C stops.");
+    watchdog::waiting(|| {
+        loop {
+            if io::stdout().is_terminal() {
+                terminal::output(|out| out.write_all(b"\x1b[2J\x1b[H"))?;
             }
-        });
-        // An editor may save in several steps.
-        std::thread::sleep(PAUSE);
+            let stamps = stamps_of(path);
+            let failed = |error| refuse(Diagnostic::error(format!("cannot start a check: {error}")));
+            let mut check = Some(Worker::start(std::env::args_os().skip(1), Stdio::inherit()).map_err(failed)?);
+            while stamps.iter().all(|(path, seen)| stamp(path) == *seen) {
+                if check.take_if(Worker::is_done).is_some() {
+                    terminal::remark("Waiting for the next save. Ctrl-C stops.");
+                }
+                std::thread::sleep(PAUSE);
+            }
+            drop(check);
+            // An editor may save in several steps.
+            std::thread::sleep(PAUSE);
+        }
+    })
+}
+
+/// The check itself says what is wrong, if the files cannot be read.
+fn stamps_of(path: &Path) -> Vec<(PathBuf, Stamp)> {
+    let watched = Watched(RefCell::new(vec![(path.into(), stamp(path))]));
+    if let Ok(source) = files::read_quietly(path) {
+        _ = nfg::gather(source, &watched);
     }
+    watched.0.into_inner()
 }

@@ -24,9 +24,8 @@ pub struct PetriNet(pub(crate) PlainNet);
 
 impl PetriNet {
     pub(crate) fn of(model: &Model, source: &Source, budget: &Budget) -> Result<PetriNet, Diagnostic> {
-        let task = Task::win(model);
-        // Folding only makes the net smaller, so it can be done without.
-        let net = crate::questions::net::net(model, &dataflow::folded(&task, budget).unwrap_or(task))?;
+        let task = budget.look().and_then(|()| dataflow::folded(&Task::win(model), budget));
+        let net = crate::questions::net::net(model, &task.map_err(|stop| Diagnostic::unfinished("the net", stop))?)?;
         let arcs = |places: &[PlaceId]| places.iter().map(|&place| (place as usize, 1)).collect();
         let plain = |transition: &Transition| PlainTransition {
             name: transition_name(transition, model, source),

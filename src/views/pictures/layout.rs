@@ -3,6 +3,7 @@
 use super::{Form, Note, Picture, Shape};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
+use crate::base::source::Span;
 use crate::base::words::{grouped, printable};
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
@@ -22,6 +23,8 @@ pub struct Area {
 pub struct Line {
     pub text: String,
     pub class: &'static str,
+    /// Where the thing is that it warns of.
+    pub danger: Option<Span>,
 }
 
 pub struct Layout {
@@ -154,12 +157,13 @@ fn lines(name: &str, notes: &[Note]) -> Vec<Line> {
     const COLUMNS: usize = 26;
     const MOST_OF_A_TEXT: usize = 3;
     const MOST_NOTES: usize = 4;
-    let wrapped = |text: &str, class: &'static str| {
+    let wrapped = |text: &str, class: &'static str, danger: Option<Span>| {
         let text = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
         let all = textwrap::wrap(&text, COLUMNS);
         let line = |(index, line): (usize, &str)| Line {
             text: format!("{line}{}", if index + 1 == MOST_OF_A_TEXT && all.len() > MOST_OF_A_TEXT { "…" } else { "" }),
             class,
+            danger,
         };
         all.iter()
             .map(AsRef::as_ref)
@@ -172,8 +176,11 @@ fn lines(name: &str, notes: &[Note]) -> Vec<Line> {
     let shown = notes
         .iter()
         .take(MOST_NOTES)
-        .flat_map(|note| wrapped(&note.text, if note.is_danger { "danger" } else { "note" }));
-    let rest = (notes.len() > MOST_NOTES)
-        .then(|| Line { text: format!("and {} more", notes.len() - MOST_NOTES), class: "note" });
-    wrapped(name, "name").into_iter().chain(shown).chain(rest).collect()
+        .flat_map(|note| wrapped(&note.text, if note.danger.is_some() { "danger" } else { "note" }, note.danger));
+    let rest = (notes.len() > MOST_NOTES).then(|| Line {
+        text: format!("and {} more", notes.len() - MOST_NOTES),
+        class: "note",
+        danger: None,
+    });
+    wrapped(name, "name", None).into_iter().chain(shown).chain(rest).collect()
 }

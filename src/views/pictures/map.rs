@@ -48,8 +48,8 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
             _ => (Form::Plain, None),
         };
         let deeds = fatal.iter().filter(|deed| deed.0 == room && !ways.iter().any(|way| is_fatal(way, deed)));
-        let notes =
-            note.map(Note::of).into_iter().chain(deeds.map(|deed| Note::danger(model.command(deed.1)))).collect();
+        let warnings = deeds.map(|&(_, action)| Note::danger(model.command(action), model.actions[action].span));
+        let notes = note.map(Note::of).into_iter().chain(warnings).collect();
         let Thing { display, span, .. } = &model.things[room];
         picture.add(Shape {
             form,
@@ -69,21 +69,23 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
     }
     for ([from, to], sides) in between {
         let (is_two_way, mut notes) = (sides.iter().all(|side| !side.is_empty()), IndexSet::new());
+        let mut span = None;
         let is_conditional = |side: &Vec<&Exit>| !side.is_empty() && side.iter().all(|way| way.condition.is_some());
         for (side, sign) in sides.iter().zip(["", "back: "]) {
             let is_marked = |way: &&&Exit| fatal.iter().any(|deed| is_fatal(way, deed)) || is_meant(model, way);
             let marked = side.iter().find(is_marked);
             let Some(way) = marked.or(side.iter().min_by_key(|way| way.condition.is_some())) else { continue };
             let text = format!("{}{}", if is_two_way { sign } else { "" }, caption(model, way));
-            notes.insert(if marked.is_some() { Note::danger(&text) } else { Note::of(text) });
+            span = span.or(Some(way.span));
+            notes.insert(if marked.is_some() { Note::danger(&text, way.span) } else { Note::of(text) });
         }
         picture.links.push(Link {
             from,
             to,
             heads: [sides[0].is_empty(), sides[1].is_empty()],
             is_dashed: sides.iter().any(is_conditional),
+            span: notes.iter().find_map(|note| note.danger).or(span),
             notes: notes.into_iter().collect(),
-            span: sides.iter().flatten().next().map(|way| way.span),
         });
     }
     Ok(picture)

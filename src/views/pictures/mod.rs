@@ -59,7 +59,8 @@ enum Form {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Note {
     text: String,
-    is_danger: bool,
+    /// If it warns of something, where that is.
+    danger: Option<Span>,
 }
 
 #[derive(Default)]
@@ -85,11 +86,11 @@ fn phrase(model: &Model, task: &Task, var: VarId, values: &Values) -> String {
 
 impl Note {
     fn of(text: impl Into<String>) -> Note {
-        Note { text: text.into(), is_danger: false }
+        Note { text: text.into(), danger: None }
     }
 
-    fn danger(text: &str) -> Note {
-        Note { text: format!("⚠ {text}"), is_danger: true }
+    fn danger(text: &str, span: Span) -> Note {
+        Note { text: format!("⚠ {text}"), danger: Some(span) }
     }
 }
 
@@ -99,7 +100,7 @@ impl Link {
     }
 
     fn is_danger(&self) -> bool {
-        self.notes.iter().any(|note| note.is_danger)
+        self.notes.iter().any(|note| note.danger.is_some())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Draws a picture that has been laid out. `web/picture.css` says how each class looks.
 
-use super::layout::{Area, LINE_HEIGHT, Layout, Point};
+use super::layout::{Area, LINE_HEIGHT, Layout, Line, Point};
 use super::{Form, Link, Note, Picture, Shape};
 use crate::base::source::Span;
 use crate::base::words::printable;
@@ -28,7 +28,7 @@ pub fn draw(picture: &Picture, layout: &Layout, anchor: Anchor) -> String {
         picture.links.iter().zip(&layout.links).filter(|(link, _)| !link.notes.is_empty()).map(|(link, (_, area))| {
             let drawing = format!("{}{}{}", tooltip("", &link.notes), rectangle(area, 3.0, "paper"), words(area));
             // The shapes are enough for the Tab key to go through.
-            linked(r#"class="caption" tabindex="-1""#, &drawing, link.span, anchor)
+            linked(r#"class="caption" tabindex="-1""#, &drawing, link.span, anchor) + &warnings(area, link.span, anchor)
         });
     let shapes = picture.shapes.iter().zip(&layout.shapes).map(|(one, area)| shape(one, area, anchor));
     out.extend(frames.chain(routes).chain(captions).chain(shapes).map(|part| format!("\n{part}")));
@@ -50,10 +50,11 @@ fn shape(shape: &Shape, area: &Area, anchor: Anchor) -> String {
         Form::Place => ("place", area.size[1] / 2.0),
         Form::Transition => ("transition", 0.0),
     };
-    let danger = if shape.notes.iter().any(|note| note.is_danger) { " danger" } else { "" };
+    let danger = if shape.notes.iter().any(|note| note.danger.is_some()) { " danger" } else { "" };
     let key = shape.key.map(|key| format!(r#" data-key="{key}""#)).unwrap_or_default();
     let drawing = format!("{}{}{}", tooltip(&shape.name, &shape.notes), rectangle(area, radius, "body"), words(area));
     linked(&format!(r#"class="shape {class}{danger}"{key}"#), &drawing, shape.span, anchor)
+        + &warnings(area, shape.span, anchor)
 }
 
 fn tooltip(name: &str, notes: &[Note]) -> String {
@@ -69,13 +70,27 @@ fn rectangle(&Area { centre: [x, y], size: [width, height], .. }: &Area, radius:
     )
 }
 
-fn words(Area { centre: [x, y], lines, .. }: &Area) -> String {
-    let first = y - (lines.len() as f64 - 1.0) * LINE_HEIGHT / 2.0 + 4.0;
-    let text = |(index, line): (usize, &super::layout::Line)| {
-        let y = first + index as f64 * LINE_HEIGHT;
-        format!(r#"<text class="{}" x="{x:.0}" y="{y:.0}">{}</text>"#, line.class, escaped(&line.text))
+fn rows(Area { centre: [x, y], lines, .. }: &Area) -> impl Iterator<Item = (Point, &Line)> {
+    let first = y - (lines.len() as f64 - 1.0) * LINE_HEIGHT / 2.0;
+    lines.iter().enumerate().map(move |(index, line)| ([*x, first + index as f64 * LINE_HEIGHT], line))
+}
+
+fn words(area: &Area) -> String {
+    let text = |([x, y], line): (Point, &Line)| {
+        format!(r#"<text class="{}" x="{x:.0}" y="{:.0}">{}</text>"#, line.class, y + 4.0, escaped(&line.text))
     };
-    lines.iter().enumerate().map(text).collect()
+    rows(area).map(text).collect()
+}
+
+/// Links cannot nest, so a warning that leads elsewhere than the `own` span of its area has one laid over it.
+fn warnings(area: &Area, own: Option<Span>, anchor: Anchor) -> String {
+    let leads_elsewhere = |(_, line): &(Point, &Line)| anchor.is_some() && line.danger.is_some() && line.danger != own;
+    let overlay = |(centre, line): (Point, &Line)| {
+        let row = Area { centre, size: [area.size[0], LINE_HEIGHT], lines: Vec::new() };
+        let drawing = tooltip(&line.text, &[]) + &rectangle(&row, 0.0, "overlay");
+        linked(r#"class="warning""#, &drawing, line.danger, anchor)
+    };
+    rows(area).filter(leads_elsewhere).map(overlay).collect()
 }
 
 /// A curve that is upright at each point of the route, so that it goes sideways only between the layers.

@@ -4,7 +4,7 @@ mod gallery;
 mod listing;
 mod page;
 
-use crate::base::budget::Budget;
+use crate::base::budget::{Budget, Stop};
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::limits;
 use crate::base::source::Source;
@@ -32,13 +32,21 @@ pub struct Reporting<'a> {
     pub plays: usize,
 }
 
+/// A report on a story.
+pub struct Page {
+    /// The whole page.
+    pub html: String,
+    /// The limit that left its check incomplete, as the page says too.
+    pub stopped: Option<Stop>,
+}
+
 pub fn game(model: &Model, source: &Source) -> String {
     page::render("game.html", source, &StoryData::for_players(model), json!({}))
 }
 
 /// The check comes last and has all the time that is left. Each other part gets a share of the work, and says so if
 /// that was too little.
-pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budget) -> Result<String, Diagnostic> {
+pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budget) -> Result<Page, Diagnostic> {
     let asked: Vec<Vec<ActionId>> =
         options.nets.iter().map(|words| model.actions_named(words)).collect::<Result<_, _>>()?;
     let wins = solve::wins(model, &budget.portion(15));
@@ -81,7 +89,8 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
         "metrics": metrics,
         "files": files,
     });
-    Ok(page::render("report.html", source, &StoryData::of(model), contents))
+    let html = page::render("report.html", source, &StoryData::of(model), contents);
+    Ok(Page { html, stopped: report.stopped.filter(|_| !report.complete) })
 }
 
 fn metrics(model: &Model, turns: usize, wins: &[Path], budget: &Budget) -> Result<Vec<[String; 2]>, Diagnostic> {

@@ -12,7 +12,7 @@ macro_rules! files {
 }
 
 const TEMPLATES: [(&str, &str); 4] = files!["page.html", "parts.html", "report.html", "game.html"];
-const ASSETS: [(&str, &str); 9] = files![
+const ASSETS: [(&str, &str); 10] = files![
     "page.css",
     "player.css",
     "picture.css",
@@ -21,6 +21,7 @@ const ASSETS: [(&str, &str); 9] = files![
     "player.js",
     "pictures.js",
     "report.js",
+    "saves.js",
     "game.js",
 ];
 

@@ -47,9 +47,8 @@ impl Item {
 /// The largest number in a file, which the format's first machines kept in 16 bits.
 const MOST: i64 = 65_535;
 
-pub fn read(bytes: &[u8]) -> Result<Game, Diagnostic> {
-    let rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let mut file = Reader { rest, line: 1, place: "the header".into() };
+pub fn read(text: &str) -> Result<Game, Diagnostic> {
+    let mut file = Reader { rest: text.as_bytes(), line: 1, place: "the header".into() };
     file.number("the size of the text", i32::MIN.into(), i32::MAX.into())?;
     let last_item = file.index("the last item's number", 999)?;
     let last_row = file.index("the last action's number", 9_999)?;
@@ -174,7 +173,7 @@ impl<'a> Reader<'a> {
         self.number(what, 0, most as i64).map(|number| number as usize)
     }
 
-    /// The bytes are Latin-1. A doubled quote and a backquote both stand for a quote.
+    /// A doubled quote and a backquote both stand for a quote.
     fn text(&mut self, what: &str) -> Result<String, Diagnostic> {
         if !self.skip_space().starts_with(b"\"") {
             return Err(self.unexpected(what, "a text in quotes"));
@@ -185,7 +184,7 @@ impl<'a> Reader<'a> {
                 .iter()
                 .position(|&byte| byte == b'"')
                 .ok_or_else(|| self.error(format!("the file ends inside {what}")).help("it may have been cut short"))?;
-            pieces.push(self.take(length + 2)[1..=length].iter().copied().map(char::from).collect::<String>());
+            pieces.push(String::from_utf8_lossy(&self.take(length + 2)[1..=length]));
         }
         Ok(pieces.join("\"").replace('`', "\"").replace("\r\n", "\n").replace('\r', "\n"))
     }

@@ -11,6 +11,7 @@ mod words;
 
 use super::Imported;
 use super::writing::{Code, one_line, quoted};
+use crate::base::decoding::decode;
 use crate::base::diagnostic::Diagnostic;
 use commands::Commands;
 use file::{CARRIED, Game};
@@ -23,9 +24,9 @@ use words::{DIRECTIONS, Words};
 /// The original's dice are multiples of four, so a percentage from this up always comes off.
 const CERTAIN: usize = 97;
 
-/// Makes a story of a game in the Scott Adams format. It is won at `win_rows`, or else by the full score.
+/// Makes a story of a game in the Scott Adams format, in UTF-8. It is won at `win_rows`, or else by the full score.
 pub fn import_game(bytes: &[u8], win_rows: &[usize]) -> Result<Imported, Diagnostic> {
-    let game = &file::read(bytes)?;
+    let game = &file::read(&decode(bytes, encoding_rs::UTF_8)?)?;
     let words = &Words::of(game);
     let (names, commands) = (&Names::of(game, words), Commands::of(game, words));
     let mut live: Vec<&Row> = commands.rows().chain(events(game)).collect();

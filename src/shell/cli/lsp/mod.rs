@@ -1,17 +1,20 @@
 //! `nfg lsp`. This thread keeps the open texts and answers requests, and another finds their flaws.
 
 mod checker;
+mod diagnostics;
+mod job;
 mod requests;
+mod wire;
 mod workspace;
 
+use super::limits::{Limits, worker};
 use super::{Exit, Status, refuse, terminal};
 use checker::Checker;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use nfg::Diagnostic;
 use requests::Server;
 use serde_json::{Value, json};
-use std::error::Error;
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -19,44 +22,50 @@ pub struct Args {
     /// Does nothing, but some editors pass it
     #[arg(long, hide = true)]
     stdio: bool,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
-pub fn run() -> Exit {
-    if std::io::stdin().is_terminal() {
+pub fn run(args: Args) -> Exit {
+    if worker::is_one() {
+        return job::work(args.limits);
+    } else if io::stdin().is_terminal() {
         terminal::remark("Waiting for an editor to speak. `nfg check --watch` is the one for a terminal.");
     }
-    let (connection, _threads) = Connection::stdio();
-    serve(&connection).map_err(|error| refuse(Diagnostic::error(format!("cannot talk with the editor: {error}"))))
+    serve().map_err(|error| refuse(Diagnostic::error(format!("cannot talk with the editor: {error}"))))
 }
 
-fn serve(connection: &Connection) -> Result<Status, Box<dyn Error>> {
-    let (id, client) = connection.initialize_start()?;
-    let about = json!({ "name": "nfg", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": requests::capabilities(), "serverInfo": about }))?;
-    let sender = connection.sender.clone();
-    let publish = move |params: Value| {
-        _ = sender.send(Notification::new("textDocument/publishDiagnostics".into(), params).into())
-    };
-    let mut checker = Checker::start(publish)?;
-    let mut server = Server::new(Workspace::new(&client), &client);
+fn serve() -> io::Result<Status> {
+    let publish = |params: Value| wire::send(Notification::new("textDocument/publishDiagnostics".into(), params));
+    let (mut checker, mut server) = (Checker::start(publish)?, None::<Server>);
     // The protocol asks for 1 if there has been no shutdown.
     let mut status = Status::Flawed;
-    for message in &connection.receiver {
-        match message {
-            Message::Request(Request { id, method, .. }) if status == Status::Done || method == "shutdown" => {
-                let too_late =
-                    Response::new_err(id.clone(), ErrorCode::InvalidRequest as i32, "nfg has shut down".into());
-                let is_first = std::mem::replace(&mut status, Status::Done) != Status::Done;
-                connection.sender.send(if is_first { Response::new_ok(id, ()) } else { too_late }.into())?
+    while let Some(message) = wire::receive()? {
+        match (message, &mut server) {
+            (Message::Notification(Notification { method, .. }), _) if method == "exit" => break,
+            (Message::Request(Request { id, method, params }), None) if method == "initialize" => {
+                let about = json!({ "name": "nfg", "version": env!("CARGO_PKG_VERSION") });
+                wire::send(Response::new_ok(
+                    id,
+                    json!({ "capabilities": requests::capabilities(), "serverInfo": about }),
+                ));
+                server = Some(Server::new(Workspace::new(&params), &params));
             }
-            Message::Request(request) => connection.sender.send(server.answer(request).into())?,
-            Message::Notification(Notification { method, .. }) if method == "exit" => break,
-            Message::Notification(Notification { method, params }) => {
-                if server.workspace.take_in(&method, &params).is_some() {
-                    checker.check(server.workspace.clone());
-                }
+            (Message::Request(Request { id, .. }), None) => {
+                wire::send(Response::new_err(id, ErrorCode::ServerNotInitialized as i32, "nfg has not begun".into()))
             }
-            Message::Response(_) => {}
+            (Message::Request(Request { id, .. }), _) if status == Status::Done => {
+                wire::send(Response::new_err(id, ErrorCode::InvalidRequest as i32, "nfg has shut down".into()))
+            }
+            (Message::Request(Request { id, method, .. }), _) if method == "shutdown" => {
+                status = Status::Done;
+                wire::send(Response::new_ok(id, ()));
+            }
+            (Message::Request(request), Some(server)) => wire::send(server.answer(request)),
+            (Message::Notification(Notification { method, params }), Some(server)) => {
+                server.workspace.take_in(&method, &params).inspect(|()| checker.check(server.workspace.clone()));
+            }
+            _ => {}
         }
     }
     Ok(status)

@@ -64,6 +64,13 @@ impl Workspace {
         Workspace { folders, ..Workspace::default() }
     }
 
+    /// With only these texts, each by its URI.
+    pub fn with_open(texts: Vec<(String, String)>) -> Workspace {
+        let open =
+            |(uri, text): (String, String)| (path_of(&uri), Document { uri, version: Value::Null, text: text.into() });
+        Workspace { open: texts.into_iter().map(open).collect(), ..Workspace::default() }
+    }
+
     /// `None` if the notification changes nothing.
     pub fn take_in(&mut self, method: &str, params: &Value) -> Option<()> {
         if method != "workspace/didChangeWatchedFiles" {

@@ -72,8 +72,8 @@ enum Effect {
 
 impl Problem {
     pub(crate) fn of(model: &Model, budget: &Budget) -> Result<Problem, Diagnostic> {
-        let too_large =
-            |_: Stop| Diagnostic::error("the story's steps are too many to write out in the time and memory allowed");
+        let too_large = |stop: Stop| Diagnostic::unfinished("the list of the story's steps", stop);
+        budget.look().map_err(too_large)?;
         let task = dataflow::sliced(&Task::win(model), budget).map_err(too_large)?;
         let mut system = symbolic::rules(&task, budget).map_err(too_large)?;
         tighten(&mut system);

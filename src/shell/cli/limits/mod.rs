@@ -1,12 +1,17 @@
 //! Time, memory, Ctrl-C and the progress line, for every command that may take long.
 
+pub mod watchdog;
+pub mod worker;
+
+use super::{Status, failure, terminal};
 use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressStyle};
 use nfg::{Budget, Stop, words};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use watchdog::{INTERRUPTED, IS_LISTENING};
 
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -14,7 +19,7 @@ pub struct Limits {
     /// Give up after this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     pub timeout: Duration,
-    /// Give up when the search holds this much
+    /// Give up at this much memory
     #[arg(long, value_name = "MB", default_value_t = Budget::DEFAULT_MEMORY >> 20)]
     pub max_memory: usize,
 }
@@ -65,11 +70,20 @@ impl News {
     }
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 impl Limits {
+    fn bytes(&self) -> usize {
+        self.max_memory.saturating_mul(1 << 20)
+    }
+
+    /// Its time is no more than the command has left.
     pub fn budget<'a>(&self) -> Budget<'a> {
-        Budget::new(self.timeout, self.max_memory.saturating_mul(1 << 20))
+        let budget = Budget::new(self.timeout, self.bytes()).ending_within(watchdog::time_left());
+        budget.short_of_memory_when(watchdog::is_short_of_memory)
+    }
+
+    /// For work that leaves much to do after it, however it ends.
+    pub fn with_time_to_spare(self) -> Limits {
+        Limits { timeout: self.timeout - self.timeout / 5, ..self }
     }
 
     /// Runs `work` within the limits, with a progress line if standard error is a terminal and the work lasts.
@@ -80,12 +94,7 @@ impl Limits {
     /// The same, for work that has something to say on the way.
     pub fn run_with_news<T>(&self, work: impl FnOnce(&Budget, &News) -> T) -> T {
         INTERRUPTED.store(false, Ordering::Relaxed);
-        // This fails only if the handler is there from an earlier run. A second Ctrl-C does not wait.
-        _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(super::Status::Undecided as i32);
-            }
-        });
+        IS_LISTENING.store(true, Ordering::Relaxed);
         let style = ProgressStyle::with_template("{spinner} {elapsed}{msg}; Ctrl-C stops");
         let line = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         let (began, is_shown) = (Instant::now(), !line.is_hidden());
@@ -106,7 +115,17 @@ impl Limits {
         };
         let result = work(&self.budget().interrupted_by(&INTERRUPTED).reporting_to(&show), &news);
         line.finish_and_clear();
+        IS_LISTENING.store(false, Ordering::Relaxed);
         result
+    }
+
+    /// Says that `work` was stopped, and what would let it go further.
+    pub fn give_up(&self, work: &str, stop: Stop) -> Status {
+        let (reason, more) = self.explain(stop);
+        let more = more.map(|more| format!(" Try {more}.")).unwrap_or_default();
+        terminal::remark(&format!("{work} was not finished: {reason}.{more}"));
+        failure::note_stop(stop);
+        Status::Undecided
     }
 
     /// What stopped the work, and the flag that would let it go further.
