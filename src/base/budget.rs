@@ -105,6 +105,12 @@ impl<'a> Budget<'a> {
         Budget { meter: Rc::default(), first_step: 0, last_step: steps, progress: None, ..self.clone() }
     }
 
+    /// For what must follow some work even if that has used up this budget: `steps`, and an eighth as long again.
+    pub(crate) fn overtime(&self, steps: u64) -> Budget<'a> {
+        let deadline = self.deadline.and_then(|deadline| deadline.checked_add(self.allowed / 8));
+        Budget { deadline, ..Budget::of_steps(steps) }
+    }
+
     /// At most `steps` of what is left. When a share stops, [`Budget::look`] on this one tells whether there is more.
     #[doc(hidden)]
     pub fn share(&self, steps: u64) -> Budget<'a> {

@@ -59,8 +59,8 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
     let metrics = metrics(model, turns, &wins, &budget.portion(10))?;
     let simulation = is_directed.then(|| director::simulate(model, &trial, &budget.portion(30)).ok());
     let report = check::check_all(model, source, &CheckOptions { notes: true, ..CheckOptions::default() }, budget);
-    // These two mark what the check has found, and are quick, so they are drawn even if it has used up the time.
-    let afterwards = || Budget::of_steps(STEPS_AFTERWARDS);
+    // The map and the nets mark what the check has found, so they are drawn even if it has used up the time.
+    let map = gallery::figure(pictures::map(model, &report, &Budget::of_steps(STEPS_AFTERWARDS)), source);
     let files = listing::listing(source, &report.findings);
 
     let finding = |(number, finding @ Finding { diagnostic, path, shared_cause, .. }): (usize, &Finding)| {
@@ -79,11 +79,11 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
         "proved": report.proved, "undecided": report.undecided, "hardest": report.hardest,
         "findings": Vec::from_iter(report.findings.iter().enumerate().map(finding)),
         "wins": Vec::from_iter(wins.iter().map(|win| json!({ "ending": Game::after(model, win).ending(), "path": steps(win) }))),
-        "map": gallery::figure(pictures::map(model, &report, &afterwards()), source),
+        "map": map,
         "chart": chart,
         "graphs": graphs,
         "actions": actions,
-        "nets": gallery::nets(model, source, &asked.concat(), &notable, &afterwards()),
+        "nets": gallery::nets(model, source, &asked.concat(), &notable, &budget.overtime(STEPS_AFTERWARDS)),
         "simulation": simulation,
         "turns": turns,
         "metrics": metrics,
