@@ -250,7 +250,11 @@ fn a_net_is_the_same_as_each_tool_writes_it() {
         <transition distribution="constant" id="t" value="1.0" priority="0" urgent="false" weight="2.0"/>
         <arc id="x" source="a" target="t" type="timed" inscription="[0,inf)" weight="2"/>
         <arc id="y" source="t" target="b" type="normal" inscription="1" weight="1"/>"#;
-    for imported in [pipe, tapaal].map(import) {
+    let decorated = r#"<place id="p"><name><font>Arial</font><text>a</text><font>Bold</font></name>
+            <initialMarking><text>3</text><fontsize>2</fontsize><value>3</value></initialMarking></place>
+        <place id="b"><toolspecific><capacity>0</capacity><name>c</name></toolspecific></place><transition id="t"/>
+        <inputArc source="p" target="t"><inscription>2</inscription></inputArc><outputArc source="t" target="b"/>"#;
+    for imported in [pipe, tapaal, decorated].map(import) {
         assert_eq!((&imported.story, imported.remarks), (&standard.story, Vec::new()));
     }
     assert_eq!(
@@ -283,6 +287,7 @@ fn a_broken_net_is_refused_at_its_place() {
         (format!("{step}{}", labelled("transition", "u", "timed", "true")), "over `timed` ones"),
         (format!("{}{step}<arc source='a' target='t' inscription='[2,5]'/>", place("a", 1)), "interval `[2,5]`"),
         ("<module><place id=\"a\"/></module>".into(), "a `place` inside a `module`"),
+        ("<arc id='x'><toolspecific><arctype>reset</arctype></toolspecific></arc>".into(), "the arctype `reset`"),
         ("<inhibitorArc/>".into(), "`inhibitorArc` is not part"),
         ("<arc id=\"x\"><arctype><text>reset</text></arctype></arc>".into(), "the arctype `reset`"),
         ("<place id=\"a\"></transition>".into(), "in `place`"),

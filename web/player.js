@@ -155,10 +155,10 @@ class Player {
     }
   }
 
-  /** @param {Play} play */
+  /** It takes the place of any that it only goes on from. @param {Play} play */
   shelve(play) {
     if (Player.steps(play.transcript).length === 1) return;
-    this.earlier = [...this.earlier.filter((other) => other.transcript !== play.transcript), play];
+    this.earlier = [...this.earlier.filter((other) => !play.transcript.startsWith(other.transcript)), play];
   }
 
   /** Does what the reader asks, unless the play on show is out of date. @param {() => void} action */
@@ -184,7 +184,6 @@ class Player {
   /** @param {Play} play one of the earlier ones */
   goBackTo(play) {
     this.change(() => {
-      this.earlier = this.earlier.filter((other) => other.transcript !== play.transcript);
       if (this.isOwn) this.shelve(this.play);
       this.resume(play);
     });
@@ -199,7 +198,7 @@ class Player {
   undo() {
     const latest = this.earlier.at(-1);
     if (this.steps.length > 1) this.change(() => this.load(this.steps.slice(0, -1)));
-    else if (latest) this.goBackTo(latest);
+    else if (latest && !this.isOwn) this.goBackTo(latest);
   }
 
   /** @param {string} line @returns {boolean} whether it was played */
@@ -250,7 +249,7 @@ class Player {
     locate(this.shelf, "ul", HTMLElement).replaceChildren(...this.earlier.map(entry).reverse());
     this.shelf.hidden = !this.earlier.length;
     this.question.hidden = true;
-    this.undoButton.disabled = this.steps.length === 1 && !this.earlier.length;
+    this.undoButton.disabled = this.steps.length === 1 && (this.isOwn || !this.earlier.length);
     this.options.onChange?.();
     this.log.scrollTop = this.steps.length > 1 || this.log.querySelector(".typed, .remark") ? this.log.scrollHeight : 0;
   }

@@ -37,7 +37,8 @@ class Saves {
   static parsed(text) {
     try {
       const save = JSON.parse(text ?? "");
-      return [save.current, ...save.earlier].every((play) => typeof play.transcript === "string") ? save : undefined;
+      const isWhole = [save.current, ...save.earlier].every((play) => typeof play.transcript === "string");
+      return save.version === 1 && isWhole ? save : undefined;
     } catch {
       return undefined;
     }
@@ -48,6 +49,7 @@ class Saves {
     /** @type {Save} */
     const save = { format: "nfg-page-save", version: 1, current, earlier, plain: this.seen[1] };
     try {
+      if (this.seen[0] && !Saves.parsed(this.seen[0])) localStorage.setItem(`${this.key} unread`, this.seen[0]);
       localStorage.setItem(this.key, JSON.stringify(save));
     } catch {
       return false;

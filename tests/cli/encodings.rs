@@ -21,7 +21,7 @@ fn a_game_is_read_right_or_the_flag_is_named() {
     let right = import(game.as_bytes(), &[]);
     assert!(right.out.contains("\"Salt h\u{e9}rring\""));
     assert_eq!(import(&utf16(&game), &[]), right);
-    assert_eq!(import(&latin1(&game), &["--encoding", "latin1"]), right);
+    assert_eq!(import(&latin1(&game), &["--encoding", "Latin-1"]), right);
     let refused = import(&latin1(&game), &[]);
     assert!(refused.status == 2 && refused.err.contains("is not UTF-8") && refused.err.contains("--encoding latin1"));
     assert_eq!(import(b"", &["--encoding", "klingon"]).status, 2);

@@ -260,4 +260,11 @@ fn a_check_that_reaches_a_limit_says_so_and_the_server_goes_on() {
     editor.wait_for("story.nfg", "the check ");
     editor.show("story.nfg", "(you, wait) { }");
     editor.wait_for("story.nfg", "no win");
+
+    let rooms = Vec::from_iter((0..400).map(|number| format!("r{number}")));
+    let pairs =
+        format!("all = {{ {} }}; (you, join, all $a, all $b) {{ move you to $a; move you to $b; }}", rooms.join(", "));
+    editor.show("story.nfg", &format!("room {}; {pairs}", rooms.join("; room ")));
+    editor.wait_for("story.nfg", "ran out of time or memory");
+    assert!(editor.request("shutdown", Value::Null).is_ok());
 }

@@ -109,6 +109,10 @@ def test_the_language_server_and_its_checks_share_the_memory(nfg, inputs):
     send(method="textDocument/didOpen", params={"textDocument": {"uri": "untitled:a", "text": BOXES.read_text()}})
     while "the check " not in receive():
         pass
+    # Its peak counts once the server has done with it, as it has by the next check.
+    send(method="textDocument/didOpen", params={"textDocument": {"uri": "untitled:a", "text": "(you, wait) { }"}})
+    while "no win" not in receive():
+        pass
     send(id=2, method="shutdown")
     peak = int(server.communicate(timeout=PATIENCE)[1].split()[-1]) / 1024
     assert server.returncode == 0 and ALLOWED / 4 < peak <= 1.1 * ALLOWED + OWN_SIZE

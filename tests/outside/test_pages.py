@@ -274,6 +274,19 @@ def test_restart_asks_and_the_play_can_be_had_back_later(visit, examples, comman
     expect(page.locator(".log .typed")).to_have_text(["board ferry"])
 
 
+def test_undo_cannot_eat_a_play_that_was_kept(visit, examples):
+    page = visit("compile", examples / "ferry.nfg", "--to", "html")
+    say(page, *WALK)
+    restart(page)
+    undo = page.get_by_role("button", name="Undo")
+    for _ in range(1 + len(WALK)):
+        undo.click()
+    expect(undo).to_be_disabled()
+    page.reload()
+    go_back_to(page, "4 turns")
+    expect(page.locator(".log .typed")).to_have_text(WALK)
+
+
 def test_a_finding_does_not_throw_away_the_readers_play(visit, examples):
     page = visit("report", examples / "ferry.nfg")
     say(page, *WALK)

@@ -53,6 +53,25 @@ def test_a_long_search_shows_progress_and_stops_at_ctrl_c(nfg, examples):
     assert search.wait() == 3
 
 
+def test_ctrl_c_leaves_an_earlier_report_as_it_was(nfg, examples, tmp_path):
+    pexpect.run(f"{nfg} report {examples}/kite.nfg -o page.html", cwd=tmp_path)
+    earlier = (tmp_path / "page.html").read_text()
+    report = spawn(nfg, "report", examples.parent / "tests/games/heist.nfg", "-o", "page.html", cwd=tmp_path)
+    report.expect_exact("Ctrl-C stops")
+    report.sendintr()
+    report.expect(pexpect.EOF)
+    assert (report.wait(), (tmp_path / "page.html").read_text()) == (3, earlier)
+
+
+def test_a_limit_does_not_lose_a_game(nfg, examples):
+    for memory in [25, 30, 35, 40]:
+        game = spawn(nfg, "play", examples.parent / "tests/hard/boxes.nfg", "--max-memory", memory, "--timeout", 2)
+        ask(game, "take box1", "Done")
+        game.expect_exact("> ")
+        game.send(":hint\r")
+        game.expect([r"\[Try ", r"\[No win", r"go on with --from\.\s+take box1"])
+
+
 def test_no_color_turns_colour_off(nfg, examples, tmp_path):
     (tmp_path / "untidy.nfg").write_text("room  hall;")
     plain = {name: value for name, value in os.environ.items() if "COLOR" not in name} | {"TERM": "xterm"}

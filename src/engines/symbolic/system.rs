@@ -208,7 +208,11 @@ impl System {
         starts.into_iter().collect()
     }
 
+    /// An estimate from a few of the rules, since it is asked for often.
     pub fn bytes(&self) -> usize {
-        self.rules.len() * 2 * size_of::<Rule>()
+        const SAMPLE: usize = 8;
+        let sample = self.rules.iter().step_by(1 + self.rules.len() / SAMPLE).filter(|rule| rule.clauses.spilled());
+        let spilled = sample.map(|rule| rule.clauses.capacity() * size_of::<Clause>()).sum::<usize>() / SAMPLE;
+        self.rules.len() * (2 * size_of::<Rule>()).max(size_of::<Rule>() + spilled)
     }
 }

@@ -1,4 +1,4 @@
-//! Gives a program that asked for JSON or SARIF an answer in that format, even if the command ends before it has one.
+//! What a command still owes if it ends early: an answer in the format that was asked for, with all that it has found.
 
 use super::limits::watchdog;
 use super::reports::{self, Style};
@@ -14,6 +14,8 @@ pub enum Form {
     Json(Value),
     /// The report of a check, with the errors as its findings.
     Report(Style),
+    /// The turns of a game at the terminal, which would otherwise be lost.
+    Turns(Vec<String>),
 }
 
 struct Owed {
@@ -91,6 +93,11 @@ pub fn settle(status: Status) -> Status {
             let report = Report { findings: owed.findings, undecided, stopped: owed.stopped, ..Report::default() };
             let printed = reports::print(&report, &owed.source.unwrap_or(Source::new("", "")), &style);
             return if status == Status::Undecided { Status::of(printed) } else { status };
+        }
+        Some(Form::Turns(turns)) => {
+            _ = terminal::print(
+                ["# The turns so far. Put them in a file, and go on with --from.".into()].into_iter().chain(turns),
+            );
         }
         _ => {}
     }

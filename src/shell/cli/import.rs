@@ -57,7 +57,11 @@ enum Target {
 }
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("expected the name of one, such as latin1 or utf-16")
+    let spellings = [name.to_string(), name.replace(['-', '_'], "")];
+    spellings
+        .iter()
+        .find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()))
+        .ok_or("expected the name of one, such as latin1 or utf-16")
 }
 
 impl Target {

@@ -1,5 +1,6 @@
 //! Playing at a terminal.
 
+use super::failure::{self, Form};
 use super::limits::{Limits, watchdog};
 use super::play::{Shown, ending, narrate, reasons, tell};
 use super::{Exit, Status, files, output, refuse, terminal};
@@ -63,10 +64,13 @@ pub fn run<'s>(
         )));
         terminal::print([""])?;
         match watchdog::idling(|| editor.readline("> ")) {
-            Ok(line) => match session.answer(line.trim()) {
-                Some(lines) => terminal::print(lines)?,
-                None => return Ok(Status::Done),
-            },
+            Ok(line) => {
+                failure::owe(Some(Form::Turns(session.game.path().lines())));
+                let lines = session.answer(line.trim());
+                failure::owe(None);
+                let Some(lines) = lines else { return Ok(Status::Done) };
+                terminal::print(lines)?;
+            }
             Err(ReadlineError::Interrupted) => terminal::print(["[Type :quit or press Ctrl-D to leave.]"])?,
             Err(ReadlineError::Eof) => return Ok(Status::Done),
             Err(error) => return Err(failed(error)),

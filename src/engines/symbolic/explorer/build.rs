@@ -90,6 +90,7 @@ impl<'b> Explorer<'b> {
         budget: Budget<'b>,
     ) -> Result<Explorer<'b>, Stop> {
         let unmerged = if reductions.merge && !reductions.fold { system.rules.clone() } else { Vec::new() };
+        let unmerged_bytes = if unmerged.is_empty() { 0 } else { system.bytes() };
         let merges = if reductions.merge { merge(&mut system, &budget)? } else { Merges::default() };
 
         let capacity = if reductions.lift_limit { capacity::lift(&mut system, signature, &budget)? } else { None };
@@ -112,7 +113,7 @@ impl<'b> Explorer<'b> {
         let abstract_heads =
             reductions.over_approximate.then(|| of_play.map(|rule| head(&weakened(rule, &system))).collect());
 
-        let budget = budget.beside(system.bytes() + unmerged.len() * 2 * size_of::<Rule>());
+        let budget = budget.beside(system.bytes() + unmerged_bytes);
         let mut mdd = Mdd::new();
         let initial = mdd.product(order.iter().map(|&var| Values::one(system.initial[var])), &budget)?;
         Ok(Explorer {

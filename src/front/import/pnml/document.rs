@@ -63,6 +63,8 @@ struct Document {
     /// For each element that is open, whether it is in `path`.
     is_in_path: Vec<bool>,
     nets: usize,
+    /// The label of the last part that is being read, and the length of `path` inside it.
+    reading: Option<(String, usize)>,
 }
 
 pub fn read(source: &Source) -> Result<Vec<Part>, Diagnostic> {
@@ -77,7 +79,7 @@ pub fn read(source: &Source) -> Result<Vec<Part>, Diagnostic> {
         let event = reader.read_event().map_err(|error| document.malformed(&error, at(reader.error_position())))?;
         match event {
             Event::Start(element) => document.open(&element, span)?,
-            Event::End(_) => _ = document.is_in_path.pop().filter(|&is_in| is_in).map(|_| document.path.pop()),
+            Event::End(_) => document.close(),
             Event::Text(text) => document.add_text(&text.xml10_content()),
             Event::CData(text) => document.add_text(&text.xml10_content()),
             Event::GeneralRef(reference) => {
@@ -113,7 +115,10 @@ impl Document {
     }
 
     fn open(&mut self, element: &BytesStart, span: Span) -> Result<(), Diagnostic> {
-        let name = element.local_name().into_inner().to_string();
+        let name = match element.local_name().into_inner() {
+            "inputArc" | "outputArc" => "arc".to_string(),
+            name => name.to_string(),
+        };
         let mut attributes = IndexMap::new();
         for attribute in element.attributes() {
             let attribute = attribute.map_err(|error| self.malformed(&error, span))?;
@@ -127,6 +132,12 @@ impl Document {
         let is_page = path == ["pnml", "net"] && name == "page";
         let is_an_arc = attributes.contains_key("source") || name.to_lowercase().ends_with("arc");
         match (&path[..], name.as_str(), self.parts.last_mut()) {
+            // Some tools have nowhere else to say these.
+            (["pnml", "net", kind, "toolspecific"], "arctype" | "inhibitor" | "reset" | "capacity" | "priority", _)
+                if PARTS.contains(kind) =>
+            {
+                self.begin_label(&name, attributes)
+            }
             _ if path.iter().chain([&name.as_str()]).any(|name| ASIDES.contains(name)) => {}
             (["pnml"], "net", _) => {
                 self.nets += 1;
@@ -140,8 +151,13 @@ impl Document {
             (["pnml", "net"], kind, _) if PARTS.contains(&kind) => {
                 self.parts.push(Part { kind: name.clone(), span, attributes, labels: IndexMap::new() })
             }
-            (["pnml", "net", kind], _, Some(part)) if PARTS.contains(kind) => {
-                part.labels.insert(name.clone(), attributes.swap_remove("value").unwrap_or_default());
+            (["pnml", "net", kind], _, _) if PARTS.contains(kind) => self.begin_label(&name, attributes),
+            (["pnml", "net", ..], "text" | "value", Some(part)) => {
+                if let Some((label, depth)) = &mut self.reading {
+                    // This is all of the label, whatever is beside it.
+                    part.labels.insert(label.clone(), String::new());
+                    *depth = self.path.len() + 1;
+                }
             }
             (["pnml", "net", kind, label], "structure", Some(part)) if PARTS.contains(kind) => {
                 return Err(part.error(format!("a `{label}` with a `structure` {FOREIGN}")).help(STANDARD));
@@ -159,12 +175,24 @@ impl Document {
         Ok(())
     }
 
+    fn close(&mut self) {
+        if self.is_in_path.pop() == Some(true) {
+            self.path.pop();
+        }
+        self.reading.take_if(|(_, depth)| *depth > self.path.len());
+    }
+
+    fn begin_label(&mut self, name: &str, mut attributes: IndexMap<String, String>) {
+        let value = attributes.swap_remove("value").unwrap_or_default();
+        self.parts.last_mut().map(|part| part.labels.insert(name.into(), value));
+        self.reading = Some((name.into(), self.path.len() + 1));
+    }
+
     fn add_text(&mut self, text: &str) {
-        if let ([_, _, kind, label, inside @ ..], Some(part)) = (&self.path[..], self.parts.last_mut())
-            && part.kind == *kind
-            && !inside.iter().take(4).any(|name| ASIDES.contains(&name.as_str()))
+        if let (Some((label, depth)), Some(part)) = (&self.reading, self.parts.last_mut())
+            && !self.path[*depth..].iter().take(4).any(|name| ASIDES.contains(&name.as_str()))
         {
-            part.labels.get_mut(label).into_iter().for_each(|label| label.push_str(text));
+            part.labels[label].push_str(text);
         }
     }
 }

@@ -19,6 +19,8 @@ const OUT_AT: usize = 103;
 static LIMITS: OnceLock<Limits> = OnceLock::new();
 static CLOCK: LazyLock<Mutex<Clock>> = LazyLock::new(|| Mutex::new(Clock { began: Instant::now(), waits: 0 }));
 static WAS_SHORT: AtomicBool = AtomicBool::new(false);
+/// Once it is set, a signal ends the program at once.
+static IS_LEAVING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// Is held by what must not be cut in two.
 static UNBROKEN: Mutex<()> = Mutex::new(());
 
@@ -30,6 +32,12 @@ struct Clock {
     began: Instant,
     /// How many threads are waiting for someone else.
     waits: usize,
+}
+
+impl Clock {
+    fn give_back(&mut self, since: Instant) {
+        self.began = Instant::now().min(self.began + since.elapsed());
+    }
 }
 
 fn clock() -> MutexGuard<'static, Clock> {
@@ -47,6 +55,7 @@ pub fn start(limits: Limits) {
     let watched = signal.clone();
     if std::thread::Builder::new().spawn(move || watch(&watched)).is_ok() {
         for number in [SIGINT, SIGTERM] {
+            _ = signal_hook::flag::register_conditional_default(number, IS_LEAVING.clone());
             _ = signal_hook::flag::register_usize(number, signal.clone(), number as usize);
         }
     }
@@ -60,7 +69,12 @@ fn watch(signal: &AtomicUsize) {
     let mut used = 0;
     loop {
         let pause = mark(OUT_AT).saturating_sub(used) / BYTES_IN_A_MILLISECOND;
+        let since = Instant::now();
         std::thread::sleep(Duration::from_millis(pause.clamp(1, 20) as u64));
+        if since.elapsed() > Duration::from_secs(1) {
+            // The program has been suspended.
+            clock().give_back(since);
+        }
         used = memory_used();
         WAS_SHORT.store(used > mark(SHORT_AT), Relaxed);
         if used > mark(OUT_AT) {
@@ -107,15 +121,15 @@ pub fn restart_the_clock() {
     clock().began = Instant::now();
 }
 
-/// Does what may have to wait for a person or another program. A wait that anyone would notice is not counted.
+/// Does what may have to wait for a person or another program. That time is not counted, if it does have to.
 pub fn waiting<T>(action: impl FnOnce() -> T) -> T {
-    const NOTICEABLE: Duration = Duration::from_millis(50);
+    const A_WAIT: Duration = Duration::from_millis(1);
     let since = Instant::now();
     clock().waits += 1;
     let (result, mut clock) = (action(), clock());
     clock.waits -= 1;
-    if since.elapsed() > NOTICEABLE {
-        clock.began = Instant::now().min(clock.began + since.elapsed());
+    if since.elapsed() > A_WAIT {
+        clock.give_back(since);
     }
     result
 }
@@ -124,6 +138,7 @@ pub fn waiting<T>(action: impl FnOnce() -> T) -> T {
 pub fn idling<T>(action: impl FnOnce() -> T) -> T {
     let result = waiting(action);
     restart_the_clock();
+    INTERRUPTED.store(false, Relaxed);
     result
 }
 
@@ -135,5 +150,8 @@ pub fn unbroken<T>(action: impl FnOnce() -> T) -> T {
 
 /// Ends the process, from any thread.
 pub fn leave(last_words: impl FnOnce() -> Status) -> ! {
-    unbroken(|| std::process::exit(last_words() as i32))
+    unbroken(|| {
+        IS_LEAVING.store(true, Relaxed);
+        std::process::exit(last_words() as i32)
+    })
 }

@@ -3,7 +3,7 @@
 use super::diagnostics::{Item, items};
 use super::job::{self, Job, Progress};
 use super::workspace::{Workspace, path_of};
-use nfg::{Diagnostic, Source, Story};
+use nfg::Source;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -55,6 +55,12 @@ struct Said {
     checked: Option<String>,
 }
 
+impl Said {
+    fn unchecked(items: Vec<Item>) -> Said {
+        Said { items, checked: None }
+    }
+}
+
 impl Board<'_> {
     fn tell(&mut self, workspace: &Workspace, main: &Path, said: Said) {
         self.stories.insert(main.into(), said);
@@ -87,62 +93,70 @@ impl Board<'_> {
 
 fn bring_up_to_date(board: &mut Board, workspace: &Workspace, is_stale: &AtomicBool) {
     let mains: BTreeSet<PathBuf> = workspace.open.keys().flat_map(|path| workspace.mains_of(path)).collect();
-    let errors =
-        |source: &Source, errors: &[Diagnostic]| Said { items: items(workspace, source, errors), checked: None };
     board.stories.retain(|main, _| mains.contains(main));
-    let (mut compiled, mut is_news) = (Vec::new(), mains.is_empty());
+    let mut changed = Vec::new();
     for main in &mains {
-        let source = workspace.story(main).map_err(|bad| errors(&bad.source, &[bad.error]));
-        let checked = board.stories.get(main).map(|said| said.checked.clone());
-        match source.and_then(|source| Story::compile(&source).map_err(|found| errors(&source, &found))) {
-            Err(said) => board.tell(workspace, main, said),
-            Ok(story) if checked.as_ref().is_some_and(|text| text.as_deref() == Some(story.source().text())) => {
-                is_news = true
-            }
-            Ok(story) => {
-                if checked == Some(None) {
-                    board.tell(workspace, main, Said::default());
-                }
-                compiled.push((main, story.source().clone()));
-            }
+        let checked = board.stories.get(main).and_then(|said| said.checked.as_deref());
+        match workspace.story(main) {
+            Err(bad) => board.tell(workspace, main, Said::unchecked(items(workspace, &bad.source, &[bad.error]))),
+            Ok(source) if checked == Some(source.text()) => {}
+            Ok(source) => changed.push((main, source)),
         }
     }
-    if is_news {
+    if changed.len() < mains.len() || mains.is_empty() {
         board.show(workspace);
     }
-    for (main, source) in compiled {
-        let mut show = |items, checked| board.tell(workspace, main, Said { items, checked });
-        let Some(items) = follow(main, &source, workspace, is_stale, |so_far| show(so_far, None)) else { return };
-        show(items, Some(source.text().into()));
+    // No story's errors wait for another's check.
+    let to_compile = changed.iter().skip(1).map(|story| (story, true));
+    for ((main, source), only_compiles) in to_compile.chain(changed.iter().map(|story| (story, false))) {
+        if !is_stale.load(Ordering::Relaxed) {
+            follow(board, workspace, (main, source), only_compiles, is_stale);
+        }
     }
 }
 
-/// Checks a story, showing what is found on the way if it takes long. `None` if the text has gone stale.
+/// Shows a story's errors or findings, and if the check takes long, what is found on the way.
 fn follow(
-    main: &Path,
-    source: &Source,
+    board: &mut Board,
     workspace: &Workspace,
+    (main, source): (&Path, &Source),
+    only_compiles: bool,
     is_stale: &AtomicBool,
-    mut show: impl FnMut(Vec<Item>),
-) -> Option<Vec<Item>> {
+) {
     const A_MOMENT: Duration = Duration::from_millis(5);
+    let was_checked = board.stories.get(main).is_none_or(|said| said.checked.is_some());
+    let mut show = |said| board.tell(workspace, main, said);
+    let checked = |items| Said { items, checked: Some(source.text().into()) };
     let job = match Job::start(main, workspace) {
         Ok(job) => job,
-        Err(error) => return Some(job::cut_short(workspace, source, &format!("{error}; restart the language server"))),
+        Err(error) => {
+            return show(checked(job::cut_short(workspace, source, &format!("{error}; restart the language server"))));
+        }
     };
-    let (began, mut so_far, mut is_shown) = (Instant::now(), Vec::new(), false);
+    let (began, mut so_far, mut is_shown) = (Instant::now(), Vec::new(), true);
     while !is_stale.load(Ordering::Relaxed) {
         match job.progress.recv_timeout(A_MOMENT) {
-            Ok(Progress { items, is_final: true }) => return Some(items),
-            Ok(Progress { items, .. }) => (so_far, is_shown) = (items, false),
+            Ok(Progress::Errors(items)) => return show(Said::unchecked(items)),
+            Ok(Progress::Compiled) => {
+                is_shown = !was_checked;
+                if is_shown {
+                    show(Said::default());
+                }
+                if only_compiles {
+                    return;
+                }
+            }
+            Ok(Progress::SoFar(items)) => (so_far, is_shown) = (items, false),
+            Ok(Progress::Findings(items)) => return show(checked(items)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
-                return Some([so_far, job::cut_short(workspace, source, "it ran out of time or memory")].concat());
+                return show(checked(
+                    [so_far, job::cut_short(workspace, source, "it ran out of time or memory")].concat(),
+                ));
             }
         }
         if began.elapsed() > PATIENCE && !std::mem::replace(&mut is_shown, true) {
-            show(so_far.clone());
+            show(Said::unchecked(so_far.clone()));
         }
     }
-    None
 }

@@ -1,4 +1,4 @@
-//! One check for the server, in a process of its own. It is sent the open texts, and prints its findings so far, a line
+//! Compiles and checks one story for the server, in a process of its own. It is sent the open texts, and prints its findings so far, a line
 //! at a time.
 
 use super::diagnostics::{Item, items};
@@ -16,9 +16,11 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Serialize, Deserialize)]
-pub struct Progress {
-    pub items: Vec<Item>,
-    pub is_final: bool,
+pub enum Progress {
+    Errors(Vec<Item>),
+    Compiled,
+    SoFar(Vec<Item>),
+    Findings(Vec<Item>),
 }
 
 /// To drop it stops the check.
@@ -60,23 +62,27 @@ pub fn work(limits: Limits) -> Exit {
     let workspace = Workspace::with_open(texts);
     worker::stop_when_told();
     let source = workspace.story(&path_of(&main)).map_err(|_| Status::BadInput)?;
-    let story = Story::compile(&source).map_err(|_| Status::BadInput)?;
+    let story = Story::compile(&source).map_err(|errors| {
+        _ = terminal::print_json(&Progress::Errors(items(&workspace, &source, &errors)));
+        Status::BadInput
+    })?;
+    terminal::print_json(&Progress::Compiled)?;
     let (source, so_far) = (story.source(), Mutex::new(Vec::<Finding>::new()));
-    let tell = |found: &[Diagnostic], is_final| {
-        terminal::print_json(&Progress { items: items(&workspace, source, found), is_final })
+    let tell = |kind: fn(Vec<Item>) -> Progress, found: &[Diagnostic]| {
+        terminal::print_json(&kind(items(&workspace, source, found)))
     };
     let on_finding = |new: &Finding| {
         let mut findings = so_far.lock().unwrap_or_else(PoisonError::into_inner);
         // There is time for only so many, since each line has all those before it.
         if findings.len() < nfg::limits::ERRORS && findings.iter().all(|known| known.span() != new.span()) {
             findings.push(new.clone());
-            _ = tell(&by_cause(&findings, source, true), false);
+            _ = tell(Progress::SoFar, &by_cause(&findings, source, true));
         }
     };
     let checking = Checking { on_finding: Some(&on_finding), ..Checking::default() };
     let report = story.check_with(checking, &limits.budget()).unwrap_or_default();
     let found = by_cause(&report.findings, source, true).into_iter().chain(doubt(&report)).chain(report.disagreement);
-    tell(&Vec::from_iter(found), true).map(|()| Status::Done)
+    tell(Progress::Findings, &Vec::from_iter(found)).map(|()| Status::Done)
 }
 
 /// In an editor, silence is a pass.

@@ -1,10 +1,12 @@
-//! Writes a file whole or not at all, and keeps it the same file: its links, its owner and its permissions stay.
+//! Writes a file once all of its contents are ready. They are copied into it, so that its links, owner and permissions
+//! stay. Only a crash of the computer, or a signal that cannot be caught, can cut that copy short.
 
 use crate::limits::watchdog;
-use nfg::Diagnostic;
+use nfg::{Diagnostic, Stop};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 /// The contents go first to a draft that has no name, so that nothing is left behind however the program ends.
 pub fn write(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
@@ -18,10 +20,14 @@ pub fn write(target: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<
         let beside = std::path::absolute(target)?.with_file_name("");
         let draft = tempfile::tempfile_in(beside).or_else(|_| tempfile::tempfile())?;
         fill(&draft, contents)?;
+        if watchdog::INTERRUPTED.load(Ordering::Relaxed) && target.exists() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         watchdog::unbroken(|| commit(&draft, target))
     };
     attempt().map_err(|error| {
         let reason = match error.kind() {
+            io::ErrorKind::Interrupted => return Diagnostic::unfinished("the file", Stop::Interrupted),
             io::ErrorKind::NotFound => "there is no such folder".into(),
             kind => kind.to_string(),
         };

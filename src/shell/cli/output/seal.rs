@@ -42,7 +42,9 @@ impl Kind {
             || line.starts_with("stranded: ")
             || line.starts_with("# ") && line.contains(" winning and ")
     });
-    pub const SEQUENTS: Kind = Kind::shaped("proof", |line| line.contains(" ⊢ ") || line.starts_with("    ⊸L  "));
+    pub const SEQUENTS: Kind = Kind::shaped("proof", |line| {
+        line.contains(" ⊢ ") && !line.contains([':', '.']) || line.starts_with("    ⊸L  ")
+    });
 
     const fn sealed(name: &'static str, comment: [&'static str; 2], closing: &'static str) -> Kind {
         Kind { name, sign: Sign::Seal(comment, closing) }
