@@ -5,7 +5,7 @@
 //! values allow, so a no proves nothing.
 
 use super::prelude::*;
-use crate::engines::symbolic::{self, EMPTY, ENDED, Explorer, IDLE, Reductions, Rule, Rules, System};
+use crate::engines::symbolic::{self, EMPTY, ENDED, Explorer, IDLE, Reductions, Rule, Rules, Set, System};
 use crate::questions::check::abstraction::lean_task;
 use crate::questions::check::blame::Suspect;
 use hashbrown::HashSet;
@@ -15,6 +15,10 @@ pub struct Undo;
 
 /// Some variables, each with its value before a turn.
 type Before = Vec<(VarId, Values)>;
+/// The rules that are a whole turn, by what they change.
+type Turns = IndexMap<Vec<VarId>, Vec<usize>>;
+
+const PART_FOR_A_CASE: u64 = 16;
 
 impl<'a> Prover<'a> for Undo {
     fn decides(&self, _: &Checker, obligation: Obligation) -> bool {
@@ -35,9 +39,8 @@ impl<'a> Prover<'a> for Undo {
         let mut doubted =
             HashSet::<Suspect>::from_iter(suspects.holdable.iter().flat_map(|&own| suspects.starters(model, own)));
 
-        // The rules that are a whole turn, by what they change; and those of each open action, by where they start from.
-        let (mut turns, mut to_undo) =
-            (IndexMap::<Vec<VarId>, Vec<usize>>::new(), IndexMap::<Before, Vec<usize>>::new());
+        // The rules of each open action are kept by where they start from.
+        let (mut turns, mut to_undo) = (Turns::new(), IndexMap::<Before, Vec<usize>>::new());
         for (number, rule) in system.rules.iter().enumerate().filter(|(_, rule)| !system.label(rule).is_probe) {
             let Some(suspect) = system.label(rule).action.map(|action| suspects.of_action(action)) else { continue };
             let changed = changed_by(rule, &system);
@@ -59,34 +62,47 @@ impl<'a> Prover<'a> for Undo {
         (playing[system.phase], playing[model.ending]) = (Values::one(IDLE), Values::one(PLAYING));
         let mut explorer = Explorer::of(system, task.signature, Reductions::NONE, budget.clone())?;
         let anywhere = explorer.product(&playing)?;
+        // Those that change least are the quickest, and one that is too hard must not cost the rest their turn.
+        to_undo
+            .sort_by_cached_key(|before, _| before.iter().map(|own| explorer.system.domains[own.0].len()).sum::<u64>());
         for (before, rules) in to_undo {
-            budget.spend(turns.len() / 4)?;
-            let suspect =
-                |explorer: &Explorer, rule| explorer.label(rule).action.map(|action| suspects.of_action(action));
-            let rules = Vec::from_iter(
-                rules.into_iter().filter(|&rule| suspect(&explorer, rule).is_some_and(|own| !doubted.contains(&own))),
-            );
-            if rules.is_empty() {
+            let suspect = |rule: usize| Some((rule, suspects.of_action(explorer.label(rule).action?)));
+            let open = Vec::from_iter(rules.into_iter().filter_map(suspect).filter(|own| !doubted.contains(&own.1)));
+            if open.is_empty() {
                 continue;
             }
-            let is_local = |changed: &[VarId]| changed.iter().all(|var| before.iter().any(|own| own.0 == *var));
-            let ways_back = Vec::from_iter(
-                turns.iter().filter(|(changed, _)| is_local(changed)).flat_map(|(_, rules)| rules).copied(),
-            );
-            let start = explorer.select(anywhere, &before)?;
-            let returning = explorer.reach_back(Rules::Listed(&ways_back), start, anywhere)?;
-            let astray = explorer.without(anywhere, returning)?;
-            for rule in rules {
-                if explorer.step_into(Rules::Listed(&[rule]), start, astray)? != EMPTY {
-                    doubted.extend(suspect(&explorer, rule));
-                }
-            }
+            explorer.budget = budget.share(steps / PART_FOR_A_CASE);
+            let rules = Vec::from_iter(open.iter().map(|own| own.0));
+            let strays = straying(&mut explorer, anywhere, &before, &rules, &turns).unwrap_or(rules);
+            doubted.extend(open.iter().filter(|own| strays.contains(&own.0)).map(|own| own.1));
         }
         ledger.prove_the_rest(
             |own| matches!(own, Obligation::Harmless(suspect @ Suspect::Action(_)) if !doubted.contains(&suspect)),
         );
         Ok(())
     }
+}
+
+/// Those of `rules` that can lead from `before` to where no turns that change only its variables lead back.
+fn straying(
+    explorer: &mut Explorer,
+    anywhere: Set,
+    before: &Before,
+    rules: &[usize],
+    turns: &Turns,
+) -> Result<Vec<usize>, Stop> {
+    explorer.budget.look()?;
+    explorer.budget.spend(turns.len() / 4)?;
+    let is_local = |changed: &[VarId]| changed.iter().all(|var| before.iter().any(|own| own.0 == *var));
+    let ways_back =
+        Vec::from_iter(turns.iter().filter(|(changed, _)| is_local(changed)).flat_map(|(_, rules)| rules).copied());
+    let start = explorer.select(anywhere, before)?;
+    let returning = explorer.reach_back(Rules::Listed(&ways_back), start, anywhere)?;
+    let (astray, mut strays) = (explorer.without(anywhere, returning)?, Vec::new());
+    for &rule in rules {
+        strays.extend((explorer.step_into(Rules::Listed(&[rule]), start, astray)? != EMPTY).then_some(rule));
+    }
+    Ok(strays)
 }
 
 /// A tally is left out, since it comes back when its members do.
