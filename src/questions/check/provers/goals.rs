@@ -11,6 +11,7 @@ use crate::questions::check::witness::{Found, Shown, TRIMMING};
 use crate::questions::instrument::{Wanted, reach};
 use crate::questions::solve::{Shortcuts, Verdict};
 use hashbrown::HashSet;
+use indexmap::IndexSet;
 
 /// For faults and assertions.
 pub struct Goals;
@@ -19,7 +20,12 @@ pub struct Goals;
 pub struct Wishes;
 
 /// For what the warnings say is out of reach.
-pub struct Sights;
+#[derive(Clone, Copy)]
+pub enum Sights {
+    All,
+    /// The even or the odd ones of the declarations that no turn has been of, so that two lanes can share them.
+    Half(usize),
+}
 
 /// Less is spent on reducing the story alone.
 const FEWEST_STEPS: u64 = 1 << 20;
@@ -170,6 +176,16 @@ impl<'a> Prover<'a> for Sights {
         let declaration = |action| checker.suspects.of_action(action);
         let is_seen = |&action: &ActionId| ledger.is_refuted(Obligation::Never(Sight::Accepted(action)));
         let seen: HashSet<_> = checker.model.playable().filter(is_seen).map(declaration).collect();
+        if let Sights::Half(half) = *self {
+            let mut unseen = IndexSet::new();
+            open.retain(|own| match *own {
+                Obligation::Never(Sight::Accepted(action)) if !seen.contains(&declaration(action)) => {
+                    let (number, is_the_first) = unseen.insert_full(declaration(action));
+                    is_the_first && number % 2 == half
+                }
+                _ => false,
+            });
+        }
         open.sort_by_key(|own| match *own {
             Obligation::Never(Sight::Accepted(action)) if !seen.contains(&declaration(action)) => 0,
             Obligation::Never(Sight::Kept(_) | Sight::Probe(_)) => 1,

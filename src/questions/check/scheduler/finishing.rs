@@ -32,7 +32,7 @@ pub fn finish<'a>(checker: &Checker<'a>, exact: &mut Exact<'a>, ledger: &mut Led
     let first = most.min(BESIDES);
     // The marks need a state space of their own, which a hard story is unlikely to have.
     let is_spared = is_hard && lints::absences(checker, ledger, None).open.is_empty();
-    let (mut lints, mut marks, mut races, mut sights) = (StateSpaceLints(exact), Marks, Races, Sights);
+    let (mut lints, mut marks, mut races, mut sights) = (StateSpaceLints(exact), Marks, Races, Sights::All);
     let mut turns = vec![Turn::rounds(&mut lints, first, most, budget)];
     if !is_spared {
         turns.push(Turn::rounds(&mut marks, first, most, beside));
@@ -47,20 +47,40 @@ fn without_the_state_space<'a>(checker: &Checker<'a>, ledger: &mut Ledger, budge
     let for_a_tour = FOR_A_TOUR.get() + GROWTH * first_try::an_easy_proof(checker, budget);
     run(checker, ledger, vec![Turn::once(&mut Tour, for_a_tour, budget)]);
 
-    let (mut beside, steps) = (ledger.clone(), 2 * FOR_AN_ABSTRACTION.get());
+    let steps = 2 * FOR_AN_ABSTRACTION.get();
+    in_two_lanes(
+        checker,
+        ledger,
+        budget,
+        [vec![(&mut Unseen, steps)], vec![(&mut Meetings, steps), (&mut Careful, steps)]],
+    );
+    if !lints::absences(checker, ledger, None).open.is_empty() {
+        in_two_lanes(
+            checker,
+            ledger,
+            budget,
+            [vec![(&mut Sights::Half(0), BESIDES)], vec![(&mut Sights::Half(1), BESIDES)]],
+        );
+    }
+    run(checker, ledger, vec![Turn::once(&mut Sights::All, BESIDES, budget)]);
+}
+
+/// Provers, each with its work.
+type Lane<'p, 'a> = Vec<(&'p mut (dyn Prover<'a> + Send), u64)>;
+
+fn in_two_lanes<'a>(
+    checker: &Checker<'a>,
+    ledger: &mut Ledger,
+    budget: &Budget<'a>,
+    [first, second]: [Lane<'_, 'a>; 2],
+) {
+    let go = |lane: Lane<'_, 'a>, ledger: &mut Ledger, budget: &Budget<'a>| {
+        run(checker, ledger, lane.into_iter().map(|(prover, steps)| Turn::once(prover, steps, budget)).collect())
+    };
+    let mut beside = ledger.clone();
     budget.beside(budget.memory() / 2).side_by_side(
-        |budget| {
-            run(checker, ledger, vec![Turn::once(&mut Unseen, steps, budget), Turn::once(&mut Sights, BESIDES, budget)])
-        },
-        |budget| {
-            with_deep_stack(&checker.model.signature, || {
-                run(
-                    checker,
-                    &mut beside,
-                    vec![Turn::once(&mut Meetings, steps, budget), Turn::once(&mut Careful, steps, budget)],
-                )
-            })
-        },
+        |budget| go(first, ledger, budget),
+        |budget| with_deep_stack(&checker.model.signature, || go(second, &mut beside, budget)),
     );
     ledger.absorb(beside);
 }
