@@ -2,7 +2,7 @@
 
 use crate::blaming::{Guilt, Judge};
 use crate::truth::Truth;
-use crate::{Case, for_each_errand, for_each_saga, for_each_story, untimed};
+use crate::{Case, for_each_errand, for_each_gamble, for_each_saga, for_each_story, untimed};
 use nfg::Span;
 use nfg::model::interpreter::Verdict;
 use std::collections::BTreeSet;
@@ -12,6 +12,7 @@ fn assert_only_truths(Case { story, graph, .. }: &Case) -> [usize; 2] {
     let (model, truth) = (graph.model, Truth::of(graph));
     let proofs = nfg::abstract_proofs(model, story.source(), &untimed());
     assert!(!proofs.is_winnable || truth.is_winnable());
+    assert!(!proofs.is_sure_to_win || truth.is_sure_to_win());
     for turn in truth.turns() {
         assert!(!matches!(turn.verdict, Verdict::Fault(span) if proofs.safe.contains(&span)));
         assert!(turn.broken_asserts.iter().all(|span| !proofs.true_claims.contains(span)));
@@ -35,4 +36,20 @@ fn abstractions_prove_only_what_is_true() {
     for_each_story(100, 1200, |case| counts.push(assert_only_truths(case)));
     let [cleared, innocent] = [0, 1].map(|at| counts.iter().map(|count| count[at]).sum::<usize>());
     assert!(10 * cleared >= 9 * innocent, "only {cleared} of {innocent} suspects are cleared");
+}
+
+#[test]
+fn a_win_is_called_sure_only_if_no_luck_can_spoil_it() {
+    let (mut proved, mut sure, mut unsure) = (0, 0, 0);
+    for_each_gamble(300, 2500, |Case { story, graph, .. }| {
+        let truth = Truth::of(graph);
+        let is_proved = nfg::abstract_proofs(graph.model, story.source(), &untimed()).is_sure_to_win;
+        assert!(!is_proved || truth.is_sure_to_win());
+        proved += usize::from(is_proved);
+        *if truth.is_sure_to_win() { &mut sure } else { &mut unsure } += usize::from(truth.is_winnable());
+    });
+    assert!(
+        3 * proved > sure && 4 * unsure > sure,
+        "{proved} proved, of {sure} that are sure and {unsure} that are not"
+    );
 }

@@ -100,6 +100,11 @@ pub fn for_each_saga(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
     for_each(|seed| (generators::saga::saga(seed), "game.lose".into()), seeds, most_states, check);
 }
 
+/// The same for journeys on which luck does harm.
+pub fn for_each_gamble(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
+    for_each(|seed| (generators::gamble::gamble(seed), "game.lose".into()), seeds, most_states, check);
+}
+
 fn for_each(generate: fn(u64) -> (String, String), seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {
     struct ShowOnPanic<'a>(u64, &'a str, &'a str);
     impl Drop for ShowOnPanic<'_> {

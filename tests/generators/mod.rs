@@ -3,6 +3,7 @@
 
 pub mod errand;
 pub mod estate;
+pub mod gamble;
 pub mod game;
 pub mod medley;
 pub mod quest;

@@ -3,8 +3,9 @@
 use crate::base::budget::Budget;
 use crate::base::source::{Source, Span};
 use crate::model::Model;
+use crate::questions::check::lints;
 use crate::questions::check::obligation::{Ledger, Obligation};
-use crate::questions::check::provers::{Absence, Ladder, Undo};
+use crate::questions::check::provers::{Absence, Careful, Ladder, Undo};
 use crate::questions::check::scheduler::Prover;
 use crate::questions::check::{Checker, Checking};
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 #[derive(Default)]
 pub struct Proofs {
     pub is_winnable: bool,
+    pub is_sure_to_win: bool,
     pub suspects: BTreeSet<Span>,
     pub harmless: BTreeSet<Span>,
     pub in_time: BTreeSet<Span>,
@@ -31,7 +33,10 @@ pub fn abstract_proofs(model: &Model, source: &Source, budget: &Budget) -> Proof
         let _ = ladder.attempt(&checker, &mut ledger, STEPS, budget);
         let _ = absence.attempt(&checker, &mut ledger, STEPS, budget);
     }
-    let mut proofs = Proofs { is_winnable: ledger.is_proved(Obligation::Winnable), ..Proofs::default() };
+    let _ = Careful.attempt(&checker, &mut ledger, STEPS, budget);
+    let is_sure_to_win = ledger.is_proved(lints::obligation_of("forced-loss"));
+    let mut proofs =
+        Proofs { is_winnable: ledger.is_proved(Obligation::Winnable), is_sure_to_win, ..Proofs::default() };
     let mut doubted = BTreeSet::new();
     for (obligation, _) in ledger.iter() {
         let (spans, span) = match obligation {
