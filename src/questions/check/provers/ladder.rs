@@ -21,6 +21,8 @@ pub struct Ladder<'a> {
     has_waited: bool,
     /// The most steps that its next rung has failed in.
     too_few: u64,
+    /// The steps that its last rung took.
+    last_cost: u64,
 }
 
 struct Climb<'a> {
@@ -74,10 +76,12 @@ impl<'a> Prover<'a> for Ladder<'a> {
                 return Err(Stop::Work);
             }
             let steps = steps.saturating_mul(if is_likely { FOR_A_LIKELY_RUNG } else { 1 });
-            if steps <= self.too_few {
+            // A rung on which a long clock runs is harder than the one above it.
+            if steps <= self.too_few || !is_likely && next.is_some() && steps < self.last_cost {
                 return Err(Stop::Work);
             }
             self.too_few = steps;
+            let spent = budget.spent();
             match (&mut self.climb, Widening::ALL.get(self.widenings)) {
                 (Some(climb), _) if !climb.todo.is_empty() => climb.step(checker, ledger, &budget.share(steps))?,
                 (_, None) => break,
@@ -86,7 +90,7 @@ impl<'a> Prover<'a> for Ladder<'a> {
                     self.widenings += 1;
                 }
             }
-            self.too_few = 0;
+            (self.too_few, self.last_cost) = (0, budget.spent() - spent);
         }
         Ok(())
     }
