@@ -288,6 +288,7 @@ fn a_broken_net_is_refused_at_its_place() {
         (format!("{}{step}<arc source='a' target='t' inscription='[2,5]'/>", place("a", 1)), "interval `[2,5]`"),
         ("<module><place id=\"a\"/></module>".into(), "a `place` inside a `module`"),
         ("<arc id='x'><toolspecific><arctype>reset</arctype></toolspecific></arc>".into(), "the arctype `reset`"),
+        ("<arc id='x'><toolspecific><type value='read'/></toolspecific></arc>".into(), "the type `read`"),
         ("<inhibitorArc/>".into(), "`inhibitorArc` is not part"),
         ("<arc id=\"x\"><arctype><text>reset</text></arctype></arc>".into(), "the arctype `reset`"),
         ("<place id=\"a\"></transition>".into(), "in `place`"),

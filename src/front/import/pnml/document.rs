@@ -138,6 +138,7 @@ impl Document {
             {
                 self.begin_label(&name, attributes)
             }
+            (["pnml", "net", "arc", "toolspecific"], "type", _) => self.begin_label(&name, attributes),
             _ if path.iter().chain([&name.as_str()]).any(|name| ASIDES.contains(name)) => {}
             (["pnml"], "net", _) => {
                 self.nets += 1;
