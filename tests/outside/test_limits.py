@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -50,7 +51,9 @@ def capped(nfg, folder, words, feed=b""):
     with open(folder / "in") as given, open(folder / "out", "w") as out:
         # `time` is small, so the peak is not that of a copy of Python.
         command = ["/usr/bin/time", "--format=%M", f"--output={folder}/peak", nfg, *map(str, words)]
-        done = subprocess.run(command, cwd=folder, stdin=given, stdout=out, preexec_fn=cap, timeout=4 * PATIENCE)
+        done = subprocess.run(
+            command, cwd=folder, stdin=given, stdout=out, preexec_fn=cap, timeout=4 * PATIENCE, check=False
+        )
     return done.returncode, int((folder / "peak").read_text().split()[-1]) / 1024, (folder / "out").read_text()
 
 
@@ -132,7 +135,7 @@ def test_to_stop_a_write_leaves_what_was_there_and_nothing_else(nfg, inputs, tmp
     (tmp_path / "net").write_text("mine")
     words = [nfg, "compile", inputs / "corridor.nfg", "--to", "pnml", "-o", tmp_path / "net", "--force"]
     writer = subprocess.Popen(words)
-    while writer.poll() is None and int(open(f"/proc/{writer.pid}/io").read().split()[3]) < MB:
+    while writer.poll() is None and int(Path(f"/proc/{writer.pid}/io").read_text().split()[3]) < MB:
         time.sleep(0.005)
     writer.send_signal(number)
     assert writer.wait() == -number
@@ -147,5 +150,5 @@ def test_a_full_disk_leaves_a_story_as_it_was(nfg, tmp_path):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(story),) * 2)
 
-    assert subprocess.run([nfg, "fmt", tmp_path], preexec_fn=small_files).returncode == 2
+    assert subprocess.run([nfg, "fmt", tmp_path], preexec_fn=small_files, check=False).returncode == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == [story]

@@ -13,7 +13,8 @@ STORIES = [*sorted(ROOT.glob("tests/errors/*.nfg")), ROOT / "examples/ferry.nfg"
 
 @pytest.mark.parametrize("words", [*([story] for story in STORIES), ["absent.nfg"], [STORIES[-2], "--timeout", "0"]])
 def test_a_log_is_valid(nfg, words):
-    done = subprocess.run([nfg, "check", *words, "--notes", "--format", "sarif"], cwd=ROOT, capture_output=True)
+    command = [nfg, "check", *words, "--notes", "--format", "sarif"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, check=False)
     log, schema = json.loads(done.stdout), json.loads(SCHEMA.read_text())
     jsonschema.validate(log, schema, format_checker=jsonschema.FormatChecker())
 
