@@ -53,10 +53,13 @@ const GROWTH: u64 = 4;
 const UNLIMITED: u64 = u64::MAX;
 const FOR_A_TOUR: Threshold<u64> = Threshold { usual: 1 << 24, tiny: 1 << 6 };
 const FOR_AN_ABSTRACTION: Threshold<u64> = Threshold { usual: 1 << 23, tiny: 1 << 20 };
+/// In bytes. The second lane has this much if it is between an eighth and a quarter of the memory.
+const FOR_A_LONG_SEARCH: usize = 192 << 20;
 
 pub(super) fn settle(checker: &Checker, mut ledger: Ledger, budget: &Budget) -> Ledger {
     let board = &Arc::new(Board::of(ledger.open(|open| Exact::default().decides(checker, open))));
-    let (for_hunting, beside, signature) = (budget.memory() / 8, ledger.clone(), &checker.model.signature);
+    let for_hunting = FOR_A_LONG_SEARCH.clamp(budget.memory() / 8, budget.memory() / 4);
+    let (beside, signature) = (ledger.clone(), &checker.model.signature);
     let ((trying, first_try_is_over), (hunted, first_hunt)) = (mpsc::channel(), mpsc::channel());
     let (proving, hunting) =
         (proving::Lane { board, trying, first_hunt }, hunting::Lane { board, first_try_is_over, hunted });
