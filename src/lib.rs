@@ -60,6 +60,7 @@ pub use base::{threshold, words};
 #[doc(hidden)]
 pub use questions::{
     check::{abstract_proofs, blame::Suspect, blame::Suspects},
+    ink::experiment,
     puzzles,
     solve::wins,
 };

@@ -39,3 +39,10 @@ pub const REPEATS: usize = 10_000_000;
 
 /// In the replay of a finding, a step that comes this often in a row is written once, with its count.
 pub const REPEATS_WRITTEN_OUT: usize = 1_000;
+
+/// Instructions in one turn of an ink story. A line of text is about two.
+pub const INK_STEPS: usize = 5_000_000;
+/// Functions and tunnels that an ink story is inside at once, over all its threads.
+pub const INK_FRAMES: usize = 100_000;
+/// Bytes in a string that an ink story builds.
+pub const INK_STRING_BYTES: usize = 1 << 20;

@@ -157,6 +157,11 @@ impl Source {
         &self.files[self.files.len() - 1].name
     }
 
+    /// Whether that name ends in `.ink`.
+    pub fn is_ink(&self) -> bool {
+        std::path::Path::new(self.name()).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ink"))
+    }
+
     /// The name of each of its files.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| file.name.as_str())

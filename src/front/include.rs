@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::Source;
-use crate::front::syntax::{self, ast::Name};
+use crate::front::{ink, syntax};
 use hashbrown::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -33,26 +33,42 @@ impl std::fmt::Display for BadInclude {
 
 impl std::error::Error for BadInclude {}
 
-/// Adds to a story every file that it includes, each once. The name of `main` is taken as its path.
+/// Adds to a story every file that it includes, each once. The name of `main` is taken as its path, and the story is ink
+/// if that ends in `.ink`.
 pub fn gather(main: Source, files: &impl Files) -> Result<Source, Box<BadInclude>> {
     let seen = files.identity(Path::new(main.name())).into_iter().collect();
-    let mut gatherer = Gatherer { files, seen, bytes: main.text().len(), parts: Vec::new() };
+    let mut gatherer = Gatherer { files, seen, ink_main: main.is_ink().then(|| main.name().into()), bytes: main.text().len(), parts: Vec::new() };
     gatherer.add(main, 0)?;
     Ok(Source::joined(&gatherer.parts))
+}
+
+fn beside(file: &str, written: &str) -> PathBuf {
+    let folder = Path::new(file).parent().unwrap_or(Path::new(""));
+    folder.join(written).components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// The file that an `INCLUDE` names. Inky on Windows writes backslashes.
+pub fn ink_path(main: &str, written: &str) -> PathBuf {
+    beside(main, &written.replace('\\', "/"))
 }
 
 struct Gatherer<'a, F> {
     files: &'a F,
     seen: HashSet<PathBuf>,
+    /// In ink, every file is named from the folder of this one.
+    ink_main: Option<String>,
     bytes: usize,
     parts: Vec<Source>,
 }
 
 impl<F: Files> Gatherer<'_, F> {
     fn add(&mut self, source: Source, depth: u32) -> Result<(), Box<BadInclude>> {
-        let folder = Path::new(source.name()).parent().unwrap_or(Path::new("")).to_owned();
-        for Name { text, span } in syntax::includes(&source) {
-            match self.open(&folder, Path::new(&text), depth) {
+        let includes = match &self.ink_main {
+            Some(_) => ink::syntax::includes(&source),
+            None => syntax::includes(&source).into_iter().map(|name| (name.text, name.span)).collect(),
+        };
+        for (written, span) in includes {
+            match self.open(source.name(), &written, depth) {
                 Ok(Some(included)) => self.add(included, depth + 1)?,
                 Ok(None) => {}
                 Err(error) => return Err(Box::new(BadInclude { source, error: error.at(span) })),
@@ -63,16 +79,19 @@ impl<F: Files> Gatherer<'_, F> {
     }
 
     /// The file, unless it has been opened before.
-    fn open(&mut self, folder: &Path, written: &Path, depth: u32) -> Result<Option<Source>, Diagnostic> {
-        if written.has_root() {
-            return Err(Diagnostic::error("an included file is named from the folder of the file that includes it")
-                .help("write a path such as \"chapters/one.nfg\", so that the story works on any computer"));
+    fn open(&mut self, includer: &str, written: &str, depth: u32) -> Result<Option<Source>, Diagnostic> {
+        let (path, ending, base) = match &self.ink_main {
+            Some(main) => (ink_path(main, written), "ink", "the main file"),
+            None => (beside(includer, written), "nfg", "the file that includes it"),
+        };
+        if Path::new(written).has_root() || self.ink_main.is_some() && written.starts_with('\\') {
+            return Err(Diagnostic::error(format!("an included file is named from the folder of {base}"))
+                .help(format!("write a path such as \"chapters/one.{ending}\", so that the story works on any computer")));
         }
         // Errors quote their lines, so a stranger's story must not be able to name just any file.
-        if !written.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("nfg")) {
-            return Err(Diagnostic::error("only a file whose name ends in `.nfg` can be included"));
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending)) {
+            return Err(Diagnostic::error(format!("only a file whose name ends in `.{ending}` can be included")));
         }
-        let path: PathBuf = folder.join(written).components().filter(|part| *part != Component::CurDir).collect();
         let name = path.display().to_string();
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => Diagnostic::error(format!("there is no file {name}")),

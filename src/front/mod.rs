@@ -2,5 +2,6 @@
 
 pub(crate) mod import;
 pub(crate) mod include;
+pub mod ink;
 pub(crate) mod lower;
 pub mod syntax;

@@ -4,6 +4,7 @@ pub mod analyze;
 pub mod check;
 pub mod count;
 pub mod director;
+pub mod ink;
 pub mod instrument;
 pub mod metrics;
 pub mod net;

@@ -1,11 +1,12 @@
 //! The exact engine that lists no states. A task becomes a system of rules (`ground`), shrinks (`background`,
 //! `shorthands`, `control`, `merge`), and is explored as decision diagrams (`mdd`, `relation`, `saturation`) by an
-//! [`Explorer`].
+//! [`Explorer`]. A program whose control is a graph keeps one diagram for each location instead: see [`flow`].
 
 mod background;
 pub mod control;
 mod cubes;
 mod explorer;
+pub mod flow;
 mod ground;
 mod implied;
 mod layers;

@@ -6,6 +6,7 @@
 
 mod code;
 mod expr;
+pub mod flow;
 mod signature;
 mod task;
 mod values;

@@ -74,6 +74,12 @@ pub fn run(args: Args) -> Exit {
     } else if args.watch {
         worker::stop_when_told();
     }
+    if std::env::var("X").is_ok() {
+        let source = nfg::gather(files::read(&args.story)?, &files::Disk).map_err(|bad| failure::report("x", &bad.source, &[bad.error]))?;
+        let code = nfg::front::ink::compile(&source, None).map_err(|errors| failure::report("x", &source, &errors))?;
+        args.limits.run(|budget| nfg::experiment(&code, &source, budget));
+        return Ok(Status::Done);
+    }
     failure::owe(Some(Form::Report(args.style())));
     files::keep_standard_input_for("the story", args.from.as_deref().filter(|_| files::is_standard(&args.story)))?;
     let story = files::load_story(&args.story)?;

@@ -50,6 +50,9 @@ fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     }
 }
 
+/// Those of a story's files.
+pub const ENDINGS: [&str; 2] = ["nfg", "ink"];
+
 pub struct Disk;
 
 impl Files for Disk {
@@ -59,7 +62,8 @@ impl Files for Disk {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // A pipe could hang, and a link must not get round the rule that only stories are included.
-        if !path.is_file() || !has_ending(&path.canonicalize()?, "nfg") {
+        let real = path.canonicalize()?;
+        if !path.is_file() || !ENDINGS.iter().any(|ending| has_ending(path, ending) && has_ending(&real, ending)) {
             return Err(io::Error::other("it is not a story's file"));
         }
         within_reason(File::open(path)?)

@@ -1,0 +1,86 @@
+//! Shares counted work between a hunt and two lanes of proof, in rounds that grow, and pools what they learn after each.
+
+use super::hunt::Hunter;
+use super::ledger::{Fact, Ledger};
+use super::prove::{Lane, Temper};
+use super::shrink::shrink;
+use crate::base::budget::{Budget, Stop};
+use crate::front::ink::abstraction::liveness::Liveness;
+use crate::front::ink::abstraction::precision::Knowledge;
+use crate::front::ink::code::Code;
+use std::collections::BTreeSet;
+
+/// How long to go on once all that is urgent is settled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Bounded,
+    AllTheTime,
+}
+
+/// Gives the limit that stopped it, if one did. `tell` is shown the ledger whenever that may have more in it.
+pub fn settle(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Option<Stop> {
+    const STACK: usize = 64 << 20;
+    const SHRINKING: u64 = 2_000_000;
+    let stopped = stacker::maybe_grow(STACK / 16, STACK, || rounds(code, ledger, effort, budget, tell)).err();
+    _ = shrink_plays(code, ledger, &mut BTreeSet::new(), &budget.overtime(SHRINKING));
+    stopped.filter(|_| !ledger.is_complete() || ledger.open().next().is_some())
+}
+
+fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Result<(), Stop> {
+    const FIRST_ROUND: u64 = 100_000;
+    /// The least that is spent on what is not urgent.
+    const AFTERWARDS: u64 = 12_000_000;
+    let liveness = Liveness::of(code);
+    let (mut hunter, mut knowledge) = (Hunter::new(code), Knowledge::of(code, &liveness));
+    budget.attempt(FIRST_ROUND, |budget| hunter.hunt(ledger, &mut knowledge, budget, tell))?;
+    let [mut eager, mut frugal] = [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, &liveness, temper, knowledge.clone()));
+    let (mut round, mut completed_at, mut shrunk) = (FIRST_ROUND, None, BTreeSet::new());
+    while !ledger.is_finished() {
+        let mut apart = Ledger { covering: Vec::new(), ..ledger.clone() };
+        let half = budget.beside(budget.memory() / 2);
+        let (here, there) = half.side_by_side(
+            |budget| {
+                let mut share = round / 2;
+                if frugal.is_spent {
+                    share = round;
+                }
+                budget.attempt(round / 4, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
+                if !ledger.is_complete() || ledger.open().next().is_some() {
+                    budget.attempt(share, |budget| hunter.hunt(ledger, &mut frugal.knowledge, budget, tell))?;
+                }
+                frugal.work(ledger, round * 3 / 4, budget)
+            },
+            |budget| stacker::maybe_grow(4 << 20, 64 << 20, || eager.work(&mut apart, round * 5 / 4, budget)),
+        );
+        ledger.merge(&apart);
+        tell(ledger);
+        here.and(there)?;
+        eager.leads.drain(..).chain(frugal.leads.drain(..)).for_each(|play| hunter.adopt(&play));
+        if ledger.is_complete() {
+            let urgent = *completed_at.get_or_insert(budget.spent());
+            let is_enough = budget.spent() > urgent + AFTERWARDS.max(urgent / 2) && effort == Effort::Bounded;
+            if is_enough || eager.is_spent && frugal.is_spent && ledger.open().next().is_none() {
+                return Err(Stop::Work);
+            }
+        }
+        if eager.is_spent && frugal.is_spent && round > AFTERWARDS {
+            return Err(eager.stopped.or(frugal.stopped).unwrap_or(Stop::Work));
+        }
+        round += round / 3;
+    }
+    Ok(())
+}
+
+/// `done` holds each fact with the length that its play was brought down to.
+fn shrink_plays(code: &Code, ledger: &mut Ledger, done: &mut BTreeSet<(Fact, usize)>, budget: &Budget) -> Result<(), Stop> {
+    let facts = Vec::from_iter(ledger.longish().filter(|fact| !done.contains(&(*fact, ledger.found[fact].choices()))));
+    for (index, &fact) in facts.iter().enumerate() {
+        let (outcomes, mut play) = (ledger.outcomes(fact), ledger.found[&fact].clone());
+        let share = budget.steps_left() / (facts.len() - index) as u64;
+        if outcomes.is_empty() || budget.attempt(share, |budget| shrink(code, &mut play, &outcomes, budget))?.is_some() {
+            done.insert((fact, play.choices()));
+        }
+        ledger.add(fact, play);
+    }
+    Ok(())
+}
