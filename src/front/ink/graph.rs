@@ -68,6 +68,25 @@ impl<'c> Graph<'c> {
         seen
     }
 
+    /// The instructions that the first can lead to, each before those that it leads to, but for loops.
+    pub fn reverse_postorder(&self) -> Vec<Pc> {
+        let (mut seen, mut order) = (FixedBitSet::with_capacity(self.code.ops.len()), Vec::new());
+        let mut stack = vec![(0, self.successors(0))];
+        seen.insert(0);
+        while let Some((pc, successors)) = stack.last_mut() {
+            match successors.pop() {
+                Some((_, to)) if !seen.put(to as usize) => stack.push((to, self.successors(to))),
+                Some(_) => {}
+                None => {
+                    order.push(*pc);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
     /// The instructions from which one that `is_wanted` can be reached along the edges that `may_follow` allows.
     pub fn leading_to(&self, is_wanted: impl Fn(Pc) -> bool, may_follow: impl Fn(Edge) -> bool) -> FixedBitSet {
         let all = 0..self.code.ops.len() as Pc;

@@ -58,10 +58,3 @@ pub enum Decision {
     /// Something that the variables leave out, so that all that is known is that one of them is.
     Hidden(Vec<Decision>),
 }
-
-impl Case {
-    pub fn applies(&self, variables: &[VarId], state: &[Value]) -> bool {
-        let holds = |&(var, min, max)| variables.binary_search(&var).is_ok_and(|at| (min..=max).contains(&state[at]));
-        self.needs.iter().all(holds)
-    }
-}

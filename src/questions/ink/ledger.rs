@@ -19,6 +19,17 @@ pub enum Fact {
     Goal,
 }
 
+/// Something that may be open.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// Which outcomes there may be at all.
+    Anything,
+    Outcome(Outcome),
+    Loops,
+    DeadEnds,
+    Shortest(Fact),
+}
+
 #[derive(Clone)]
 pub struct Ledger {
     /// Whether errors are asked about, or only the goal and the parts.
@@ -80,8 +91,7 @@ impl Sightings {
 }
 
 impl Ledger {
-    pub fn new(code: &Code, seeks_errors: bool, goal: BTreeSet<Outcome>, mut watched: FixedBitSet) -> Ledger {
-        watched.extend(goal.iter().filter_map(|outcome| if let Outcome::Passes(pc) = outcome { Some(*pc as usize) } else { None }));
+    pub fn new(code: &Code, seeks_errors: bool, goal: BTreeSet<Outcome>, watched: FixedBitSet) -> Ledger {
         let (found, shortest, covering, overlong) = Default::default();
         let seen = FixedBitSet::with_capacity(code.ops.len());
         let is_moot = !seeks_errors;
@@ -167,6 +177,38 @@ impl Ledger {
     pub fn longish(&self) -> impl Iterator<Item = Fact> {
         let is_shown = |fact: &Fact| *fact != Fact::Goal || !self.seeks_errors;
         self.found.keys().copied().filter(is_shown).filter(|fact| !self.shortest.contains(fact) && self.found[fact].choices() > 0)
+    }
+
+    pub fn questions(&self) -> BTreeSet<Question> {
+        let mut questions: BTreeSet<Question> = self.open().cloned().map(Question::Outcome).collect();
+        questions.extend(self.longish().map(Question::Shortest));
+        for (is_settled, question) in [
+            (self.possible.is_some() || self.is_complete(), Question::Anything),
+            (self.has_every_loop, Question::Loops),
+            (self.has_every_dead_end, Question::DeadEnds),
+        ] {
+            if !is_settled {
+                questions.insert(question);
+            }
+        }
+        questions
+    }
+
+    /// Whether the answer is incomplete without it.
+    pub fn is_pressing(&self, question: &Question) -> bool {
+        match question {
+            Question::Outcome(outcome) => self.is_urgent(outcome),
+            Question::Shortest(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The instructions that an exploration must tell of.
+    pub fn unseen(&self) -> FixedBitSet {
+        let mut unseen = self.watched.clone();
+        unseen.difference_with(&self.seen);
+        unseen.extend(self.goal.iter().filter_map(|own| if let Outcome::Passes(pc) = own { Some(*pc as usize) } else { None }));
+        unseen
     }
 
     pub fn is_finished(&self) -> bool {

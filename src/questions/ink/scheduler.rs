@@ -41,7 +41,7 @@ fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tel
         let (here, there) = half.side_by_side(
             |budget| {
                 let mut share = round / 2;
-                if frugal.is_spent {
+                if frugal.is_spent(ledger) {
                     share = round;
                 }
                 budget.attempt(round / 4, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
@@ -56,15 +56,16 @@ fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tel
         tell(ledger);
         here.and(there)?;
         eager.leads.drain(..).chain(frugal.leads.drain(..)).for_each(|play| hunter.adopt(&play));
+        let is_spent = eager.is_spent(ledger) && frugal.is_spent(ledger);
         if ledger.is_complete() {
             let urgent = *completed_at.get_or_insert(budget.spent());
             let is_enough = budget.spent() > urgent + AFTERWARDS.max(urgent / 2) && effort == Effort::Bounded;
-            if is_enough || eager.is_spent && frugal.is_spent && ledger.open().next().is_none() {
+            if is_enough || is_spent && ledger.open().next().is_none() {
                 return Err(Stop::Work);
             }
         }
-        if eager.is_spent && frugal.is_spent && round > AFTERWARDS {
-            return Err(eager.stopped.or(frugal.stopped).unwrap_or(Stop::Work));
+        if is_spent && round > AFTERWARDS {
+            return Err(if eager.is_short_of_memory || frugal.is_short_of_memory { Stop::Memory } else { Stop::Work });
         }
         round += round / 3;
     }

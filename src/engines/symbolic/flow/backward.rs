@@ -80,7 +80,7 @@ impl<P: Unfolding> Flow<P> {
                 return match targets.at(to) {
                     EMPTY => Ok(EMPTY),
                     all if all == reach.sets.at(to) => Ok(learnt.guard),
-                    some => self.before(Taken { at, case, step }, true, some, budget),
+                    some => self.before(Taken { at, case, step }, some, budget),
                 };
             }
             Decision::Hidden(parts) if certainty == Certainty::Surely => (learnt.guard, (parts, SetOp::Intersection)),

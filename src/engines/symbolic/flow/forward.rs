@@ -1,6 +1,6 @@
 //! The states that can follow some first one, and a path to any of them.
 
-use super::{Flow, Move, Sets, Taken};
+use super::{Flow, Sets, Taken};
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::mdd::{EMPTY, Set, SetOp};
 use crate::model::program::Value;
@@ -35,8 +35,8 @@ pub enum Schedule {
 #[derive(Clone, Copy)]
 struct Growth {
     set: Set,
-    /// The move that added to it, from where, and how far that location's history had got.
-    cause: Option<(Move, Location, usize)>,
+    /// The location that added to it, and how far the history of that had got.
+    cause: Option<(Location, usize)>,
 }
 
 impl Reach {
@@ -133,20 +133,25 @@ impl<P: Unfolding> Flow<P> {
     fn expand_version(&mut self, reach: &mut Reach, at: Location, version: usize, budget: &Budget) -> Result<Vec<Location>, Stop> {
         let (all, mut grown) = (reach.history[at][version].set, Vec::new());
         if self.program.stage(at) != Stage::Final {
-            let states = if std::env::var("FULL").is_ok() { all } else { self.mdd.apply(SetOp::Difference, all, reach.done.at(at), budget)? };
-            let states = self.mdd.apply(SetOp::Difference, states, reach.fence.at(at), budget)?;
+            // The whole set is taken again. What is old in it has been worked out before, and it is simpler than what is new.
+            let states = self.mdd.apply(SetOp::Difference, all, reach.fence.at(at), budget)?;
             self.learn(at, states, budget)?;
             let height = self.program.variables(at).len();
-            for step in self.plan(at, budget)? {
-                budget.tick()?;
-                if reach.has(step.to) && self.program.stage(step.to) == Stage::Final {
+            for moves in self.plan(at, budget)?.chunk_by(|a, b| a.to == b.to) {
+                let to = moves[0].to;
+                budget.spend(moves.len())?;
+                if reach.has(to) && self.program.stage(to) == Stage::Final {
                     continue;
                 }
-                let image = self.transfers.apply(&mut self.mdd, states, height, step.transfer, budget)?;
-                let set = self.mdd.apply(SetOp::Union, reach.sets.at(step.to), image, budget)?;
-                if set != reach.sets.at(step.to) {
-                    reach.grow(step.to, Growth { set, cause: Some((step, at, version)) });
-                    grown.push(step.to);
+                let mut images = Vec::new();
+                for step in moves {
+                    images.push(self.transfers.apply(&mut self.mdd, states, height, step.transfer, budget)?);
+                }
+                let image = self.union_of(&images, budget)?;
+                let set = self.mdd.apply(SetOp::Union, reach.sets.at(to), image, budget)?;
+                if set != reach.sets.at(to) {
+                    reach.grow(to, Growth { set, cause: Some((at, version)) });
+                    grown.push(to);
                 }
             }
         }
@@ -154,11 +159,20 @@ impl<P: Unfolding> Flow<P> {
         Ok(grown)
     }
 
+    /// Halves are joined, so that most of the work is on small sets, and is the same as last time.
+    fn union_of(&mut self, sets: &[Set], budget: &Budget) -> Result<Set, Stop> {
+        if let [only] = sets {
+            return Ok(*only);
+        }
+        let (low, high) = sets.split_at(sets.len() / 2);
+        let (low, high) = (self.union_of(low, budget)?, self.union_of(high, budget)?);
+        self.mdd.apply(SetOp::Union, low, high, budget)
+    }
+
     /// A path to one of the first states in `wanted` that came to a location. `None` if none has.
     pub fn trace(&mut self, reach: &Reach, mut at: Location, mut wanted: Set, budget: &Budget) -> Result<Option<Vec<Taken>>, Stop> {
         let mut path = Vec::new();
         let mut history = reach.history.get(at).map_or(&[][..], Vec::as_slice);
-        let mut step_after: Option<Move> = None;
         loop {
             let (mut low, mut high) = (0, history.len());
             while low < high {
@@ -167,24 +181,35 @@ impl<P: Unfolding> Flow<P> {
                 (low, high) = if is_there { (low, middle) } else { (middle + 1, high) };
             }
             let Some(growth) = history.get(low) else { return Ok(None) };
+            let Some((from, version)) = growth.cause else { break };
             let first = self.mdd.apply(SetOp::Intersection, growth.set, wanted, budget)?;
-            let state = self.pick(first);
-            path.extend(step_after.map(|step| self.taken(at, step, &state)));
-            let Some((step, from, version)) = growth.cause else { break };
-            let single = self.single(&state, budget)?;
-            wanted = self.before(Taken { at: from, case: step.case, step: step.step }, !step.is_shared, single, budget)?;
-            wanted = self.mdd.apply(SetOp::Difference, wanted, reach.fence.at(from), budget)?;
-            (at, history, step_after) = (from, &reach.history[from][..=version], Some(step));
+            let first = self.single(&self.pick(first), budget)?;
+            history = &reach.history[from][..=version];
+            let sources = self.mdd.apply(SetOp::Difference, history[version].set, reach.fence.at(from), budget)?;
+            let Some((taken, before)) = self.step_into((from, sources), (at, first), budget)? else { return Ok(None) };
+            path.push(taken);
+            (at, wanted) = (from, before);
         }
         path.reverse();
         Ok(Some(path))
     }
 
-    /// A shared move as a step of the case that a state is in.
-    fn taken(&self, at: Location, Move { case, step, .. }: Move, state: &[Value]) -> Taken {
-        let cases = Vec::from_iter(self.nodes[at].cases.iter().map(|learnt| &learnt.case));
-        let own = cases.iter().position(|own| own.applies(self.program.variables(at), state)).unwrap_or(case);
-        let same = cases[own].steps.iter().position(|own| *own == cases[case].steps[step]);
-        same.map_or(Taken { at, case, step }, |step| Taken { at, case: own, step })
+    /// A step from some states of one location into some of another, with those that it can be taken from.
+    fn step_into(&mut self, (at, sources): (Location, Set), (to, targets): (Location, Set), budget: &Budget) -> Result<Option<(Taken, Set)>, Stop> {
+        for case in 0..self.case_count(at) {
+            for step in 0..self.nodes[at].cases[case].case.steps.len() {
+                let taken = Taken { at, case, step };
+                if self.destination(taken) == to {
+                    let before = self.before(taken, targets, budget)?;
+                    let before = self.mdd.apply(SetOp::Intersection, before, sources, budget)?;
+                    if before != EMPTY {
+                        return Ok(Some((taken, before)));
+                    }
+                }
+            }
+        }
+        Ok(None)
     }
 }
+
+impl Reach { pub fn debug(&self, at: Location) -> usize { self.history[at].len() } }

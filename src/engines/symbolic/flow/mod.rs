@@ -42,9 +42,6 @@ struct Learnt {
 /// A step of a case; or one that every case has, which so needs no test.
 #[derive(Clone, Copy)]
 struct Move {
-    case: usize,
-    step: usize,
-    is_shared: bool,
     to: Location,
     transfer: TransferId,
 }
@@ -86,6 +83,11 @@ impl Sets {
 impl<P: Unfolding> Flow<P> {
     pub fn new(program: P) -> Flow<P> {
         Flow { program, mdd: Mdd::new(), transfers: Transfers::default(), nodes: Vec::new() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        const BYTES_PER_LOCATION: usize = 2000;
+        self.mdd.bytes() + self.transfers.bytes() + self.nodes.len() * BYTES_PER_LOCATION
     }
 
     pub fn case_count(&self, at: Location) -> usize {
@@ -147,6 +149,7 @@ impl<P: Unfolding> Flow<P> {
             node.cases.push(Learnt { case, guard });
             node.plan = None;
             budget.spend(whole.spent() as usize)?;
+            budget.hold(self.bytes())?;
             uncovered = self.mdd.apply(SetOp::Difference, uncovered, guard, budget)?;
         }
         Ok(())
@@ -161,28 +164,29 @@ impl<P: Unfolding> Flow<P> {
         cases.iter().flat_map(|learnt| &learnt.case.steps).for_each(|step| *times.entry(step).or_default() += 1);
         let mut moves = Vec::new();
         for (case, Learnt { case: Case { needs, steps, .. }, .. }) in cases.iter().enumerate() {
-            for (step, own) in steps.iter().enumerate() {
+            for own in steps {
                 let is_shared = times[own] == cases.len();
                 if case == 0 || !is_shared {
                     let layouts = [at, own.to].map(|location| self.program.variables(location));
                     budget.spend(1 + layouts[0].len() / 16)?;
                     let transfer = self.transfers.of(layouts, if is_shared { &[] } else { needs }, &own.updates, false);
-                    moves.push(Move { case, step, is_shared, to: own.to, transfer });
+                    moves.push(Move { to: own.to, transfer });
                 }
             }
         }
+        moves.sort_by_key(|own| own.to);
         Ok(plan.insert(moves).clone())
     }
 
     /// The states, reachable or not, from which a step leads into `to`.
-    fn before(&mut self, Taken { at, case, step }: Taken, is_tested: bool, to: Set, budget: &Budget) -> Result<Set, Stop> {
+    fn before(&mut self, Taken { at, case, step }: Taken, to: Set, budget: &Budget) -> Result<Set, Stop> {
         if to == EMPTY {
             return Ok(EMPTY);
         }
         let Case { needs, steps, .. } = &self.nodes[at].cases[case].case;
         let layouts = [at, steps[step].to].map(|location| self.program.variables(location));
         budget.spend(1 + layouts[0].len() / 16)?;
-        let transfer = self.transfers.of(layouts, if is_tested { needs } else { &[] }, &steps[step].updates, true);
+        let transfer = self.transfers.of(layouts, needs, &steps[step].updates, true);
         self.transfers.apply(&mut self.mdd, to, layouts[1].len(), transfer, budget)
     }
 
@@ -214,5 +218,11 @@ impl<P: Unfolding> Flow<P> {
             }
         }
         components
+    }
+}
+
+impl<P: Unfolding> Flow<P> {
+    pub fn debug(&self, reach: &Reach, at: Location) -> (usize, usize, usize) {
+        (self.case_count(at), self.mdd.levels(reach.sets.at(at)).iter().map(Vec::len).sum(), reach.debug(at))
     }
 }

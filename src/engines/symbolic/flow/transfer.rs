@@ -44,6 +44,10 @@ pub fn needed(needs: &[(VarId, Value, Value)], var: VarId) -> Option<Run> {
 }
 
 impl Transfers {
+    pub fn bytes(&self) -> usize {
+        self.done.bytes() + self.links.len() * 2 * size_of::<Link>()
+    }
+
     pub fn of(
         &mut self,
         [before, after]: [&[VarId]; 2],

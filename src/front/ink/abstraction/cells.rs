@@ -4,74 +4,76 @@
 //! value is given a number above [`OTHER`].
 
 use super::liveness::Liveness;
-use super::precision::{Knowledge, Precision, Tracking};
+use super::precision::{Knob, Knowledge, Precision, Tracking};
 use super::slots::Slot;
-use super::vague::members;
+use super::vague::{Known, Vague, members};
 use crate::front::ink::code::Code;
-use crate::front::ink::runtime::{Item, Value};
+use crate::front::ink::runtime::{Item, Lists, Value};
 use crate::model::program::VarId;
 use hashbrown::HashMap;
-use indexmap::IndexSet;
-use std::ops::Range;
+use indexmap::{IndexMap, IndexSet};
 
 /// In any variable: all that is known is the slot's summary.
 pub const OTHER: i64 = 1 << 50;
 
 pub struct Cells {
     /// The slot of each variable, and its item if that is spread.
-    pub owners: Vec<(Slot, Option<Item>)>,
+    pub owners: IndexSet<(Slot, Option<Item>)>,
     pub slots: HashMap<Slot, Kept>,
-    /// The variables of each slot, by its number in [`Liveness::slots`].
-    pub by_number: Vec<Range<VarId>>,
 }
 
 pub struct Kept {
     pub tracking: Tracking,
-    pub variables: Range<VarId>,
-    others: IndexSet<Value>,
+    pub variables: Vec<VarId>,
+    others: IndexSet<Known>,
 }
 
 impl Cells {
+    /// The variables are in the order of the text. Those for one item of a list sit together, since a thing that is in one
+    /// list is seldom in another.
     pub fn new(precision: &Precision, liveness: &Liveness, knowledge: &Knowledge, code: &Code) -> Cells {
-        let mut cells = Cells { owners: Vec::new(), slots: HashMap::new(), by_number: vec![0..0; liveness.slots.len()] };
-        let mut order = Vec::from_iter(liveness.slots.iter().copied().enumerate());
-        match std::env::var("ORDER").as_deref() {
-            Ok("rev") => order.reverse(),
-            Ok("gtop") => order.sort_by_key(|(_, slot)| !matches!(slot, Slot::Global(_) | Slot::Age(_))),
-            Ok("gbot") => order.sort_by_key(|(_, slot)| matches!(slot, Slot::Global(_) | Slot::Age(_))),
-            _ => {}
-        }
-        for (number, slot) in order {
+        let mut slots = HashMap::new();
+        let mut groups = IndexMap::<Result<Item, Slot>, Vec<(Slot, Option<Item>)>>::new();
+        for &slot in &liveness.slots {
             let Some(&(mut tracking)) = precision.tracked.get(&slot) else { continue };
-            let (first, summary) = (cells.owners.len(), knowledge.summary(slot, code).vague(&code.lists));
+            let summary = knowledge.summary(slot, code).vague(&code.lists);
             tracking.is_spread &= summary.is_only_a_list();
-            match summary.lists.filter(|_| tracking.is_spread) {
-                Some(list) => cells.owners.extend(members(&list.may).map(|item| (slot, Some(item)))),
-                None => cells.owners.push((slot, None)),
+            let mut items = Vec::from_iter(summary.lists.iter().filter(|_| tracking.is_spread).flat_map(|list| members(&list.may)));
+            items.sort_by_key(|&item| code.lists.origin(item));
+            tracking.is_spread &= !items.is_empty();
+            items.into_iter().for_each(|item| groups.entry(Ok(item)).or_default().push((slot, Some(item))));
+            if !tracking.is_spread {
+                groups.insert(Err(slot), vec![(slot, None)]);
             }
-            cells.by_number[number] = first..cells.owners.len();
-            cells.slots.insert(slot, Kept { tracking, variables: first..cells.owners.len(), others: IndexSet::new() });
+            slots.insert(slot, Kept { tracking, variables: Vec::new(), others: IndexSet::new() });
         }
-        cells
+        let owners: IndexSet<_> = groups.into_values().flatten().collect();
+        for (var, (slot, _)) in owners.iter().enumerate() {
+            slots.entry(*slot).and_modify(|kept: &mut Kept| kept.variables.push(var));
+        }
+        Cells { owners, slots }
     }
 
     pub fn of_item(&self, slot: Slot, item: Item) -> Option<VarId> {
-        let variables = self.slots.get(&slot)?.variables.clone();
-        self.owners[variables.clone()].binary_search(&(slot, Some(item))).ok().map(|at| variables.start + at)
+        self.owners.get_index_of(&(slot, Some(item)))
     }
 }
 
 impl Kept {
-    pub fn encode(&mut self, value: &Value) -> i64 {
+    /// A value that is vague, or one too many, is kept only by its kind.
+    pub fn encode(&mut self, slot: Slot, mut value: Known, lists: &Lists) -> i64 {
+        let is_kept = self.others.len() < self.tracking.variety || self.others.contains(&value);
         match value {
-            Value::Int(number) => (*number).clamp(self.tracking.window.0 - 1, self.tracking.window.1 + 1),
-            _ if self.others.len() >= self.tracking.variety && !self.others.contains(value) => OTHER,
-            _ => OTHER + 1 + self.others.insert_full(value.clone()).0 as i64,
+            Known::Exact(Value::Int(number)) => return number.clamp(self.tracking.window.0 - 1, self.tracking.window.1 + 1),
+            Known::Exact(Value::Void | Value::Bool(_) | Value::Target(_)) => {}
+            Known::Exact(_) if is_kept => {}
+            _ => value = Vague { blame: [Knob::Slot(slot)].into(), ..value.widened(lists) }.into(),
         }
+        OTHER + 1 + self.others.insert_full(value).0 as i64
     }
 
     /// For a number above [`OTHER`].
-    pub fn decode(&self, number: i64) -> Value {
+    pub fn decode(&self, number: i64) -> Known {
         self.others[(number - OTHER - 1) as usize].clone()
     }
 }

@@ -1,5 +1,7 @@
 //! What can still be read from each instruction on. Most of what a story remembers matters in one scene alone.
 
+use super::gates;
+use hashbrown::HashMap;
 use super::slots::Slot;
 use crate::front::ink::code::*;
 use crate::front::ink::graph::{Edge, Graph};
@@ -18,12 +20,17 @@ pub struct Liveness {
     pub returns: FixedBitSet,
     /// Whether `->-> target` can lead on to another return, which the frame's own place does not show.
     pub returns_unseen: bool,
+    /// Whether the story has any `->-> target`.
+    pub goes_onwards_elsewhere: bool,
     /// The temporaries that can be read after a divert through a variable.
     pub lasting_temps: FixedBitSet,
     pub counts_choices: FixedBitSet,
+    pub has_a_choice_count: bool,
     /// The first instructions of the functions that can call themselves.
     pub recursive: BTreeSet<Pc>,
     pub reachable: FixedBitSet,
+    /// See [`gates`].
+    pub fresh: HashMap<Pc, Vec<Slot>>,
     /// What can be read of a place whose target is held as a value.
     asked_of_targets: Vec<fn(CounterId) -> Slot>,
 }
@@ -55,11 +62,14 @@ impl Liveness {
             slots: IndexSet::new(),
             live: Vec::new(),
             returns_unseen: onwards.into_iter().any(goes_on_to_a_return),
+            goes_onwards_elsewhere: code.ops.contains(&Op::Onwards { has_a_target: true }),
             returns,
             lasting_temps: FixedBitSet::with_capacity(code.temps.len()),
             counts_choices: graph.leading_to(|pc| code.op(pc) == Op::ChoiceCount, |edge| edge != Edge::Chosen),
+            has_a_choice_count: code.ops.contains(&Op::ChoiceCount),
             recursive: recursive(code),
             reachable: graph.flood([0], |_, _| true),
+            fresh: HashMap::new(),
             asked_of_targets,
         };
         liveness.number_slots(code);
@@ -106,6 +116,8 @@ impl Liveness {
         for pc in self.reachable.ones() {
             graph.successors(pc as Pc).iter().for_each(|&(_, to)| predecessors[to as usize].push(pc));
         }
+        self.fresh = gates::fresh_slots(graph, &self.reachable, &predecessors);
+        self.fresh.values_mut().for_each(|slots| slots.retain(|slot| self.slots.contains(slot)));
         let mut waiting = self.reachable.clone();
         while !waiting.is_clear() {
             for pc in (0..code.ops.len()).rev() {
@@ -141,6 +153,9 @@ impl Liveness {
             Op::DeclareTemp(temp) => set(&mut live.temps, temp.index(), false),
             Op::Temp(temp) | Op::SetTemp(temp) | Op::ReferToTemp(temp) => set(&mut live.temps, temp.index(), true),
             _ => self.reads(pc, code).into_iter().for_each(|slot| set_slot(slot, true)),
+        }
+        for slot in self.fresh.get(&pc).into_iter().flatten() {
+            self.slots.get_index_of(slot).into_iter().for_each(|at| set(&mut live.slots, at, false));
         }
         live
     }

@@ -6,6 +6,7 @@
 
 mod cases;
 mod cells;
+mod gates;
 mod lists;
 pub mod liveness;
 mod numbers;
@@ -46,6 +47,8 @@ pub struct Abstraction<'c> {
     /// The instructions that lead to [`Outcome::Passes`].
     watched: FixedBitSet,
     cells: Cells,
+    /// For each variable, the number of its slot.
+    slot_numbers: Vec<usize>,
     /// The instructions from which a tracked slot may change, or the story end, within the turn and the frame.
     noisy: FixedBitSet,
     always_live: FixedBitSet,
@@ -88,19 +91,22 @@ pub struct Note {
 }
 
 impl<'c> Abstraction<'c> {
-    pub fn new(code: &'c Code, liveness: &'c Liveness, precision: Precision, knowledge: Knowledge, watched: FixedBitSet) -> Abstraction<'c> {
+    /// `faults` are those that are known to happen.
+    pub fn new(code: &'c Code, liveness: &'c Liveness, precision: Precision, knowledge: Knowledge, watched: FixedBitSet, faults: &[Pc]) -> Abstraction<'c> {
         let cells = Cells::new(&precision, liveness, &knowledge, code);
         let is_noisy = |pc| {
             let changes = liveness::writes(code.op(pc)).iter().any(|slot| cells.slots.contains_key(slot));
-            changes || matches!(code.op(pc), Op::End | Op::Go(_, None) | Op::Onwards { has_a_target: true })
+            let stops = faults.contains(&pc) && code.op(pc) != Op::RunOut;
+            changes || stops || matches!(code.op(pc), Op::End | Op::Go(_, None) | Op::Onwards { has_a_target: true })
         };
         let noisy = Graph::of(code).leading_to(is_noisy, |edge| matches!(edge, Edge::Next | Edge::Into(_)));
         let mut always_live = FixedBitSet::with_capacity(liveness.slots.len());
         knowledge.summaries.iter().flat_map(Known::targets).for_each(|place| liveness.add_target(&mut always_live, place, code));
         let (locations, crowds, notes, skims) = Default::default();
+        let slot_numbers = cells.owners.iter().filter_map(|owner| liveness.slots.get_index_of(&owner.0)).collect();
         let layouts = IndexSet::from([Vec::new()]);
         Abstraction {
-            code, liveness, precision, knowledge, is_stale: false, watched, cells, noisy, always_live, locations, layouts, crowds, notes, skims,
+            code, liveness, precision, knowledge, is_stale: false, watched, cells, slot_numbers, noisy, always_live, locations, layouts, crowds, notes, skims,
         }
     }
 
@@ -140,6 +146,13 @@ impl<'c> Abstraction<'c> {
         matches!(self.node(at), Node::Point(Point { menu: Menu::Empty(_), .. }))
     }
 
+    /// Whether a location is inside a routine or a thread that is running twice over.
+    pub fn is_in_a_recursion(&self, at: Location) -> bool {
+        let Node::Point(Point { machine: Machine { thread, waiting, .. }, .. }) = self.node(at) else { return false };
+        let mut seen = hashbrown::HashSet::new();
+        !thread.frames.iter().map(|frame| frame.return_to).chain(waiting.iter().map(|thread| thread.pc)).all(|pc| seen.insert(pc))
+    }
+
     pub fn note(&self, at: Location, case: usize) -> &Note {
         &self.notes[at][case]
     }
@@ -160,8 +173,7 @@ impl<'c> Abstraction<'c> {
         let Node::Point(point) = node else { unreachable!() };
         let point = self.thinned(point);
         let live = self.live_slots(&point);
-        let mut variables = Vec::from_iter(live.ones().flat_map(|slot| self.cells.by_number[slot].clone()));
-        variables.sort_unstable();
+        let variables = Vec::from_iter((0..self.slot_numbers.len()).filter(|&var| live[self.slot_numbers[var]]));
         let layout = self.layouts.insert_full(variables).0;
         self.locations.insert_full(Node::Point(point), layout).0
     }
@@ -187,3 +199,5 @@ impl Unfolding for Abstraction<'_> {
         Ok(case)
     }
 }
+
+impl Abstraction<'_> { pub fn debug(&self, at: Location) -> String { match self.node(at) { Node::Point(p) => format!("{:?} w{} {:?} {:?}", p.machine.thread.frames.iter().map(|f| (self.code.flows[self.code.flow_at(f.return_to)].name.clone(), f.temps.iter().map(|t| format!("{}={}", self.code.temps[t.0.index()], match &t.1 { Known::Exact(v) => v.written(self.code), Known::Vague(v) => format!("?{:?}{}", v.ints, v.blame.len()) })).collect::<Vec<_>>().join(","))).collect::<Vec<_>>(), p.machine.waiting.len(), p.machine.stack.len(), std::mem::discriminant(&p.menu)), _ => String::new() } } }

@@ -5,7 +5,7 @@ use super::liveness::Liveness;
 use super::precision::Knob;
 use super::slots::Slot;
 use super::vague::Known;
-use crate::front::ink::code::{Pc, TempId, Way};
+use crate::front::ink::code::{Op, Pc, TempId, Way};
 use crate::front::ink::runtime::machine::{Frame, Machine, Thread};
 use crate::front::ink::runtime::{Reference, Value};
 use fixedbitset::FixedBitSet;
@@ -115,6 +115,12 @@ impl Abstraction<'_> {
         reference: &impl Fn(&V) -> Option<Reference>,
     ) {
         let temp_of = |value: &V| if let Some(Reference::Temp { frame, name }) = reference(value) { Some((frame as usize, name)) } else { None };
+        // While a call is being summed up, a circle of calls must show as one.
+        let refers = thread.frames.iter().flat_map(|frame| &frame.temps).map(|temp| &temp.1).chain(&*stack).filter_map(temp_of);
+        let lowest_free = refers.map(|(frame, _)| frame + 1).max().unwrap_or(0);
+        if !self.skims.is_under_way() {
+            self.drop_tail_calls(thread, lowest_free.max(1));
+        }
         let pcs = resumptions(thread, self.liveness);
         let mut referred: Vec<(usize, TempId)> = stack.iter().filter_map(temp_of).collect();
         for (above, (index, frame)) in thread.frames.iter_mut().enumerate().rev().enumerate() {
@@ -138,6 +144,22 @@ impl Abstraction<'_> {
         for value in temps.chain(stack) {
             if let Some((frame, name)) = temp_of(value) {
                 *value = Value::Reference(Reference::Temp { frame: (frame - first) as u32, name }).into();
+            }
+        }
+    }
+
+    /// A frame that will only pass a return on is left out, so that such recursion is a loop.
+    fn drop_tail_calls<V>(&self, thread: &mut Thread<V>, lowest: usize) {
+        for index in (lowest..thread.frames.len() - 1).rev() {
+            let (caller, callee) = (&thread.frames[index], &thread.frames[index + 1]);
+            let is_passed_on = match self.code.op(callee.return_to) {
+                Op::Return => callee.way == Way::Call,
+                Op::Onwards { has_a_target: false } => callee.way == Way::Tunnel && !self.liveness.goes_onwards_elsewhere,
+                _ => false,
+            };
+            if is_passed_on && caller.way == callee.way {
+                thread.frames[index + 1].return_to = thread.frames[index].return_to;
+                thread.frames.remove(index);
             }
         }
     }

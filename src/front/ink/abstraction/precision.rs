@@ -31,8 +31,6 @@ pub struct Precision {
     pub depth: usize,
     /// How many values of one number or list are tried one by one.
     pub width: usize,
-    /// Whether a choice may be taken before the rest of its turn has run, where that changes nothing.
-    pub is_hasty: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +118,7 @@ impl Knowledge {
         joined.blame.clear();
         let grows = !matches!(summary, Known::Vague(own) if **own == joined);
         if grows {
+            if std::env::var("GROW").is_ok() { eprintln!("grow {} {:.150}", code.globals[global.index()].name, format!("{value:?}")); }
             *summary = Known::from(joined).widened(&code.lists).into();
         }
         grows
@@ -142,10 +141,10 @@ impl Knowledge {
 impl Precision {
     /// Keeps only what costs nothing: that a choice which is never offered again has not been taken yet.
     pub fn coarse(code: &Code, liveness: &Liveness, knowledge: &Knowledge) -> Precision {
-        const CROWD: Threshold = Threshold { usual: 64, tiny: 2 };
+        const CROWD: Threshold = Threshold { usual: 512, tiny: 2 };
         const WIDTH: Threshold = Threshold { usual: 128, tiny: 2 };
         let (tracked, followed) = Default::default();
-        let mut precision = Precision { tracked, followed, crowd: CROWD.get(), depth: 2, width: WIDTH.get(), is_hasty: true };
+        let mut precision = Precision { tracked, followed, crowd: CROWD.get(), depth: 2, width: WIDTH.get() };
         for choice in &code.choices {
             let slot = choice.once.map(Slot::Count);
             if let Some((at, &slot)) = slot.and_then(|slot| liveness.slots.get_full(&slot))
@@ -155,6 +154,16 @@ impl Precision {
             }
         }
         precision
+    }
+
+    /// Also keeps the lists and divert targets. Recursion mostly runs over those, and goes far astray if they are vague.
+    pub fn with_structures(mut self, code: &Code, liveness: &Liveness, knowledge: &Knowledge) -> Precision {
+        for &slot in liveness.slots.iter().filter(|slot| matches!(slot, Slot::Global(_))) {
+            if matches!(knowledge.summary(slot, code), Known::Vague(vague) if vague.is_only_a_list() || !vague.targets.is_empty()) {
+                self.track(slot, code, knowledge);
+            }
+        }
+        self
     }
 
     /// Whether a slot is not tracked, or is compared with a number outside its window.
@@ -225,7 +234,10 @@ impl Precision {
             Slot::Age(_) => wanted = hull(wanted, (-1, 0)),
             Slot::Count(_) | Slot::Turns => wanted = hull(wanted, (0, 0)),
         }
-        let first = Tracking { window: wanted, is_spread: is_plural && is_a_list, variety: VARIETY.get(), refinements: 0 };
+        // Of a variable that is only sometimes a list, it mostly matters just whether it is one.
+        let may_be_a_list = matches!(knowledge.summary(slot, code), Known::Vague(vague) if vague.lists.is_some());
+        let variety = if may_be_a_list && !is_a_list { 0 } else { VARIETY.get() };
+        let first = Tracking { window: wanted, is_spread: is_plural && is_a_list, variety, refinements: 0 };
         let mut next = match self.tracked.get(&slot) {
             None => first,
             Some(own) if own.refinements == MOST_REFINEMENTS || matches!(slot, Slot::Sequence(_)) => return false,
@@ -235,7 +247,7 @@ impl Precision {
                 let window = hull((least, window.1 + margin), wanted);
                 // The two forms of a list fail in different ways, so each is tried in turn.
                 let is_spread = if knowledge.sources.contains_key(&slot) && refinements == 0 { is_spread } else { is_a_list && !is_spread };
-                Tracking { window, is_spread, variety: variety * 4, refinements: refinements + 1 }
+                Tracking { window, is_spread, variety: VARIETY.get().max(variety * 4), refinements: refinements + 1 }
             }
         };
         next.window = (next.window.0.clamp(-WIDEST_WINDOW, WIDEST_WINDOW), next.window.1.clamp(-WIDEST_WINDOW, WIDEST_WINDOW));

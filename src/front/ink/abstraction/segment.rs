@@ -44,6 +44,8 @@ pub struct Segment<'s, 'c> {
     /// Whether it is within a function that is being summed up.
     pub is_skimming: bool,
     is_picked_early: bool,
+    /// Where a function that was summed up has gone wrong.
+    pub fault: Option<Pc>,
 }
 
 #[derive(Clone)]
@@ -73,7 +75,7 @@ impl<'s, 'c> Segment<'s, 'c> {
         let (needs, symbols, slots, deeds, passed, strings) = Default::default();
         Segment {
             code: abstraction.code, abstraction, budget, state, needs, forks, forks_met: 0, weight: 1, symbols, slots, deeds, passed,
-            pc: 0, steps: 0, menu: Menu::Empty(None), choice_count: 0, strings, is_skimming: false, is_picked_early: false,
+            pc: 0, steps: 0, menu: Menu::Empty(None), choice_count: 0, strings, is_skimming: false, is_picked_early: false, fault: None,
         }
     }
 
@@ -106,7 +108,9 @@ impl<'s, 'c> Segment<'s, 'c> {
         (self.menu, self.choice_count, self.strings) = (menu, choice_count, vec![Err(Blame::new()); open_strings]);
         let end = loop {
             let (halt, pc) = (machine.run(self.code, self), machine.thread.pc);
-            let has_a_menu = !matches!(self.menu, Menu::Empty(_));
+            if let Some(pc) = self.fault {
+                break End::Final(Outcome::Fault(pc));
+            }
             match (halt, std::mem::replace(&mut self.menu, Menu::Empty(None))) {
                 (Halt::Paused, Menu::Picked(thread)) if self.is_picked_early => break End::Point(Point::on(thread, true)),
                 (Halt::Paused, _) if machine.thread.top().way == FORGOTTEN => break End::Final(Outcome::Lost([Knob::Depth].into())),
@@ -115,13 +119,7 @@ impl<'s, 'c> Segment<'s, 'c> {
                     break End::Point(Point { machine, menu, choice_count, open_strings, begins_a_turn: false });
                 }
                 (Halt::Fault(Fault::TooLarge), _) => break End::Final(Outcome::Lost(Blame::new())),
-                (Halt::Fault(_), _) => {
-                    // A choice that was taken early would have gone on past this.
-                    if has_a_menu && std::mem::take(&mut self.abstraction.precision.is_hasty) {
-                        self.abstraction.is_stale = true;
-                    }
-                    break End::Final(Outcome::Fault(pc));
-                }
+                (Halt::Fault(_), _) => break End::Final(Outcome::Fault(pc)),
                 (Halt::End, _) | (Halt::Done, Menu::Empty(None)) => break End::Final(Outcome::Ending(pc)),
                 (Halt::RanOut, Menu::Empty(None)) => break End::Final(Outcome::Fault(pc)),
                 (_, Menu::Empty(Some(fallback))) => (machine.thread, self.choice_count) = (fallback, 0),
@@ -224,7 +222,7 @@ impl World for Segment<'_, '_> {
 
     fn goes_on(&mut self, machine: &mut Machine<Abstract>) -> bool {
         if matches!((&self.menu, self.code.op(self.pc)), (Menu::Picked(_), Op::Offer(_))) && self.steps > 0 {
-            self.is_picked_early = self.abstraction.precision.is_hasty && self.is_quiet(machine);
+            self.is_picked_early = self.is_quiet(machine);
         }
         let has_returned = self.is_skimming && machine.thread.frames.len() == 1;
         if self.is_picked_early || has_returned || machine.thread.top().way == FORGOTTEN || self.is_time_to_stop(machine) {
@@ -233,8 +231,16 @@ impl World for Segment<'_, '_> {
         self.steps += 1;
         if let Op::Go(Way::Call, Some(entry)) = self.code.op(machine.thread.pc) {
             self.skim(entry, machine);
+            if self.fault.is_some() {
+                return false;
+            }
         }
         self.pc = machine.thread.pc;
+        if matches!(self.code.op(self.pc), Op::Visit(_)) {
+            for &slot in self.abstraction.liveness.fresh.get(&self.pc).into_iter().flatten() {
+                self.write(slot, slot.initial(self.code).into());
+            }
+        }
         if self.abstraction.watched[self.pc as usize] {
             self.passes(Outcome::Passes(self.pc));
         }
@@ -298,7 +304,7 @@ impl World for Segment<'_, '_> {
     }
 
     fn apply(&mut self, builtin: Builtin, operands: &[Abstract]) -> Result<Abstract, Fault> {
-        self.operate(builtin, operands)
+        self.operate_lazily(builtin, operands)
     }
 
     fn target(&mut self, value: &Abstract) -> Result<PlaceId, String> {
@@ -338,6 +344,15 @@ impl World for Segment<'_, '_> {
 
     fn choice_count(&mut self) -> Abstract {
         Value::Int(self.choice_count).into()
+    }
+
+    fn heeds(&self, id: ChoiceId) -> bool {
+        let is_moot = match self.menu {
+            Menu::Empty(None) => false,
+            Menu::Picked(_) => true,
+            Menu::Empty(Some(_)) | Menu::Passed => self.code.choices[id.index()].is_fallback,
+        };
+        !is_moot || self.abstraction.liveness.has_a_choice_count
     }
 
     fn offer(&mut self, id: ChoiceId, thread: &Thread<Abstract>) {

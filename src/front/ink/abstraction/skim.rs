@@ -3,7 +3,7 @@
 //! A function has no loops. So if no call within it has the arguments of one that is still running, it always returns.
 
 use super::cases::next_script;
-use super::point::Point;
+use super::point::{DEEPER_WITHIN_A_TURN, Point};
 use super::precision::{Blame, Knob};
 use super::segment::{End, Segment};
 use super::symbols::Abstract;
@@ -18,15 +18,22 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Skims {
-    /// `None` for a call that may go wrong or on for ever, or is still being summed up.
+    /// `None` for a call that may go on for ever, or is still being summed up.
     known: HashMap<(Pc, Vec<Known>), Option<Arc<Skim>>>,
     /// The runs that the outermost call may still take.
     runs_left: usize,
     depth: usize,
 }
 
+impl Skims {
+    pub fn is_under_way(&self) -> bool {
+        self.depth > 0
+    }
+}
+
 struct Skim {
     result: Known,
+    faults: IndexSet<Pc>,
     passed: IndexSet<Outcome>,
     blame: Blame,
 }
@@ -45,7 +52,11 @@ impl Segment<'_, '_> {
         if !flow.is_function || !is_unused && !is_recursive || must_be_run {
             return;
         }
-        let is_vague = |value: &Abstract| self.is_vague(value);
+        // Recursion on a vague number is mostly shallow, and its luck is worth keeping.
+        const DEEP: usize = 6;
+        let is_deep = machine.thread.frames.iter().filter(|frame| flow.code.contains(&frame.return_to)).count() >= DEEP;
+        let is_a_list = |value: &Abstract| self.blurred(value).vague(&code.lists).lists.is_some();
+        let is_vague = |value: &Abstract| self.is_vague(value) && (is_deep || is_a_list(value));
         let is_worth_it = is_unused || self.is_skimming || arguments.iter().any(is_vague);
         if !is_worth_it || arguments.iter().any(|value| Segment::reference(value).is_some()) {
             return;
@@ -55,15 +66,21 @@ impl Segment<'_, '_> {
         for argument in arguments.iter().filter(|_| !is_unused) {
             self.hide(argument);
         }
+        // To follow the function helps only once all that it asks about is tracked.
         let mut blame = skim.blame.clone();
-        blame.retain(|knob| !matches!(knob, Knob::Slot(slot) if self.abstraction.cells.slots.contains_key(slot)));
-        blame.insert(Knob::Function(entry));
+        blame.retain(|knob| matches!(knob, Knob::Slot(slot) if !self.abstraction.cells.slots.contains_key(slot)));
+        if blame.is_empty() {
+            blame = [Knob::Function(entry)].into_iter().chain(skim.blame.iter().copied()).collect();
+        }
         if !skim.passed.is_empty() {
             // A fork that changes nothing puts the blame for what may have been passed on this case.
             let weight = self.weight;
             self.guess(&blame);
             self.weight = weight;
             skim.passed.iter().for_each(|outcome| self.passes(outcome.clone()));
+        }
+        if let Some(fault) = self.fork(1 + skim.faults.len(), Some(&blame)).checked_sub(1) {
+            self.fault = Some(skim.faults[fault]);
         }
         self.blur_string(&blame);
         self.slots.retain(|slot, _| self.abstraction.cells.slots.contains_key(slot));
@@ -109,6 +126,7 @@ impl Abstraction<'_> {
         first.machine.stack = arguments;
         let (mut points, mut next) = (IndexSet::from([first]), 0);
         let (mut result, mut passed, mut blame) = (None::<Known>, IndexSet::new(), Blame::new());
+        let mut faults = IndexSet::new();
         while let Some(point) = points.get_index(next).cloned() {
             next += 1;
             let mut script = Some(Vec::new());
@@ -116,22 +134,22 @@ impl Abstraction<'_> {
                 self.skims.runs_left = self.skims.runs_left.checked_sub(1)?;
                 let mut segment = Segment::new(self, &[], forks, budget);
                 segment.is_skimming = true;
-                let End::Point(end) = segment.advance(&point).ok()? else { return None };
-                let frames = end.machine.thread.frames.len();
-                // Deeper frames would be forgotten, and a circle of calls could then pass for finished.
-                if frames > segment.abstraction.precision.depth * super::point::DEEPER_WITHIN_A_TURN {
-                    return None;
-                } else if frames > 1 {
-                    points.insert(segment.settled(end));
-                } else {
-                    let own = segment.known(end.machine.stack.last()?);
-                    result = Some(result.map_or(own.clone(), |all| all.join(&own, &segment.code.lists)));
+                let deepest = segment.abstraction.precision.depth * DEEPER_WITHIN_A_TURN;
+                match segment.advance(&point).ok()? {
+                    End::Final(Outcome::Fault(pc)) => _ = faults.insert(pc),
+                    End::Point(end) if end.machine.thread.frames.len() == 1 => {
+                        let own = segment.known(end.machine.stack.last()?);
+                        result = Some(result.map_or(own.clone(), |all| all.join(&own, &segment.code.lists)));
+                    }
+                    // Deeper frames would be forgotten, and a circle of calls could then pass for finished.
+                    End::Point(end) if end.machine.thread.frames.len() <= deepest => _ = points.insert(segment.settled(end)),
+                    _ => return None,
                 }
                 passed.extend(segment.passed.keys().cloned());
                 blame.extend(segment.forks.iter().flat_map(|fork| fork.hidden_by.iter().flatten()));
                 script = next_script(&segment.forks);
             }
         }
-        Some(Skim { result: result?, passed, blame })
+        Some(Skim { result: result?, faults, passed, blame })
     }
 }

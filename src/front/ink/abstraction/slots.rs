@@ -24,6 +24,14 @@ impl Slot {
         globals.chain(counters).chain((0..code.sequences.len() as u32).map(|id| Slot::Sequence(SequenceId(id)))).chain([Slot::Turns])
     }
 
+    pub fn initial(self, code: &Code) -> Value {
+        match self {
+            Slot::Global(global) => code.globals[global.index()].initial.clone(),
+            Slot::Age(_) => Value::Int(-1),
+            _ => Value::Int(0),
+        }
+    }
+
     /// Its value in a game.
     pub fn within(self, memory: &Memory, code: &Code) -> Value {
         Value::Int(match self {

@@ -30,9 +30,18 @@ pub enum Symbol {
     /// What a slot held at the location.
     Slot(Slot),
     Vague(Arc<Vague>, Option<Slot>),
+    /// A test that cannot go wrong, and that is made only if its answer is needed.
+    Test(Builtin, Vec<Abstract>),
     Opened(Abstract),
     Number(NumberSymbol),
     List(ListSymbol),
+}
+
+/// What a value is sure to be.
+enum Kind {
+    Number,
+    List,
+    Other,
 }
 
 impl From<Value> for Abstract {
@@ -61,6 +70,7 @@ impl Segment<'_, '_> {
             Symbol::Opened(opened) => return opened.clone(),
             &Symbol::Slot(slot) => self.open_slot(slot),
             Symbol::Vague(vague, slot) => self.open(&vague.clone(), *slot),
+            Symbol::Test(builtin, operands) => self.test(*builtin, &operands.clone()),
             Symbol::Number(_) | Symbol::List(_) => unreachable!("these are open from the start"),
         };
         self.symbols[symbol] = Symbol::Opened(opened.clone());
@@ -97,6 +107,7 @@ impl Segment<'_, '_> {
             Abstract::Unopened(symbol) => match &self.symbols[*symbol] {
                 Symbol::Slot(slot) => self.abstraction.knowledge.summary(*slot, self.code),
                 Symbol::Vague(vague, _) => Known::Vague(vague.clone()),
+                Symbol::Test(_, operands) => Vague { bools: [true; 2], blame: self.blame_for_all(operands), ..Vague::default() }.into(),
                 Symbol::Opened(opened) => self.blurred(opened),
                 Symbol::Number(_) | Symbol::List(_) => unreachable!("these are open from the start"),
             },
@@ -168,6 +179,52 @@ impl Segment<'_, '_> {
             Abstract::List(list) => Ok(self.has_any(&list)),
             Abstract::Opaque(_, blame) => Ok(self.guess(&blame)),
             number => Ok(!self.equals(&number, 0)),
+        }
+    }
+
+    /// Ink works out both sides of `&&` and `||`. To put tests off lets the first side decide, which saves many paths.
+    pub fn operate_lazily(&mut self, builtin: Builtin, operands: &[Abstract]) -> Result<Abstract, Fault> {
+        let is_exact = operands.iter().all(|operand| matches!(operand, Abstract::Exact(_)));
+        if is_exact || !matches!(builtin, And | Or | Not | Equal | Unequal | Less | AtMost | Greater | AtLeast | Has | Lacks) {
+            return self.operate(builtin, operands);
+        }
+        let kinds: SmallVec<[Kind; 2]> = operands.iter().map(|operand| self.kind(operand)).collect();
+        match (builtin, &kinds[..]) {
+            (Has | Lacks, [Kind::List, Kind::List])
+            | (And | Or, [Kind::Number | Kind::List, Kind::Number | Kind::List])
+            | (Not, [Kind::Number])
+            | (Equal | Unequal | Less | AtMost | Greater | AtLeast, [Kind::Number, Kind::Number] | [Kind::List, Kind::List]) => {
+                Ok(Abstract::Unopened(self.symbol(Symbol::Test(builtin, operands.to_vec()))))
+            }
+            _ => self.operate(builtin, operands),
+        }
+    }
+
+    fn kind(&self, value: &Abstract) -> Kind {
+        let of_vague = |vague: &Vague| match (vague.may_be_void || vague.may_be_a_string || !vague.targets.is_empty(), &vague.lists) {
+            (false, None) => Kind::Number,
+            _ if vague.is_only_a_list() => Kind::List,
+            _ => Kind::Other,
+        };
+        match value {
+            Abstract::Number(..) | Abstract::Exact(Value::Bool(_) | Value::Int(_) | Value::Float(_)) => Kind::Number,
+            Abstract::List(_) | Abstract::Exact(Value::List(_)) => Kind::List,
+            Abstract::Unopened(symbol) => match &self.symbols[*symbol] {
+                Symbol::Test(..) => Kind::Number,
+                Symbol::Opened(opened) => self.kind(opened),
+                Symbol::Vague(vague, _) => of_vague(vague),
+                _ => of_vague(&self.blurred(value).vague(&self.code.lists)),
+            },
+            _ => Kind::Other,
+        }
+    }
+
+    fn test(&mut self, builtin: Builtin, operands: &[Abstract]) -> Abstract {
+        let mut holds = |index: usize| self.is_true(&operands[index]) == Ok(true);
+        match builtin {
+            And => Value::Bool(holds(0) && holds(1)).into(),
+            Or => Value::Bool(holds(0) || holds(1)).into(),
+            _ => self.operate(builtin, operands).unwrap_or(Value::Void.into()),
         }
     }
 

@@ -109,7 +109,7 @@ impl Known {
     pub fn widened(&self, lists: &Lists) -> Vague {
         let mut vague = self.vague(lists);
         vague.bools = [vague.bools.contains(&true); 2];
-        vague.ints = vague.ints.map(|(least, _)| if least < 0 { ANY_NUMBER } else { (0, LARGEST) });
+        vague.ints = vague.ints.map(|_| ANY_NUMBER);
         if let Some(list) = &mut vague.lists {
             let remembered = list.origins.iter().flatten().flat_map(|&origin| lists.members(origin)).copied();
             list.may = items(lists.all(&lists.origins_of(members(&list.may).chain(remembered))), lists);
@@ -134,6 +134,7 @@ impl Vague {
     }
 
     pub fn is_only_a_list(&self) -> bool {
-        *self == Vague { lists: self.lists.clone(), blame: self.blame.clone(), ..Vague::default() } && self.lists.is_some()
+        let may_be_a_number = self.bools != [false; 2] || self.ints.is_some() || self.may_be_a_float;
+        self.lists.is_some() && !(may_be_a_number || self.may_be_void || self.may_be_a_string) && self.targets.is_empty()
     }
 }

@@ -25,7 +25,7 @@ impl Segment<'_, '_> {
     }
 
     fn is_in_the_state(&self, slot: Slot) -> bool {
-        self.abstraction.cells.slots.get(&slot).is_some_and(|kept| self.value_of(kept.variables.start).is_some())
+        self.abstraction.cells.slots.get(&slot).is_some_and(|kept| self.value_of(kept.variables[0]).is_some())
     }
 
     pub fn is_in_one_cell(&self, value: &Abstract) -> bool {
@@ -61,7 +61,7 @@ impl Segment<'_, '_> {
     pub fn open_slot(&mut self, slot: Slot) -> Abstract {
         let summary = self.abstraction.knowledge.summary(slot, self.code).vague(&self.code.lists);
         let kept = &self.abstraction.cells.slots[&slot];
-        let (var, (least, most)) = (kept.variables.start, kept.tracking.window);
+        let (var, (least, most)) = (kept.variables[0], kept.tracking.window);
         if let Some(list) = summary.lists.clone().filter(|_| kept.tracking.is_spread) {
             return self.list(list, Some(slot), summary.blame);
         }
@@ -73,7 +73,10 @@ impl Segment<'_, '_> {
         let beyond = Origin::Hidden([Knob::Slot(slot)].into(), Some(slot));
         match value {
             OTHER => self.open(&summary, Some(slot)),
-            OTHER.. => self.abstraction.cells.slots[&slot].decode(value).into(),
+            OTHER.. => match self.abstraction.cells.slots[&slot].decode(value) {
+                Known::Exact(value) => value.into(),
+                Known::Vague(vague) => self.open(&vague, Some(slot)),
+            },
             _ if value < least => self.number((all.0.min(value), value), beyond),
             _ => self.number((value, all.1.max(value)), beyond),
         }
@@ -81,7 +84,7 @@ impl Segment<'_, '_> {
 
     pub fn count_up(&mut self, slot: Slot) {
         let is_a_flag = self.abstraction.cells.slots.get(&slot).is_none_or(|kept| kept.tracking.window.1 == 0);
-        let raised = if is_a_flag || !self.is_in_the_state(slot) {
+        let raised = if is_a_flag || !self.is_in_the_state(slot) && !self.slots.contains_key(&slot) {
             Some(self.number((1, LARGEST), Origin::Hidden([Knob::Slot(slot)].into(), Some(slot))))
         } else {
             let count = self.read(slot);
@@ -122,7 +125,7 @@ impl Segment<'_, '_> {
             let grows_older = ends_a_turn && matches!(slot, Slot::Age(_) | Slot::Turns);
             let beyond = || self.abstraction.cells.slots[&slot].tracking.window.1 + 1;
             let update = match (self.slots.get(&slot).filter(|own| own.1).cloned(), item) {
-                (Some(_), _) if grows_older => Some(Update::To(1)),
+                (Some((Abstract::Exact(Value::Int(age)), _)), _) if grows_older => Some(Update::To(if age < 0 { age } else { 1 })),
                 (Some((value, _)), Some(item)) => self.item_update(slot, item, &value),
                 (Some((value, _)), None) => self.update(slot, var, &value),
                 (None, _) if self.value_of(var).is_none() => Some(Update::To(OTHER)),
@@ -153,10 +156,11 @@ impl Segment<'_, '_> {
         };
         let (least, most) = self.abstraction.cells.slots[&slot].tracking.window;
         let Abstract::Number(symbol, offset) = value else {
-            return Some(match self.known(&value) {
-                Known::Exact(exact) => Update::To(self.abstraction.cells.slots.get_mut(&slot)?.encode(&exact)),
-                Known::Vague(vague) => self.give_up_on(slot, vague.blame.clone()),
-            });
+            let known = self.known(&value);
+            if let Known::Vague(vague) = &known {
+                self.give_up_on(slot, vague.blame.clone());
+            }
+            return Some(Update::To(self.abstraction.cells.slots.get_mut(&slot)?.encode(slot, known, &self.code.lists)));
         };
         let range = self.interval(&value)?;
         let within = range.1.min(most) - range.0.max(least);

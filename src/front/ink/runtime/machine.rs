@@ -81,6 +81,10 @@ pub trait World: Sized {
     fn end_string(&mut self) -> Result<Self::Value, Fault>;
     fn end_label(&mut self);
     fn choice_count(&mut self) -> Self::Value;
+    /// False if it makes no difference whether the choice is on offer.
+    fn heeds(&self, _choice: ChoiceId) -> bool {
+        true
+    }
     fn offer(&mut self, choice: ChoiceId, thread: &Thread<Self::Value>);
     /// Something is wrong at this instruction, but the story goes on.
     fn slip(&mut self);
@@ -205,12 +209,9 @@ impl<V: Clone + From<Value>> Machine<V> {
             }
             Op::Offer(id) => {
                 let choice = &code.choices[id.index()];
-                let is_allowed = choice.conditions.is_empty() || world.truth(&self.pop())?;
-                let mut is_used = |counter| {
-                    let count = world.count(counter);
-                    world.truth(&count)
-                };
-                if is_allowed && !choice.once.map_or(Ok(false), &mut is_used)? {
+                let condition = if choice.conditions.is_empty() { Value::Bool(true).into() } else { self.pop() };
+                let count = choice.once.map_or(Value::Int(0).into(), |counter| world.count(counter));
+                if world.heeds(id) && !world.truth(&count)? && world.truth(&condition)? {
                     world.offer(id, &self.thread);
                 }
             }

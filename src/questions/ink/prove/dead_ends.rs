@@ -4,8 +4,8 @@ use super::Attempt;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::flow::{Certainty, Schedule, Sets, Taken};
 use crate::front::ink::abstraction::Outcome;
-use crate::front::ink::play::Play;
-use crate::front::ink::runtime::Game;
+use crate::front::ink::code::{Choice, ChoiceId};
+use crate::front::ink::runtime::{Game, Status};
 use crate::model::program::flow::{Location, Stage, Unfolding};
 use crate::questions::ink::hunt::PATIENCE;
 use crate::questions::ink::ledger::{Fact, Ledger};
@@ -78,8 +78,8 @@ impl Attempt<'_> {
         self.flow.finish(&mut reach, budget)?;
         let mut is_each_shown = true;
         for at in dead.locations() {
-            let is_known = |(id, choice): (usize, &crate::front::ink::code::Choice)| {
-                Some(choice.body) == self.pc(at) && ledger.found.contains_key(&Fact::DeadEnd(Some(crate::front::ink::code::ChoiceId(id as u32))))
+            let is_known = |(id, choice): (usize, &Choice)| {
+                Some(choice.body) == self.pc(at) && ledger.found.contains_key(&Fact::DeadEnd(Some(ChoiceId(id as u32))))
             };
             if !self.code.choices.iter().enumerate().any(is_known)
                 && let Some(path) = self.flow.trace(&reach, at, dead.at(at), budget)?
@@ -110,7 +110,7 @@ impl Attempt<'_> {
 
     /// Whether it is sure that a real game offers choices, and that none leads to a way out.
     fn is_dead(&mut self, game: &Game, ledger: &Ledger, budget: &Budget) -> Result<bool, Stop> {
-        let has_ended_well = matches!(game.status, crate::front::ink::runtime::Status::Ended(pc) if self.code.is_a_good_ending(pc));
+        let has_ended_well = matches!(game.status, Status::Ended(pc) if self.code.is_a_good_ending(pc));
         if !game.goes_on() || has_ended_well {
             return Ok(false);
         }

@@ -2,15 +2,18 @@
 //! reach is tried on the real story; and where that fails, the next abstraction keeps what was to blame.
 
 mod dead_ends;
+mod lane;
 mod loops;
 mod shortest;
 mod witness;
 
-use super::ledger::Ledger;
+pub use lane::{Lane, Temper};
+
+use super::ledger::{Ledger, Question};
+use crate::base::threshold::Threshold;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::flow::{Flow, Reach, Schedule, Sets};
-use crate::front::ink::abstraction::liveness::Liveness;
-use crate::front::ink::abstraction::precision::{Blame, Knob, Knowledge, Precision};
+use crate::front::ink::abstraction::precision::{Blame, Knob};
 use crate::front::ink::abstraction::slots::Slot;
 use crate::front::ink::abstraction::{Abstraction, Outcome};
 use crate::front::ink::code::{Code, Pc};
@@ -19,30 +22,7 @@ use crate::front::ink::runtime::machine::Thread;
 use crate::front::ink::runtime::{Game, Luck};
 use crate::model::program::State;
 use crate::model::program::flow::Location;
-use std::collections::BTreeSet;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Temper {
-    /// Tracks at once all that steers the story. That settles a story of the usual size in a few tries.
-    Eager,
-    /// Tracks only what a counterexample calls for.
-    Frugal,
-}
-
-pub struct Lane<'c> {
-    code: &'c Code,
-    liveness: &'c Liveness,
-    temper: Temper,
-    precision: Precision,
-    pub knowledge: Knowledge,
-    attempt: Option<Attempt<'c>>,
-    refinements: usize,
-    /// Real plays that it has found, for the hunt to go on from.
-    pub leads: Vec<Play>,
-    /// Whether it can do no more.
-    pub is_spent: bool,
-    pub stopped: Option<Stop>,
-}
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One abstraction, and its exploration.
 struct Attempt<'c> {
@@ -60,65 +40,6 @@ struct Attempt<'c> {
     dead: Option<Sets>,
 }
 
-impl<'c> Lane<'c> {
-    pub fn new(code: &'c Code, liveness: &'c Liveness, temper: Temper, knowledge: Knowledge) -> Lane<'c> {
-        let precision = Precision::coarse(code, liveness, &knowledge);
-        Lane { code, liveness, temper, precision, knowledge, attempt: None, refinements: 0, leads: Vec::new(), is_spent: false, stopped: None }
-    }
-
-    /// Goes on from where it was, for at most `steps`.
-    pub fn work(&mut self, ledger: &mut Ledger, steps: u64, budget: &Budget) -> Result<(), Stop> {
-        let share = budget.share(steps);
-        while !self.is_spent && !ledger.is_finished() {
-            match self.attempt(ledger, &share) {
-                Ok(()) => {}
-                Err(Stop::Memory) => (self.attempt, self.is_spent, self.stopped) = (None, true, Some(Stop::Memory)),
-                Err(_) => break,
-            }
-        }
-        budget.look()
-    }
-
-    fn attempt(&mut self, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
-        let attempt = match &mut self.attempt {
-            Some(attempt) => attempt,
-            None => {
-                let mut watched = ledger.watched.clone();
-                watched.difference_with(&ledger.seen);
-                watched.extend(ledger.goal.iter().filter_map(|own| if let Outcome::Passes(pc) = own { Some(*pc as usize) } else { None }));
-                budget.spend(self.code.ops.len() / 4)?;
-                let abstraction = Abstraction::new(self.code, self.liveness, self.precision.clone(), self.knowledge.clone(), watched);
-                self.attempt.insert(Attempt::new(abstraction, budget)?)
-            }
-        };
-        while !attempt.flow.program.is_stale && attempt.flow.advance(&mut attempt.reach, budget)? {}
-        if !attempt.flow.program.is_stale {
-            let outcome = attempt.conclude(ledger, self.temper == Temper::Eager && self.refinements < 2, budget);
-            self.leads.append(&mut attempt.leads);
-            outcome?;
-        }
-        let Some(Attempt { flow, blame, reach, tried, .. }) = self.attempt.take() else { return Ok(()) };
-        let Abstraction { precision, knowledge, is_stale, .. } = flow.program;
-        if std::env::var("TRACE").is_ok() {
-            let name = |knob: &Knob| match knob {
-                Knob::Slot(Slot::Global(g)) => self.code.globals[g.index()].name.clone(),
-                Knob::Slot(Slot::Count(c)) => format!("#{}", self.code.places[self.code.counters[c.index()].index()].name),
-                Knob::Slot(Slot::Age(c)) => format!("@{}", self.code.places[self.code.counters[c.index()].index()].name),
-                Knob::Function(pc) => format!("{}()", self.code.flows[self.code.flow_at(*pc)].name),
-                other => format!("{other:?}"),
-            };
-            let urgent = ledger.open().filter(|o| ledger.is_urgent(o)).count();
-            eprintln!("{:?} {:.2?} stale={is_stale} locs={} tracked={} urgent={urgent} open={} loops={} dead={} long={} tried={} blame: {:.300}", self.temper, START.elapsed(), reach.sets.locations().count(), precision.tracked.len(), ledger.open().count(), ledger.has_every_loop, ledger.has_every_dead_end, ledger.longish().count(), tried.len(), Vec::from_iter(blame.iter().map(name)).join(" "));
-        }
-        self.precision = precision;
-        self.knowledge.take_in(knowledge, self.code);
-        if !is_stale {
-            self.refinements += 1;
-            self.is_spent = !self.precision.refine(&blame, self.code, &self.knowledge);
-        }
-        Ok(())
-    }
-}
 static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
 
 impl<'c> Attempt<'c> {
@@ -136,43 +57,70 @@ impl<'c> Attempt<'c> {
         reach.sets.locations().filter_map(|at| Some((at, self.flow.program.outcome(at)?)))
     }
 
-    /// Draws what follows from a finished exploration. It may be stopped, and called again.
-    fn conclude(&mut self, ledger: &mut Ledger, is_eager: bool, budget: &Budget) -> Result<(), Stop> {
+    /// Draws what follows from a finished exploration, for some questions or for all. It may be stopped and called again.
+    fn conclude(&mut self, ledger: &mut Ledger, focus: Option<&BTreeSet<Question>>, budget: &Budget) -> Result<(), Stop> {
+        if self.flow.program.is_stale {
+            return Ok(());
+        }
+        let is_asked = |question: Question| focus.is_none_or(|focus| focus.contains(&question));
         let outcomes = Vec::from_iter(self.outcomes(&self.reach).map(|(at, outcome)| (at, outcome.clone())));
-        let mut is_sound = true;
-        for (_, outcome) in &outcomes {
-            if let Outcome::Lost(blame) = outcome {
-                self.blame.extend(blame);
-                is_sound = false;
-            }
-        }
-        if is_sound {
-            ledger.rule_out_all_but(outcomes.iter().map(|own| own.1.clone()).collect());
-        }
-        if is_eager && !ledger.is_finished() {
-            self.blame_all(ledger);
-            if self.can_refine(&self.blame) {
-                return Ok(());
-            }
-        }
-        let lost = outcomes.iter().filter(|own| matches!(own.1, Outcome::Lost(_)));
-        let urgent = Vec::from_iter(outcomes.iter().filter(|own| ledger.is_urgent(&own.1) && ledger.is_open(&own.1)));
-        self.show_or_blame(lost.chain(urgent), ledger, budget)?;
+        let (lost, mut outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|own| matches!(own.1, Outcome::Lost(_)));
+        outcomes.retain(|own| ledger.is_open(&own.1) && is_asked(Question::Outcome(own.1.clone())));
+        let (urgent, parts): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|own| ledger.is_urgent(&own.1));
+        self.show_or_blame(&urgent, ledger, budget)?;
         if !ledger.has_every_loop {
             self.verify_overlong(ledger, budget)?;
         }
-        if is_sound && ledger.seeks_errors && (!ledger.has_every_loop || !ledger.has_every_dead_end || ledger.longish().any(|fact| ledger.outcomes(fact).is_empty())) {
+        if !lost.is_empty() {
+            return self.show_or_blame(&lost, ledger, budget);
+        }
+        let longish = Vec::from_iter(ledger.longish().filter(|&fact| is_asked(Question::Shortest(fact))));
+        let needs_sets = longish.iter().any(|&fact| ledger.outcomes(fact).is_empty());
+        let asks_dead_ends = !ledger.has_every_dead_end && is_asked(Question::DeadEnds) || needs_sets;
+        if !ledger.has_every_loop && is_asked(Question::Loops) || asks_dead_ends {
             self.settle_loops(ledger, budget)?;
+        }
+        if asks_dead_ends {
             self.settle_dead_ends(ledger, budget)?;
         }
-        if ledger.is_complete() || !self.can_refine(&self.blame) {
-            let parts = Vec::from_iter(outcomes.iter().filter(|own| ledger.is_open(&own.1)));
-            self.show_or_blame(parts.into_iter(), ledger, budget)?;
-            if is_sound {
-                self.shorten(ledger, budget)?;
-            }
+        if !self.can_refine(&self.blame) {
+            self.show_or_blame(&parts, ledger, budget)?;
+            let longish = ledger.longish().filter(|&fact| is_asked(Question::Shortest(fact))).collect();
+            self.shorten(longish, ledger, budget)?;
         }
         Ok(())
+    }
+
+    /// Vagueness can cost more than it saves, as when it lets a recursion go on. Whether that seems to be so, and can be mended.
+    fn blame_crowding(&mut self) -> bool {
+        const FEWEST: Threshold = Threshold { usual: 300, tiny: 8 };
+        const FOR_AN_INSTRUCTION: usize = 12;
+        const RAREST: usize = 8;
+        let program = &self.flow.program;
+        let mut flows = BTreeMap::<usize, Vec<Location>>::new();
+        for at in self.reach.sets.locations() {
+            self.pc(at).into_iter().for_each(|pc| flows.entry(self.code.flow_at(pc)).or_default().push(at));
+        }
+        flows.retain(|&flow, own| {
+            let recursive = own.iter().filter(|&&at| program.is_in_a_recursion(at)).count();
+            recursive > FEWEST.get() || own.len() > FEWEST.get().max(FOR_AN_INSTRUCTION * self.code.flows[flow].code.len())
+        });
+        let mut times = BTreeMap::<Knob, usize>::new();
+        for at in flows.into_values().flatten() {
+            let knobs = (0..self.flow.case_count(at)).flat_map(|case| &program.note(at, case).steering);
+            knobs.for_each(|&knob| *times.entry(knob).or_default() += 1);
+        }
+        let most = times.values().copied().max().unwrap_or(0);
+        let mut blame: Blame = times.into_iter().filter(|own| own.1 * RAREST >= most.max(FEWEST.get())).map(|own| own.0).collect();
+        let precision = &self.flow.program.precision;
+        if blame.iter().any(|knob| matches!(knob, Knob::Slot(slot) if !precision.tracked.contains_key(slot))) {
+            blame.retain(|knob| matches!(knob, Knob::Slot(slot) if !precision.tracked.contains_key(slot)));
+        }
+        let can_mend = self.can_refine(&blame);
+        if can_mend {
+            self.blame = blame;
+        }
+        can_mend
     }
 
     /// All that any step depends on. A shuffle is left to be asked for, since most only vary the words.
@@ -206,5 +154,29 @@ impl<'c> Attempt<'c> {
 
     fn pc(&self, at: Location) -> Option<Pc> {
         self.flow.program.pc(at)
+    }
+}
+
+impl Attempt<'_> {
+    fn trace(&self, temper: Temper, why: &str, focus: Option<usize>, spent: u64) {
+        if std::env::var("TRACE").is_err() { return; }
+        let name = |knob: &Knob| match knob {
+            Knob::Slot(Slot::Global(g)) => self.code.globals[g.index()].name.clone(),
+            Knob::Slot(Slot::Count(c)) => format!("#{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap()),
+            Knob::Slot(Slot::Age(c)) => format!("@{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap()),
+            Knob::Function(pc) => format!("{}()", self.code.flows[self.code.flow_at(*pc)].name),
+            other => format!("{other:?}"),
+        };
+        let a = self;
+        let mut by = std::collections::BTreeMap::<usize, (usize, usize, usize, usize, Location)>::new();
+        for at in a.reach.sets.locations() {
+            if let Some(pc) = a.pc(at) { let d = a.flow.debug(&a.reach, at); let e = by.entry(self.code.flow_at(pc)).or_default(); *e = (e.0 + 1, e.1 + d.0, e.2.max(d.1), e.3 + d.2, at); }
+        }
+        let mut v = Vec::from_iter(by);
+        v.sort_by_key(|x| std::cmp::Reverse(x.1.0 + x.1.1));
+        let urgent = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Fault(_) | Outcome::Slip(_))).count();
+        let lost = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Lost(_))).count();
+        eprintln!("{temper:?} {:.2?} {why} {focus:?} {}k stale={} locs={} nodes={} tracked={} faults={urgent} lost={lost} blame: {:.300}", START.elapsed(), spent / 1000, self.flow.program.is_stale, self.reach.sets.locations().count(), v.iter().map(|x| x.1.2).max().unwrap_or(0), self.flow.program.precision.tracked.len(), Vec::from_iter(self.blame.iter().map(name)).join(" "));
+        if why == "stuck" || std::env::var("HOT").is_ok() { for (f, e) in v.iter().take(3) { eprintln!("    {} locs={} cases={} nodes={} growths={} {:.260}", self.code.flows[*f].name, e.0, e.1, e.2, e.3, a.flow.program.debug(e.4)); } }
     }
 }

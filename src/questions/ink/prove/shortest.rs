@@ -6,8 +6,11 @@ use crate::engines::symbolic::flow::{Schedule, Sets};
 use crate::questions::ink::ledger::{Fact, Ledger};
 
 impl Attempt<'_> {
-    pub(super) fn shorten(&mut self, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
-        let mut wanted = Vec::from_iter(ledger.longish().map(|fact| (fact, self.showing(fact, ledger))));
+    pub(super) fn shorten(&mut self, facts: Vec<Fact>, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
+        let mut wanted = Vec::from_iter(facts.into_iter().map(|fact| (fact, self.showing(fact, ledger))));
+        if wanted.is_empty() {
+            return Ok(());
+        }
         let mut reach = self.flow.begin((self.start.0, &self.start.1), Schedule::ByTurns, budget)?;
         let (mut turns, mut has_more) = (0, true);
         while !wanted.is_empty() && has_more {

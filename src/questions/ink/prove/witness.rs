@@ -3,8 +3,9 @@
 use super::Attempt;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::flow::Taken;
-use crate::front::ink::abstraction::precision::Blame;
-use crate::front::ink::abstraction::{Deed, Outcome};
+use crate::front::ink::abstraction::precision::{Blame, Knob};
+use crate::front::ink::abstraction::slots::Slot;
+use crate::front::ink::abstraction::{Abstraction, Deed, Outcome};
 use crate::front::ink::play::Play;
 use crate::front::ink::runtime::Game;
 use crate::model::program::flow::{Location, Stage, Unfolding};
@@ -12,17 +13,16 @@ use crate::questions::ink::hunt::{OPS_IN_A_STEP, PATIENCE};
 use crate::questions::ink::ledger::{Ledger, Sightings};
 
 /// As much of a path as could be played.
-pub struct Followed<'c> {
-    pub game: Game<'c>,
+pub struct Followed {
     pub play: Play,
     pub is_whole: bool,
 }
 
-impl<'c> Attempt<'c> {
+impl Attempt<'_> {
     /// Tries to show each outcome that is still open, until enough have failed to say what to track next.
-    pub(super) fn show_or_blame<'a>(
+    pub(super) fn show_or_blame(
         &mut self,
-        outcomes: impl Iterator<Item = &'a (Location, Outcome)>,
+        outcomes: &[(Location, Outcome)],
         ledger: &mut Ledger,
         budget: &Budget,
     ) -> Result<(), Stop> {
@@ -35,6 +35,9 @@ impl<'c> Attempt<'c> {
             }
             let Some(path) = self.flow.trace(&self.reach, *at, self.reach.sets.at(*at), budget)? else { continue };
             let followed = self.follow(&path, ledger, budget)?;
+            if let Outcome::Lost(blame) = outcome {
+                self.blame.extend(blame);
+            }
             if is_wanted(ledger) {
                 self.blame_path(&path, &followed);
                 failures += 1;
@@ -60,7 +63,7 @@ impl<'c> Attempt<'c> {
     }
 
     /// Plays a path, and tells the ledger what that shows. Luck that the path leaves open is tried a few times.
-    pub(super) fn follow(&mut self, path: &[Taken], ledger: &mut Ledger, budget: &Budget) -> Result<Followed<'c>, Stop> {
+    pub(super) fn follow(&mut self, path: &[Taken], ledger: &mut Ledger, budget: &Budget) -> Result<Followed, Stop> {
         const TRIES: u64 = 4;
         let outcome = path.last().and_then(|last| self.flow.program.outcome(self.flow.destination(*last)));
         let mut seed = 0;
@@ -74,12 +77,12 @@ impl<'c> Attempt<'c> {
         }
     }
 
-    fn follow_once(&self, path: &[Taken], seed: u64, ledger: &mut Ledger, budget: &Budget) -> Result<Followed<'c>, Stop> {
+    fn follow_once(&self, path: &[Taken], seed: u64, ledger: &mut Ledger, budget: &Budget) -> Result<Followed, Stop> {
         let (mut game, mut play) = (Game::for_analysis(self.code, seed, PATIENCE), Play::default());
         let (mut sightings, mut choice) = (Sightings::beyond(ledger.seen.clone()), None);
         for (number, turn) in self.turns(path).into_iter().enumerate() {
             if number > 0 && choice.is_none() {
-                return Ok(Followed { game, play, is_whole: false });
+                return Ok(Followed { play, is_whole: false });
             }
             let deeds = || turn.iter().flat_map(|taken| &self.flow.program.note(taken.at, taken.case).deeds[taken.step]);
             game.luck.script.extend(deeds().filter_map(|deed| if let Deed::Draws(pc, value) = deed { Some((Some(*pc), value.clone())) } else { None }));
@@ -91,7 +94,7 @@ impl<'c> Attempt<'c> {
                 (0..game.offers.len()).filter(|&index| game.offers[index].choice == id).nth(passed).filter(|_| game.goes_on())
             });
         }
-        Ok(Followed { game, play, is_whole: true })
+        Ok(Followed { play, is_whole: true })
     }
 
     /// Blames what the path guessed at in the turn where the real story left it, or failing that in the nearest before.
@@ -99,10 +102,14 @@ impl<'c> Attempt<'c> {
         let (turns, left_at) = (self.turns(path), followed.play.choices());
         let last = path.last().map(|last| &self.flow.program.note(last.at, last.case).blame);
         let order = [turns.len() - 1].into_iter().chain((0..=left_at).rev()).chain(left_at + 1..turns.len());
+        let Abstraction { precision, knowledge, .. } = &self.flow.program;
         for turn in order {
             let steering = turns[turn].iter().flat_map(|taken| &self.flow.program.note(taken.at, taken.case).steering);
             let blame: Blame = steering.chain(last.into_iter().flatten()).copied().collect();
-            if self.can_refine(&blame) {
+            // Visits mostly matter in one scene alone, so they cost less than variables do.
+            let is_cheap = |knob: &&Knob| matches!(knob, Knob::Slot(slot) if !matches!(slot, Slot::Global(_)) && precision.falls_short(*slot, knowledge));
+            let cheap = blame.iter().filter(is_cheap).copied().collect();
+            if let Some(blame) = [cheap, blame].into_iter().find(|blame| self.can_refine(blame)) {
                 self.blame.extend(blame);
                 return;
             }
