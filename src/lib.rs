@@ -1,6 +1,6 @@
 //! A small language for the logic of adventure games and quests, and the means to play, analyze and solve them.
 //!
-//! Everything begins at [`Story`]. The library does no I/O of its own: text comes in as a [`Source`], included
+//! Everything begins at [`Story`], or for ink at [`InkStory`]. The library does no I/O of its own: text comes in as a [`Source`], included
 //! files through [`gather`], and limits, progress and cancellation as a [`Budget`].
 //!
 //! ```
@@ -60,7 +60,6 @@ pub use base::{threshold, words};
 #[doc(hidden)]
 pub use questions::{
     check::{abstract_proofs, blame::Suspect, blame::Suspects},
-    ink::experiment,
     puzzles,
     solve::wins,
 };
@@ -75,6 +74,7 @@ pub use engines::dataflow::{Passes, Useless};
 pub use engines::search::Stats;
 pub use front::import::{Imported, Narrative, Scenario, declared_encoding, import_game, import_net};
 pub use front::include::{BadInclude, Files, gather};
+pub use front::ink::{InkGame, runtime::output::InkLine, transcript::InkPath};
 pub use front::syntax::format;
 pub use model::play::{Fired, Game, Outcome, Path, Position, Replay, Reply, Response, Step};
 pub use questions::analyze::{ActionReport, Analysis, Fact, Variable};
@@ -83,10 +83,11 @@ pub use questions::count::StateCount;
 pub use questions::director::{
     Act, Answer, Decision, Difference, Directing, Director, Message, Plan, Plays, Score, Simulation, Trial, Unfinished,
 };
+pub use questions::ink::{BadGoal, INK_KINDS, InkQuestion, InkSolution};
 pub use questions::metrics::{Complexity, Concurrence, Impartiality, Measuring, Metrics, Narratives};
 pub use questions::solve::{Engine, Goal, Question, Solution, Verdict};
 pub use questions::testing::{Covered, Gap, Suite, Test};
-pub use story::Story;
+pub use story::{InkStory, Story};
 pub use views::export::{PetriNet, Problem, StoryData};
 pub use views::pictures::Picture;
 pub use views::report::{Page, Reporting};

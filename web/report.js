@@ -14,7 +14,6 @@
   const inset = document.querySelector("#rooms svg")?.cloneNode(true);
   if (inset instanceof SVGSVGElement) locate(dock, ".inset", HTMLElement).append(inset);
   locate(dock, ".inset", HTMLElement).inert = true;
-  each(".viewer").forEach((figure) => new Viewer(figure));
 
   /** @param {number} variable @param {number} value */
   const describe = (variable, value) => {
@@ -144,14 +143,6 @@
       each("#conditions tbody tr").forEach((row) => (row.hidden = !row.textContent?.toLowerCase().includes(wanted)));
     });
   }
-
-  locate(document, "#theme", HTMLElement).addEventListener("click", () => {
-    const { style } = document.documentElement;
-    const isDark = style.colorScheme
-      ? style.colorScheme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    style.colorScheme = isDark ? "light" : "dark";
-  });
 
   setPlaying(isWide.matches);
   player.replace([]);

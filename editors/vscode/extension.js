@@ -10,8 +10,11 @@ exports.activate = () => {
   // Windows looks for a program in the current folder first, and the workspace may not be trusted.
   const server = { command, args: ["lsp"], options: { cwd: __dirname } };
   client = new LanguageClient("nfg", "nfg", server, {
-    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "nfg" })),
-    synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.nfg") },
+    documentSelector: [
+      ...["file", "untitled"].map((scheme) => ({ scheme, language: "nfg" })),
+      { scheme: "file", pattern: "**/*.ink" },
+    ],
+    synchronize: { fileEvents: workspace.createFileSystemWatcher("**/*.{nfg,ink}") },
   });
   return client.start();
 };

@@ -105,6 +105,12 @@ impl Source {
         Source { is_gathered: true, ..Source::of_files(files, text) }
     }
 
+    /// The same story, with another file before its own.
+    pub(crate) fn after(&self, first: Source) -> Source {
+        let own = self.files.iter().map(|file| Source::new(&*file.name, self.slice(file.span)));
+        Source::joined(&Vec::from_iter([first].into_iter().chain(own)))
+    }
+
     /// Only the files.
     pub(crate) fn as_written(&self) -> Source {
         let text = self.text[..self.files[self.files.len() - 1].span.end as usize].to_string();

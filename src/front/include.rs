@@ -47,9 +47,9 @@ fn beside(file: &str, written: &str) -> PathBuf {
     folder.join(written).components().filter(|part| *part != Component::CurDir).collect()
 }
 
-/// The file that an `INCLUDE` names. Inky on Windows writes backslashes.
+/// The file that an `INCLUDE` names.
 pub fn ink_path(main: &str, written: &str) -> PathBuf {
-    beside(main, &written.replace('\\', "/"))
+    beside(main, &ink::syntax::forward_slashes(written))
 }
 
 struct Gatherer<'a, F> {

@@ -32,7 +32,7 @@ ids!(
     SequenceId
 );
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// Does nothing. It gives a branch an instruction of its own.
     Mark,
@@ -99,7 +99,7 @@ pub enum Way {
     Call,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     Add,
     Subtract,
@@ -259,6 +259,8 @@ pub struct Flow {
 #[derive(Debug)]
 pub struct Choice {
     pub span: Span,
+    /// Its text, with `…` for what varies.
+    pub title: String,
     pub body: Pc,
     /// What says that it is used up, unless it is sticky.
     pub once: Option<CounterId>,
@@ -303,8 +305,6 @@ impl Sequence {
 /// What an `EXTERNAL` may return, or the game set a variable to.
 #[derive(Debug)]
 pub enum Supply {
-    /// The story makes no use of it.
-    Ignored,
     Range(i64, i64),
     OneOf(Vec<Value>),
     /// The story uses it, and nothing says what it can be. It is taken to be a whole number.
@@ -355,6 +355,12 @@ pub struct Waiver {
     pub written_at: Span,
     /// A line or a knot; `None` for the whole story.
     pub covers: Option<Span>,
+}
+
+impl Waiver {
+    pub fn reaches(&self, span: Span) -> bool {
+        self.covers.is_none_or(|covers| covers.touches(span.start))
+    }
 }
 
 impl Code {

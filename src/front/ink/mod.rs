@@ -4,11 +4,15 @@
 pub mod abstraction;
 pub mod code;
 mod compile;
+pub mod faults;
 pub mod graph;
 pub mod play;
+mod reading;
 pub mod runtime;
 pub mod syntax;
 pub mod transcript;
+
+pub use reading::InkGame;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;

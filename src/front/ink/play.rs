@@ -24,6 +24,11 @@ impl<'c> Game<'c> {
         game
     }
 
+    /// The same for a play that has been recorded.
+    pub fn for_replay(code: &'c Code) -> Game<'c> {
+        Game::for_analysis(code, 0, crate::base::limits::INK_STEPS)
+    }
+
     /// Plays a turn, or with no choice the opening, and gives its record.
     pub fn play(&mut self, choice: Option<usize>, luck: &[Value], watcher: &mut impl Watcher) -> Turn {
         self.luck.script.extend(luck.iter().map(|value| (None, value.clone())));

@@ -3,6 +3,7 @@
 use crate::base::budget::Stop;
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::source::{Source, Span};
+use crate::front::ink::transcript::InkPath;
 use crate::model::play::Path;
 
 /// A kind of finding.
@@ -18,10 +19,10 @@ pub struct Kind {
 
 impl Kind {
     /// A finding that is its own cause.
-    pub(super) fn at(&self, span: Span, message: impl Into<String>) -> Finding {
+    pub(crate) fn at(&self, span: Span, message: impl Into<String>) -> Finding {
         let diagnostic =
             Diagnostic { severity: self.severity, code: Some(self.code), ..Diagnostic::error(message).at(span) };
-        Finding { diagnostic, span, blame: None, path: None, shared_cause: None }
+        Finding { diagnostic, span, blame: None, path: None, choices: None, shared_cause: None }
     }
 }
 
@@ -38,6 +39,8 @@ pub struct Finding {
     pub blame: Option<Blame>,
     /// A play that shows it, which has been replayed.
     pub path: Option<Path>,
+    /// The same in an ink story.
+    pub choices: Option<InkPath>,
     /// What is to blame, if that is somewhere else and may be behind other findings too.
     pub shared_cause: Option<Cause>,
 }
@@ -66,12 +69,17 @@ pub struct Cause {
 impl Finding {
     /// An error that is no check's, such as a compiler's, in the form of a finding.
     pub fn of(diagnostic: Diagnostic) -> Finding {
-        Finding { span: diagnostic.span().unwrap_or_default(), diagnostic, blame: None, path: None, shared_cause: None }
+        Finding { span: diagnostic.span().unwrap_or_default(), diagnostic, blame: None, path: None, choices: None, shared_cause: None }
     }
 
     /// Where it is in [`crate::Story::source`].
     pub fn span(&self) -> Span {
         self.span
+    }
+
+    /// The play that shows it, as a transcript. A command that comes `fewest` times in a row is written once, with its count.
+    pub fn replay(&self, fewest: usize) -> Option<Vec<String>> {
+        self.path.as_ref().map(|path| path.abridged(fewest)).or_else(|| self.choices.as_ref().map(InkPath::lines))
     }
 
     /// Whether it is proved that a play shows it, but a limit came before one was found.
@@ -83,7 +91,7 @@ impl Finding {
         Finding { diagnostic: self.diagnostic.traced(source), ..self }
     }
 
-    pub(super) fn note(mut self, note: impl Into<Option<String>>) -> Finding {
+    pub(crate) fn note(mut self, note: impl Into<Option<String>>) -> Finding {
         self.diagnostic.notes.extend(note.into());
         self
     }
@@ -136,6 +144,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What has been shown to be so, in words.
     pub proved: Vec<String>,
+    /// What an ink story's check has taken for granted of the game that drives it.
+    pub assumed: Vec<String>,
     /// The questions that a limit left open, warnings included.
     pub open: Vec<Open>,
     /// The same in a few sentences.

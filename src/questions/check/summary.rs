@@ -32,6 +32,7 @@ pub(super) fn report(checker: &Checker, mut ledger: Ledger, absences: Absences, 
     let complete = is_sound && ledger.open(Obligation::is_an_error).is_empty();
     let is_sure = ledger.status(lints::obligation_of("forced-loss")).filter(|own| !matches!(own, Status::Unknown(_)));
     Report {
+        assumed: Vec::new(),
         complete,
         winnable,
         sure_to_win: winnable.and_then(|winnable| Some(winnable && matches!(is_sure?, Status::Proved))),

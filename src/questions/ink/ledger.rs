@@ -1,7 +1,7 @@
 //! What is asked of a story, what real plays have shown, and what has been proved impossible.
 
 use crate::front::ink::abstraction::Outcome;
-use crate::front::ink::code::{ChoiceId, Code, Pc};
+use crate::front::ink::code::{ChoiceId, Code, Op, Pc};
 use crate::front::ink::play::Play;
 use crate::front::ink::runtime::{Game, Status, Watcher};
 use fixedbitset::FixedBitSet;
@@ -88,6 +88,12 @@ impl Sightings {
             _ => false,
         }
     }
+}
+
+/// Those that count: the good ones, or all.
+pub fn endings(code: &Code) -> BTreeSet<Outcome> {
+    let all = (0..code.ops.len() as Pc).filter(|&pc| matches!(code.op(pc), Op::End | Op::Done));
+    all.filter(|&pc| code.is_a_good_ending(pc)).map(Outcome::Ending).collect()
 }
 
 impl Ledger {

@@ -23,7 +23,7 @@ pub fn settle(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget,
     const SHRINKING: u64 = 2_000_000;
     let stopped = stacker::maybe_grow(STACK / 16, STACK, || rounds(code, ledger, effort, budget, tell)).err();
     _ = shrink_plays(code, ledger, &mut BTreeSet::new(), &budget.overtime(SHRINKING));
-    stopped.filter(|_| !ledger.is_complete() || ledger.open().next().is_some())
+    stopped
 }
 
 fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Result<(), Stop> {

@@ -6,4 +6,4 @@ mod targets;
 
 pub use generate::{Suite, generate};
 pub use run::{Test, run};
-pub use targets::{Covered, Gap};
+pub use targets::{Covered, Gap, Target};

@@ -61,13 +61,22 @@ impl Covered {
         let refuses = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Guard(Cond::Const(false), _));
         let acceptable = model.actions.iter().filter(|action| !action.body.iter().any(refuses));
         let mut open: BTreeSet<Target> = acceptable.map(|action| Target::Action(action.span)).collect();
-        let actions = open.len();
         for body in model.bodies() {
             walk(body, &[], &mut |stmt| {
                 open.extend(Target::of(stmt, model).filter(|_| !source.is_standard(model.origins[stmt.site])))
             });
         }
-        Covered { actions, texts: open.iter().filter(|target| matches!(target, Target::Text(_))).count(), open }
+        Covered::none_of(open)
+    }
+
+    pub(crate) fn none_of(open: BTreeSet<Target>) -> Covered {
+        let count = |is_wanted: fn(&&Target) -> bool| open.iter().filter(is_wanted).count();
+        let (actions, texts) = (count(|target| matches!(target, Target::Action(_))), count(|target| matches!(target, Target::Text(_))));
+        Covered { actions, texts, open }
+    }
+
+    pub(crate) fn cover(&mut self, target: Target) {
+        self.open.remove(&target);
     }
 
     /// Those that are left, the actions first.
@@ -77,11 +86,11 @@ impl Covered {
 }
 
 impl Gap {
-    pub(super) fn of(target: Target, source: &Source) -> Option<Gap> {
+    pub(crate) fn of(target: Target, source: &Source) -> Option<Gap> {
         const LONGEST: usize = 70;
         let (Target::Action(span) | Target::Text(span)) = target else { return None };
         let (written, is_an_action) = (source.slice(span), target == Target::Action(span));
-        let text = &written[written.find('"').filter(|_| !is_an_action).unwrap_or(0)..];
+        let text = &written[written.find('"').filter(|_| !is_an_action && !source.is_ink()).unwrap_or(0)..];
         let mut excerpt: String = text.chars().take(LONGEST).take_while(|&letter| letter != '\n').collect();
         excerpt.extend((excerpt.len() < text.len()).then_some('…'));
         Some(Gap { is_an_action, span, excerpt })

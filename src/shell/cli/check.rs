@@ -3,14 +3,15 @@
 use super::failure::{self, Form};
 use super::limits::{Limits, News, worker};
 use super::reports::{self, Format, Style};
-use super::{Exit, Status, files, play, refuse, watch};
+use super::files::AnyStory;
+use super::{Exit, Status, files, ink, play, refuse, watch};
 use clap::ValueEnum;
 use nfg::{Budget, CheckOptions, Checking, Diagnostic, Finding, Stop};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file, or - for standard input
+    /// The story file, .nfg or .ink, or - for standard input
     story: PathBuf,
     /// Check again whenever one of the story's files is saved, until Ctrl-C
     #[arg(long)]
@@ -74,16 +75,12 @@ pub fn run(args: Args) -> Exit {
     } else if args.watch {
         worker::stop_when_told();
     }
-    if std::env::var("X").is_ok() {
-        let source = nfg::gather(files::read(&args.story)?, &files::Disk).map_err(|bad| failure::report("x", &bad.source, &[bad.error]))?;
-        let code = nfg::front::ink::compile(&source, None).map_err(|errors| failure::report("x", &source, &errors))?;
-        args.limits.run(|budget| nfg::experiment(&code, &source, budget));
-        return Ok(Status::Done);
-    }
     failure::owe(Some(Form::Report(args.style())));
     files::keep_standard_input_for("the story", args.from.as_deref().filter(|_| files::is_standard(&args.story)))?;
-    let story = files::load_story(&args.story)?;
-    let story = if args.director { story.with_the_director_playing() } else { story };
+    let story = match files::load_any(&args.story)? {
+        AnyStory::Nfg(story) if args.director => AnyStory::Nfg(story.with_the_director_playing().into()),
+        story => story,
+    };
     let is_on = |reduction| !args.disable.contains(&reduction) && !args.disable.contains(&Reduction::All);
     let options = CheckOptions {
         notes: args.notes,
@@ -93,8 +90,14 @@ pub fn run(args: Args) -> Exit {
         regions: is_on(Reduction::Regions),
         shorthands: is_on(Reduction::Shorthands),
     };
-    let (from, source) =
-        (args.from.as_deref().map(|path| play::resume(&story, path, args.seed)).transpose()?, story.source());
+    let from = match &story {
+        AnyStory::Nfg(story) => args.from.as_deref().map(|path| play::resume(story, path, args.seed)).transpose()?,
+        AnyStory::Ink(_) => {
+            let flags = [("--from", args.from.is_some()), ("--director", args.director), ("--disable", !args.disable.is_empty())];
+            ink::refuse_flags(&flags).map(|()| None)?
+        }
+    };
+    let source = story.source();
     let work = |budget: &Budget, news: &News| {
         let tell = |finding: &Finding| {
             let (span, Diagnostic { code, message, .. }) = (finding.span(), &finding.diagnostic);
@@ -102,7 +105,11 @@ pub fn run(args: Args) -> Exit {
             news.tell(format!("{code:?} {span:?}"), &format!("Found at {place}: {message}"));
             failure::note(finding);
         };
-        story.check_with(Checking { options, from: from.as_ref(), on_finding: Some(&tell) }, budget)
+        let checking = Checking { options, from: from.as_ref(), on_finding: Some(&tell) };
+        match &story {
+            AnyStory::Nfg(story) => story.check_with(checking, budget),
+            AnyStory::Ink(story) => Ok(story.check_with(checking, budget)),
+        }
     };
     failure::begin_on(source);
     let mut report = args.limits.run_with_news(work).map_err(refuse)?;

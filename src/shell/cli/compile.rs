@@ -70,7 +70,7 @@ impl Target {
 
 pub fn run(args: Args) -> Exit {
     let story = files::load_story(&args.story)?;
-    let inputs = files::paths_of(&story, &args.story);
+    let inputs = files::paths_of(story.source(), &args.story);
     let output = args.output.claim(args.to.kind(), &inputs)?;
     let net = || args.limits.run(|budget| story.petri_net(budget)).map_err(refuse);
     let problem = || args.limits.run(|budget| story.problem(budget)).map_err(refuse);

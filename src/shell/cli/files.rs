@@ -3,7 +3,7 @@
 use super::limits::watchdog;
 use super::reports::COMPILE_ERROR;
 use super::{Exit, failure, refuse, terminal};
-use nfg::{Diagnostic, Files, Source, Story, limits};
+use nfg::{Diagnostic, Files, InkStory, Source, Story, limits};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -41,7 +41,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     let cannot = |reason: &str| Diagnostic::error(format!("cannot read {}: {reason}", name_of(path)));
     // Some editors add `.txt` to a name, and some systems hide its ending.
-    let longer = [".nfg", ".txt"].map(|ending| format!("{}{ending}", path.display()));
+    let longer = [".nfg", ".ink", ".txt"].map(|ending| format!("{}{ending}", path.display()));
     match longer.iter().find(|name| Path::new(name).is_file()) {
         _ if path.is_dir() => cannot("it is a folder").help("name a file in it"),
         _ if error.kind() != io::ErrorKind::NotFound => cannot(&error.to_string()),
@@ -120,21 +120,51 @@ pub fn has_ending(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted))
 }
 
-/// The path itself, or if it is a folder, the stories under it.
-pub fn stories_at(path: &Path) -> Vec<PathBuf> {
-    if path.is_dir() { named_with(path, &["nfg"]).collect() } else { vec![path.into()] }
+/// The path itself, or if it is a folder, the stories under it that have one of `endings`.
+pub fn stories_at(path: &Path, endings: &[&str]) -> Vec<PathBuf> {
+    if path.is_dir() { named_with(path, endings).collect() } else { vec![path.into()] }
 }
 
-pub fn load_story(path: &Path) -> Exit<Story> {
+/// A story in either language.
+pub enum AnyStory {
+    Nfg(Box<Story>),
+    Ink(Box<InkStory>),
+}
+
+impl AnyStory {
+    pub fn compile(source: &Source) -> Result<AnyStory, Vec<Diagnostic>> {
+        Ok(if source.is_ink() { AnyStory::Ink(InkStory::compile(source)?.into()) } else { AnyStory::Nfg(Story::compile(source)?.into()) })
+    }
+
+    pub fn source(&self) -> &Source {
+        match self {
+            AnyStory::Nfg(story) => story.source(),
+            AnyStory::Ink(story) => story.source(),
+        }
+    }
+}
+
+pub fn load_any(path: &Path) -> Exit<AnyStory> {
     let source =
         nfg::gather(read(path)?, &Disk).map_err(|bad| failure::report(COMPILE_ERROR, &bad.source, &[bad.error]))?;
-    Story::compile(&source).map_err(|errors| {
+    AnyStory::compile(&source).map_err(|errors| {
         let status = failure::report(COMPILE_ERROR, &source, &errors);
         if errors.len() >= limits::ERRORS {
             terminal::remark(&format!("Stopped after {} errors.", errors.len()));
         }
         status
     })
+}
+
+pub fn load_story(path: &Path) -> Exit<Story> {
+    refuse_ink(path)?;
+    let AnyStory::Nfg(story) = load_any(path)? else { unreachable!("ink has been refused") };
+    Ok(*story)
+}
+
+pub fn refuse_ink(path: &Path) -> Exit<()> {
+    let error = Diagnostic::error(format!("{} is ink, and this command is only for .nfg stories", path.display()));
+    if has_ending(path, "ink") { Err(refuse(error.help("`check`, `solve`, `play`, `test` and `report` take ink"))) } else { Ok(()) }
 }
 
 /// Reads a media file. A report may be sent to anyone, so neither `..` nor a link may lead out of the story's folder.
@@ -150,6 +180,6 @@ pub fn read_beside(story: &Path, path: &str) -> io::Result<Vec<u8>> {
 }
 
 /// The files that a story is made of. `main` is given too, since a name that is not UTF-8 does not survive as text.
-pub fn paths_of<'a>(story: &'a Story, main: &'a Path) -> Vec<&'a Path> {
-    story.source().names().map(Path::new).chain([main]).collect()
+pub fn paths_of<'a>(source: &'a Source, main: &'a Path) -> Vec<&'a Path> {
+    source.names().map(Path::new).chain([main]).collect()
 }

@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let stories = args.stories.iter().flat_map(|path| files::stories_at(path));
+    args.stories.iter().try_for_each(|path| files::refuse_ink(path))?;
+    let stories = args.stories.iter().flat_map(|path| files::stories_at(path, &["nfg"]));
     Ok(stories.map(|path| Status::of(format(&path, args.check))).fold(Status::Done, Status::worse))
 }
 

@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod fmt;
 mod import;
+mod ink;
 mod limits;
 mod lsp;
 mod manual;

@@ -1,9 +1,10 @@
 //! `nfg play`, and replaying transcripts.
 
 use super::direct::{self, Effort};
+use super::files::AnyStory;
 use super::limits::Limits;
 use super::reports::BAD_INPUT;
-use super::{Exit, Format, Status, failure, files, prompt, terminal};
+use super::{Exit, Format, Status, failure, files, ink, prompt, terminal};
 use nfg::words::counted;
 use nfg::{Decision, Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
 use std::cell::RefCell;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file
+    /// The story file, .nfg or .ink
     story: PathBuf,
     /// Draw luck from this seed [default: 0 for a transcript, a new one at the terminal]
     #[arg(long, value_name = "N")]
@@ -49,18 +50,28 @@ pub fn run(args: Args) -> Exit {
     args.format.owe(serde_json::json!({}));
     files::keep_standard_input_for("the commands", Some(&args.story))?;
     files::keep_standard_input_for("the commands", args.from.as_deref())?;
-    let story = files::load_story(&args.story)?;
     let is_live = io::stdin().is_terminal() && args.format == Format::Text;
     let seed = args.seed.unwrap_or_else(|| if is_live { fastrand::u64(..) } else { 0 });
+    if args.from.is_some() && !is_live {
+        return Err(super::refuse(
+            Diagnostic::error("--from is for playing at a terminal").help("to replay two transcripts, pipe in both"),
+        ));
+    }
+    let story = match files::load_any(&args.story)? {
+        AnyStory::Nfg(story) => *story,
+        AnyStory::Ink(story) => {
+            ink::refuse_flags(&[("--trace", args.trace), ("--director", args.director)])?;
+            return match is_live {
+                true => ink::play::at_the_terminal(&story, seed, args.from.as_deref()),
+                false => ink::play::replay(&story, seed, args.format),
+            };
+        }
+    };
     let mut director = args.director.then(|| direct::hire(&story, args.effort, seed, args.limits)).transpose()?;
     let shown = Shown { trace: args.trace, reasons: args.explain };
     if is_live {
         let game = args.from.as_deref().map_or_else(|| Ok(story.play(seed)), |path| resume(&story, path, seed))?;
         return prompt::run(&story, &args.story, game, director, shown, args.limits);
-    } else if args.from.is_some() {
-        return Err(super::refuse(
-            Diagnostic::error("--from is for playing at a terminal").help("to replay two transcripts, pipe in both"),
-        ));
     }
 
     let transcript = files::read(Path::new("-"))?;

@@ -201,7 +201,7 @@ impl Session<'_> {
         }
         let lines = self.game.path().lines();
         let write = |()| output::file::write(file, |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")));
-        match output::spare(&files::paths_of(self.story, self.story_path), file).and_then(write) {
+        match output::spare(&files::paths_of(self.story.source(), self.story_path), file).and_then(write) {
             Ok(()) => {
                 self.saved_to = Some(file.into());
                 let name = file.display().to_string();

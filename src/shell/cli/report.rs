@@ -1,14 +1,15 @@
 //! `nfg report`.
 
+use super::files::AnyStory;
 use super::limits::Limits;
 use super::output::{self, Kind};
-use super::{Exit, Status, files, refuse};
+use super::{Exit, Status, files, ink, refuse};
 use nfg::Reporting;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file, or - for standard input
+    /// The story file, .nfg or .ink, or - for standard input
     story: PathBuf,
     /// Write the page to this file, or with `-` to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -27,12 +28,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let story = files::load_story(&args.story)?;
+    let story = files::load_any(&args.story)?;
     let output = output::Args { output: Some(args.output), force: args.force };
-    let output = output.claim(Kind::REPORT, &files::paths_of(&story, &args.story))?;
+    let output = output.claim(Kind::REPORT, &files::paths_of(story.source(), &args.story))?;
+    ink::refuse_flags(&[("--net", story.source().is_ink() && !args.net.is_empty())])?;
     let options =
         Reporting { media: &|path| files::read_beside(&args.story, path), nets: args.net, plays: args.simulate };
-    let page = args.limits.with_time_to_spare().run(|budget| story.report(&options, budget)).map_err(refuse)?;
+    let page = args.limits.with_time_to_spare().run(|budget| match &story {
+        AnyStory::Nfg(story) => story.report(&options, budget),
+        AnyStory::Ink(story) => Ok(story.report(budget)),
+    });
+    let page = page.map_err(refuse)?;
     output.write(|out| out.write_all(page.html.as_bytes()))?;
     Ok(page.stopped.map_or(Status::Done, |stop| args.limits.give_up("The page is written, but its check", stop)))
 }

@@ -1,11 +1,12 @@
 //! `nfg solve`.
 
+use super::files::AnyStory;
 use super::limits::Limits;
 use super::reports::COMPILE_ERROR;
-use super::{Exit, Format, Status, failure, files, play, refuse, terminal};
+use super::{Exit, Format, Status, failure, files, ink, play, refuse, terminal};
 use clap::ValueEnum;
 use nfg::words::{self, counted};
-use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
+use nfg::{Engine, InkQuestion, InkStory, Passes, Question, Solution, Source, Stop, Verdict};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ const DEFAULT_LIMIT: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The story file, or - for standard input
+    /// The story file, .nfg or .ink, or - for standard input
     story: PathBuf,
     /// Prove that no win is shorter
     #[arg(long)]
@@ -37,7 +38,7 @@ pub struct Args {
     /// Draw any luck that the transcript leaves open from this seed
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Reach this instead of the win, such as "you contains lamp"
+    /// Reach this instead of the win, such as "you contains lamp"; in ink also a knot, or a line as FILE:LINE
     #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
     goal: Option<String>,
     /// Never use this command, or any that begins with these words; may be repeated
@@ -79,7 +80,10 @@ enum EngineName {
 pub fn run(args: Args) -> Exit {
     args.format.owe(serde_json::json!(Solution::default()));
     files::keep_standard_input_for("the story", args.from.as_deref().filter(|_| files::is_standard(&args.story)))?;
-    let story = files::load_story(&args.story)?;
+    let story = match files::load_any(&args.story)? {
+        AnyStory::Nfg(story) => *story,
+        AnyStory::Ink(story) => return solve_ink(&story, &args),
+    };
     let story = if args.director { story.with_the_director_playing() } else { story };
     let goal = args.goal.as_ref().map(|goal| {
         let source = Source::new("--goal", goal);
@@ -120,6 +124,20 @@ pub fn run(args: Args) -> Exit {
         return Ok(Status::Undecided);
     }
     Ok(if solution.verdict == Verdict::Winnable { Status::Done } else { Status::Flawed })
+}
+
+fn solve_ink(story: &InkStory, args: &Args) -> Exit {
+    ink::refuse_flags(&[
+        ("--likeliest", args.likeliest),
+        ("--all", args.all),
+        ("--max-depth", args.max_depth.is_some()),
+        ("--from", args.from.is_some()),
+        ("--without", !args.without.is_empty()),
+        ("--director", args.director),
+        ("--disable", !args.disable.is_empty()),
+        ("--engine net", matches!(args.engine, EngineName::Net)),
+    ])?;
+    ink::solve::run(story, InkQuestion { goal: args.goal.as_deref(), shortest: args.shortest }, args.format, args.limits)
 }
 
 /// The answer as a transcript, with all that is not a command in comments.

@@ -1,9 +1,10 @@
-//! Diagrams that are derived from a story. Each of `map`, `chart`, `graphs` and `net` makes a [`Picture`], which
+//! Diagrams that are derived from a story. Each of `map`, `chart`, `graphs`, `net` and `knots` makes a [`Picture`], which
 //! `layout` arranges, and `svg` or `dot` writes.
 
 mod chart;
 mod dot;
 mod graphs;
+mod knots;
 mod layout;
 mod map;
 mod net;
@@ -12,6 +13,7 @@ mod ways;
 
 pub use chart::chart;
 pub use graphs::graph;
+pub use knots::knots;
 pub use map::map;
 pub use net::net;
 

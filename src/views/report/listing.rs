@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Severity;
 use crate::base::source::{Source, Span};
 use crate::base::words::printable;
-use crate::front::syntax;
+use crate::front::{ink, syntax};
 use crate::questions::check::Finding;
 use serde::Serialize;
 
@@ -34,7 +34,8 @@ pub fn listing(source: &Source, findings: &[Finding]) -> Vec<File> {
     let mut paint =
         |span: Span, layer: usize, class| classes[span.range()].iter_mut().for_each(|byte| byte[layer] = class);
     for file in source.files() {
-        syntax::highlights(source, file.span).into_iter().for_each(|(span, class)| paint(span, 0, class));
+        let highlights = if source.is_ink() { ink::syntax::highlights } else { syntax::highlights };
+        highlights(source, file.span).into_iter().for_each(|(span, class)| paint(span, 0, class));
     }
     for finding in findings.iter().rev() {
         let class = match (finding.diagnostic.severity, finding.diagnostic.code.unwrap_or_default()) {

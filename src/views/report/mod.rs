@@ -1,6 +1,7 @@
 //! One page with all that is known of a story, and another with only its player.
 
 mod gallery;
+pub mod ink;
 mod listing;
 mod page;
 
@@ -11,7 +12,7 @@ use crate::base::source::Source;
 use crate::model::play::{Game, Path};
 use crate::model::*;
 use crate::questions::analyze::{self, ActionReport};
-use crate::questions::check::{self, CheckOptions, Finding};
+use crate::questions::check::{self, CheckOptions, Finding, Report};
 use crate::questions::director::{self, Directing, Trial};
 use crate::questions::metrics::{self, Measuring};
 use crate::questions::solve;
@@ -41,7 +42,7 @@ pub struct Page {
 }
 
 pub fn game(model: &Model, source: &Source) -> String {
-    page::render("game.html", source, &StoryData::for_players(model), json!({}))
+    page::render("game.html", source, Some(&StoryData::for_players(model)), json!({}))
 }
 
 /// The check comes last and has all the time that is left. Each other part gets a share of the work, and says so if
@@ -63,21 +64,11 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
     let map = gallery::figure(pictures::map(model, &report, &Budget::of_steps(STEPS_AFTERWARDS)), source);
     let files = listing::listing(source, &report.findings);
 
-    let finding = |(number, finding @ Finding { diagnostic, path, shared_cause, .. }): (usize, &Finding)| {
-        json!({
-            "number": number, "severity": diagnostic.severity, "code": diagnostic.code, "message": diagnostic.message,
-            "notes": diagnostic.notes, "cause": shared_cause.as_ref().map(|cause| &cause.name), "path": path.as_ref().map(steps),
-            "excerpt": listing::excerpt(&files, source, finding.span()),
-        })
-    };
-    let count = |severity| report.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
     let fatal = report.findings.iter().filter_map(|finding| actions_of(model, finding.path.as_ref()?).pop());
     let notable: Vec<ActionId> = fatal.chain(wins.iter().flat_map(|win| actions_of(model, win))).collect();
 
-    let contents = json!({
-        "errors": count(Severity::Error), "warnings": count(Severity::Warning), "complete": report.complete,
-        "proved": report.proved, "undecided": report.undecided, "hardest": report.hardest,
-        "findings": Vec::from_iter(report.findings.iter().enumerate().map(finding)),
+    let mut contents = verdict(&report, &files, source, |finding| finding.path.as_ref().map(steps).into());
+    let more = json!({
         "wins": Vec::from_iter(wins.iter().map(|win| json!({ "ending": Game::after(model, win).ending(), "path": steps(win) }))),
         "map": map,
         "chart": chart,
@@ -87,10 +78,27 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
         "simulation": simulation,
         "turns": turns,
         "metrics": metrics,
-        "files": files,
     });
-    let html = page::render("report.html", source, &StoryData::of(model), contents);
+    more.as_object().into_iter().flatten().for_each(|(name, part)| contents[name] = part.clone());
+    let html = page::render("report.html", source, Some(&StoryData::of(model)), contents);
     Ok(Page { html, stopped: report.stopped.filter(|_| !report.complete) })
+}
+
+/// What `verdict.html` and `source.html` show.
+fn verdict(report: &Report, files: &[listing::File], source: &Source, replay: impl Fn(&Finding) -> Json) -> Json {
+    let finding = |(number, finding @ Finding { diagnostic, shared_cause, .. }): (usize, &Finding)| {
+        json!({
+            "number": number, "severity": diagnostic.severity, "code": diagnostic.code, "message": diagnostic.message,
+            "notes": diagnostic.notes, "cause": shared_cause.as_ref().map(|cause| &cause.name), "path": replay(finding),
+            "excerpt": listing::excerpt(files, source, finding.span()),
+        })
+    };
+    let count = |severity| report.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
+    json!({
+        "errors": count(Severity::Error), "warnings": count(Severity::Warning), "complete": report.complete,
+        "proved": report.proved, "assumed": report.assumed, "undecided": report.undecided, "hardest": report.hardest,
+        "findings": Vec::from_iter(report.findings.iter().enumerate().map(finding)), "files": files, "is_ink": source.is_ink(),
+    })
 }
 
 fn metrics(model: &Model, turns: usize, wins: &[Path], budget: &Budget) -> Result<Vec<[String; 2]>, Diagnostic> {

@@ -11,8 +11,8 @@ macro_rules! files {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const TEMPLATES: [(&str, &str); 4] = files!["page.html", "parts.html", "report.html", "game.html"];
-const ASSETS: [(&str, &str); 10] = files![
+const TEMPLATES: [(&str, &str); 7] = files!["page.html", "parts.html", "verdict.html", "source.html", "report.html", "ink.html", "game.html"];
+const ASSETS: [(&str, &str); 11] = files![
     "page.css",
     "player.css",
     "picture.css",
@@ -20,20 +20,23 @@ const ASSETS: [(&str, &str); 10] = files![
     "interpreter.js",
     "player.js",
     "pictures.js",
+    "reading.js",
     "report.js",
     "saves.js",
     "game.js",
 ];
 
 /// Every string in `contents` is shown as text, unless the template says that it is HTML.
-pub fn render(template: &str, source: &Source, data: &StoryData, mut contents: Json) -> String {
-    let mut json = Vec::new();
-    data.write_json(&mut json).expect("it is written to memory");
+pub fn render(template: &str, source: &Source, data: Option<&StoryData>, mut contents: Json) -> String {
     let stem = std::path::Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy();
     contents["title"] = stem.replace(['_', '-'], " ").into();
     make_printable(&mut contents);
-    // Encoded, it cannot end its element, and gives nothing away to a glance at the page's source.
-    contents["story"] = BASE64_STANDARD.encode(json).into();
+    if let Some(data) = data {
+        let mut json = Vec::new();
+        data.write_json(&mut json).expect("it is written to memory");
+        // Encoded, it cannot end its element, and gives nothing away to a glance at the page's source.
+        contents["story"] = BASE64_STANDARD.encode(json).into();
+    }
 
     let mut templates = Environment::new();
     for (name, text) in TEMPLATES {

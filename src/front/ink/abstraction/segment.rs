@@ -288,7 +288,6 @@ impl World for Segment<'_, '_> {
 
     fn supply(&mut self, supply: &Supply) -> Abstract {
         match supply {
-            Supply::Ignored => Value::Void.into(),
             Supply::Range(least, most) => self.luck((*least, *most)),
             Supply::Undeclared => self.luck(UNDECLARED),
             Supply::OneOf(values) => {

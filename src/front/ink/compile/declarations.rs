@@ -3,7 +3,7 @@
 use super::Compiler;
 use crate::base::diagnostic::Diagnostic;
 use crate::front::ink::code::{External, Global, GlobalId, PlaceId};
-use crate::front::ink::runtime::{Item, List, Lists, Origins, Value};
+use crate::front::ink::runtime::{Item, List, Lists, Origins, Value, operations};
 use crate::front::ink::syntax::ast::{self, Expr, ExprKind, Initial, ItemKind, Path};
 
 impl Compiler<'_> {
@@ -120,7 +120,11 @@ impl Compiler<'_> {
                 }
             },
             ExprKind::Chain(inner, rest) if rest.is_empty() => self.literal(inner)?,
-            ExprKind::Call(..) | ExprKind::Unary(..) | ExprKind::Chain(..) => return None,
+            ExprKind::Unary(operator, operand) => {
+                let number = self.literal(operand).filter(|operand| operand.as_number().is_some())?;
+                operations::apply(*operator, &[number], &self.code).ok()?
+            }
+            ExprKind::Call(..) | ExprKind::Chain(..) => return None,
         })
     }
 

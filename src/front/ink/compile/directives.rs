@@ -122,7 +122,7 @@ impl<'a> Compiler<'a> {
 
     fn entry(&mut self, label: &str, divert: Node, span: Span) {
         let body = self.container(Role::Label);
-        let choice = Choice { span, body, once: None, is_fallback: false, is_an_entry: true, conditions: Vec::new() };
+        let choice = Choice { span, title: label.into(), body, once: None, is_fallback: false, is_an_entry: true, conditions: Vec::new() };
         self.code.choices.push(choice);
         self.op(Op::BeginLabel, span);
         self.text(&format!("({label})"), span);
@@ -159,7 +159,7 @@ impl<'a> Compiler<'a> {
             (None, Some(flow)) => self.add(Node::Enter(Way::Call, self.names.flows[flow].container, span)),
             (declared, _) => {
                 arguments.iter().for_each(|_| self.op(Op::Pop, span));
-                let supply = declared.unwrap_or_else(|| self.supply(if is_used { Supply::Undeclared } else { Supply::Ignored }));
+                let supply = declared.unwrap_or_else(|| self.supply(if is_used { Supply::Undeclared } else { Supply::Range(0, 0) }));
                 self.op(Op::Supply(supply), span);
             }
         }

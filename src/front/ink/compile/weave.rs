@@ -128,7 +128,7 @@ impl<'a> Compiler<'a> {
         let (id, body) = (ChoiceId(self.code.choices.len() as u32), self.point(choice.label.as_ref()));
         let once = if choice.is_sticky { None } else { Some(self.counter(body)) };
         let (is_fallback, conditions) = (choice.is_fallback, choice.conditions.iter().map(|test| test.span).collect());
-        self.code.choices.push(Choice { span, body, once, is_fallback, is_an_entry: false, conditions });
+        self.code.choices.push(Choice { span, title: title(choice), body, once, is_fallback, is_an_entry: false, conditions });
         self.op(Op::Join, span);
         if !is_fallback {
             self.op(Op::BeginLabel, span);
@@ -164,6 +164,20 @@ impl<'a> Weave<'a> {
     fn tie_up(&mut self, point: LooseEnd) {
         self.loose_ends.retain(|loose| loose.container != point.container);
     }
+}
+
+fn title(choice: &ast::Choice) -> String {
+    let mut title = String::new();
+    for part in [&choice.before, &choice.within] {
+        for item in part.iter().take_while(|item| !matches!(item.kind, ItemKind::BeginTag)) {
+            title += match &item.kind {
+                ItemKind::Text(text) => text,
+                ItemKind::Glue => "",
+                _ => "…",
+            };
+        }
+    }
+    title
 }
 
 fn first_depth(items: &[Item]) -> usize {

@@ -1,7 +1,7 @@
 //! A play of an ink story, on exact values. Every finding is replayed on this.
 
 use super::machine::{Fault, Halt, Machine, Thread, World};
-use super::output::{self, Event, Line};
+use super::output::{self, Event, InkLine};
 use super::{Luck, Reference, Value, operations};
 use crate::base::limits;
 use crate::front::ink::code::*;
@@ -120,11 +120,11 @@ impl<'c> Game<'c> {
     }
 
     /// What the last turn printed.
-    pub fn lines(&self) -> Vec<Line> {
+    pub fn lines(&self) -> Vec<InkLine> {
         output::lines(&self.events, self.code)
     }
 
-    pub fn label(&self, index: usize) -> Line {
+    pub fn label(&self, index: usize) -> InkLine {
         let mut label = output::string(&self.labels[self.offers[index].label.clone()], self.code);
         label.text = label.text.trim_matches([' ', '\t']).into();
         label

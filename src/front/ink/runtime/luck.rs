@@ -49,10 +49,6 @@ impl Luck {
 
     pub fn supply(&mut self, supply: &Supply) -> Value {
         match supply {
-            Supply::Ignored => {
-                self.between(0, 0);
-                Value::Void
-            }
             Supply::Range(least, most) => Value::Int(self.between(*least, *most)),
             Supply::OneOf(values) => values[self.among(values.len(), |index| values[index].clone())].clone(),
             Supply::Undeclared => {

@@ -159,7 +159,7 @@ impl<V: Clone + From<Value>> Machine<V> {
             Op::SetGlobal(global) => world.set_global(global, self.pop()),
             Op::ReferToGlobal(global) => self.stack.push(Value::Reference(Reference::Global(global)).into()),
             Op::Temp(name) => self.read_temp(name, world),
-            Op::DeclareTemp(name) => self.declare_temp(name),
+            Op::DeclareTemp(name) => self.declare_temp::<W>(name),
             Op::SetTemp(name) => self.set_temp(name, code, world)?,
             Op::ReferToTemp(name) => {
                 let reference = self.resolve::<W>(name);
@@ -280,9 +280,11 @@ impl<V: Clone + From<Value>> Machine<V> {
         self.stack.push(value);
     }
 
-    fn declare_temp(&mut self, name: TempId) {
+    fn declare_temp<W: World<Value = V>>(&mut self, name: TempId) {
         let (value, top) = (self.pop(), self.thread.frames.len() - 1);
         match self.thread.slot(top as u32, name) {
+            // A divert keeps the frame, so a `ref` parameter may be the very variable that it is given.
+            _ if W::reference(&value) == Some(Reference::Temp { frame: top as u32, name }) => {}
             Some(slot) => *slot = value,
             None => self.thread.frames[top].temps.push((name, value)),
         }

@@ -19,7 +19,7 @@ pub enum Event {
 
 /// A line of the story, or the text of a choice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Line {
+pub struct InkLine {
     /// Without its line break.
     pub text: String,
     /// Each without its `#`.
@@ -46,7 +46,7 @@ struct Stream<'a> {
 
 /// A line is finished only once more words follow its break, since glue may yet remove that. What came between is then
 /// taken again, as the beginning of the next line.
-pub fn lines(events: &[Event], code: &Code) -> Vec<Line> {
+pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
     let (mut lines, mut stream, mut next) = (Vec::new(), Stream::default(), 0);
     // Where the line would end: in the pieces, in the events, and in how many functions.
     let mut line_break: Option<(usize, usize, usize)> = None;
@@ -69,14 +69,14 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<Line> {
         }
     }
     let last = joined(&stream.pieces).tidied();
-    if stream.pieces.contains(&Piece::Newline) || last != Line::default() {
+    if stream.pieces.contains(&Piece::Newline) || last != InkLine::default() {
         lines.push(last);
     }
     lines
 }
 
 /// The value of a string, or the text of a choice, with its spaces as they are.
-pub fn string(events: &[Event], code: &Code) -> Line {
+pub fn string(events: &[Event], code: &Code) -> InkLine {
     let mut stream = Stream::default();
     events.iter().for_each(|event| _ = stream.take(event, code));
     joined(&stream.pieces)
@@ -165,8 +165,8 @@ fn is_space(c: char) -> bool {
     c == ' ' || c == '\t'
 }
 
-fn joined(pieces: &[Piece]) -> Line {
-    let (mut line, mut tag) = (Line::default(), None);
+fn joined(pieces: &[Piece]) -> InkLine {
+    let (mut line, mut tag) = (InkLine::default(), None);
     for piece in pieces.iter().chain([&Piece::EndTag]) {
         match piece {
             Piece::Words(text) | Piece::Space(text) => tag.as_mut().unwrap_or(&mut line.text).push_str(text),
@@ -181,9 +181,9 @@ fn joined(pieces: &[Piece]) -> Line {
     line
 }
 
-impl Line {
-    fn tidied(self) -> Line {
-        Line { text: tidy(self.text), ..self }
+impl InkLine {
+    fn tidied(self) -> InkLine {
+        InkLine { text: tidy(self.text), ..self }
     }
 }
 

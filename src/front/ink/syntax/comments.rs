@@ -12,12 +12,13 @@ pub struct Stripped {
     copies: Vec<(usize, usize)>,
     /// What follows `nfg:` in each comment that is for this tool, and its offset in `text`.
     pub directives: Vec<(Span, usize)>,
+    pub comments: Vec<Span>,
 }
 
 impl Stripped {
     /// A text that begins at `base` in the source, and has no comments.
     pub fn plain(text: &str, base: usize) -> Stripped {
-        Stripped { text: text.into(), copies: vec![(0, base)], directives: Vec::new() }
+        Stripped { text: text.into(), copies: vec![(0, base)], directives: Vec::new(), comments: Vec::new() }
     }
 
     pub fn of(file: &str, base: usize) -> Stripped {
@@ -36,6 +37,7 @@ impl Stripped {
                 }
             }
             stripped.copies.push((stripped.text.len(), base + at));
+            stripped.comments.push(Span::new(base + start, base + at));
         }
         stripped.text += &file[at..];
         stripped

@@ -44,6 +44,27 @@ pub fn includes(file: &Source) -> Vec<(String, Span)> {
     found
 }
 
+/// Inky on Windows writes the paths of files with backslashes.
+pub fn forward_slashes(path: &str) -> String {
+    path.replace('\\', "/")
+}
+
+/// The parts of one file that are a `comment` or a `keyword`, for colouring it. A keyword is any line or sign of logic.
+pub fn highlights(source: &Source, file: Span) -> Vec<(Span, &'static str)> {
+    let stripped = Stripped::of(source.slice(file), file.start as usize);
+    let (mut parts, mut end) = (Vec::new(), 0);
+    for line in stripped.text.split_inclusive('\n') {
+        end += line.len();
+        let (start, line) = (end - line.trim_start().len(), line.trim());
+        let is_logic = ["=", "~", "VAR ", "CONST ", "LIST ", "EXTERNAL ", "INCLUDE "].iter().any(|sign| line.starts_with(sign));
+        let divert = if is_logic { 0 } else { ["->", "<-"].iter().filter_map(|arrow| line.find(arrow)).min().unwrap_or(line.len()) };
+        let bullets = line.len() - line.trim_start_matches(['*', '+', '-', ' ', '\t']).len();
+        parts.extend([(0, bullets), (divert, line.len())].map(|(first, last)| (stripped.span(start + first, start + last), "keyword")));
+    }
+    parts.extend(stripped.comments.iter().map(|&span| (span, "comment")));
+    parts
+}
+
 fn parse_file(shared: &mut Shared, number: usize) -> Vec<ast::Item> {
     shared.included.push(number);
     let span = shared.source.files()[number].span;

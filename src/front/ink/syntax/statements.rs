@@ -85,6 +85,10 @@ impl Parser<'_, '_> {
         let mut items = Vec::new();
         loop {
             self.blank_lines();
+            // ink stops reading at a brace that closes nothing, which does no harm at the end of a file.
+            if level != Level::Block && self.rest().trim_end() == "}" {
+                self.eat_while(|_| true);
+            }
             let ends_a_block = self.sees_dash() || self.sees("}");
             if self.rest().is_empty() || self.sees_a_header() || level == Level::Block && ends_a_block {
                 return Ok(items);

@@ -1,7 +1,7 @@
 //! Puts each request to `nfg::editor`, and its answer in the protocol's terms.
 
 use super::workspace::{Workspace, path_of};
-use crate::files::Manner;
+use crate::files::{self, Manner};
 use lsp_server::{ErrorCode, Request, Response};
 use nfg::editor::{self, Heading, Index, Position, Range, Sort};
 use nfg::{Budget, Source, Span, Story, words};
@@ -66,6 +66,8 @@ impl Server {
         let position =
             Position::deserialize(&params["position"]).map_err(|_| "The request has no position.".to_string());
         let answer = match method.strip_prefix("textDocument/").unwrap_or_default() {
+            // Of an ink story the server tells only errors and findings, and leaves the rest to an editor's own support.
+            _ if files::has_ending(path, "ink") && method.starts_with("textDocument/") => Ok(Value::Null),
             "definition" => position.and_then(|at| self.definitions(path, at)),
             "references" => {
                 let with_declarations = params["context"]["includeDeclaration"] == true;

@@ -1,7 +1,7 @@
 //! The open texts laid over the disk, and which stories each belongs to.
 
 use crate::files::{self, Disk};
-use nfg::{BadInclude, Files, Source, Span, editor, front::syntax};
+use nfg::{BadInclude, Files, Source, Span, editor, front::{ink, syntax}};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -102,8 +102,8 @@ impl Workspace {
         let around = self.open.keys().flat_map(|path| path.ancestors().skip(1).take(LEVELS_UP));
         let near = around.map(|folder| (folder, 1)).chain(self.folders.iter().map(|folder| (&**folder, usize::MAX)));
         let entries = |(folder, depth)| files::walk(WalkDir::new(folder).max_depth(depth)).take(MOST_ENTRIES);
-        let found =
-            BTreeSet::from_iter(near).into_iter().flat_map(entries).filter(|path| files::has_ending(path, "nfg"));
+        let is_a_story = |path: &PathBuf| files::ENDINGS.iter().any(|ending| files::has_ending(path, ending));
+        let found = BTreeSet::from_iter(near).into_iter().flat_map(entries).filter(is_a_story);
         let mut waiting: Vec<PathBuf> = found.map(|path| identity(&path)).chain(self.open.keys().cloned()).collect();
         self.includes.clear();
         while let Some(path) = waiting.pop() {
@@ -116,8 +116,16 @@ impl Workspace {
     }
 
     fn includes_of(&self, path: &Path) -> Vec<PathBuf> {
-        let file = self.file(path).ok().filter(|file| file.text().contains("include"));
-        file.iter().flat_map(syntax::includes).map(|name| identity(&path.with_file_name("").join(name.text))).collect()
+        let Ok(file) = self.file(path) else { return Vec::new() };
+        if file.is_ink() {
+            // The folder of the main file is not known yet, but it is mostly this one or one above.
+            let folders = || path.ancestors().skip(1);
+            let find = |name: String| folders().map(|folder| folder.join(&name)).find(|path| path.is_file());
+            let names = ink::syntax::includes(&file).into_iter().map(|(name, _)| ink::syntax::forward_slashes(&name));
+            return names.filter_map(find).map(|path| identity(&path)).collect();
+        }
+        let names = if file.text().contains("include") { syntax::includes(&file) } else { Vec::new() };
+        names.into_iter().map(|name| identity(&path.with_file_name("").join(name.text))).collect()
     }
 
     /// A file, and all that include it however indirectly.

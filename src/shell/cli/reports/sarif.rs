@@ -1,7 +1,7 @@
 //! A report as SARIF 2.1.0, which code hosts and editors show beside the source.
 
 use super::{BAD_INPUT, COMPILE_ERROR};
-use nfg::{Finding, KINDS, Report, Severity, Source, Span};
+use nfg::{Finding, INK_KINDS, KINDS, Report, Severity, Source, Span};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::path::{Component, Path};
@@ -19,7 +19,8 @@ const OTHER_RULES: [(&str, Severity, &str); 2] = [
 ];
 
 pub fn log(report: &Report, source: &Source, story: &Path) -> Value {
-    let rules = KINDS.iter().map(|kind| (kind.code, kind.severity, kind.explanation)).chain(OTHER_RULES).map(rule);
+    let kinds = if source.is_ink() { &INK_KINDS[..] } else { &KINDS };
+    let rules = kinds.iter().map(|kind| (kind.code, kind.severity, kind.explanation)).chain(OTHER_RULES).map(rule);
     let open = |question: &String| json!({ "level": "warning", "message": message(&format!("undecided: {question}")) });
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -56,10 +57,7 @@ fn rule((code, severity, explanation): (&str, Severity, &str)) -> Value {
 
 fn result(finding: &Finding, source: &Source, story: &Path) -> Value {
     let diagnostic = &finding.diagnostic;
-    let replay = finding
-        .path
-        .as_ref()
-        .map(|path| format!("replay: {}", path.abridged(nfg::limits::REPEATS_WRITTEN_OUT).join(", ")));
+    let replay = finding.replay(nfg::limits::REPEATS_WRITTEN_OUT).map(|lines| format!("replay: {}", lines.join(", ")));
     let cause = finding.shared_cause.as_ref().map(|cause| format!("cause: {}", cause.name));
     let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes).chain(&cause).chain(&replay);
     let location = match super::place_of(finding) {

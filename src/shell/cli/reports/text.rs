@@ -3,12 +3,12 @@
 use super::Style;
 use crate::{Exit, terminal};
 use nfg::words::{self, counted};
-use nfg::{Diagnostic, Finding, Path, Report, Severity, Source, Stop};
+use nfg::{Diagnostic, Finding, Report, Severity, Source, Stop};
 use std::collections::BTreeMap;
 
 pub fn print(report: &Report, source: &Source, style: &Style) -> Exit<()> {
     terminal::print_diagnostics(source, &abridged(by_cause(&report.findings, source, style.full_replays), source))?;
-    terminal::print(summary(report, style))
+    terminal::print(summary(report, style, source.is_ink()))
 }
 
 /// One message for each cause.
@@ -41,7 +41,9 @@ pub fn by_cause(findings: &[Finding], source: &Source, full_replays: bool) -> Ve
             Some(_) if group.len() > 1 => message.notes.push(format!("so nor can they reach what is on {lines}")),
             _ => {}
         }
-        message.notes.extend(example.path.as_ref().map(|path| replay(path, full_replays)));
+        const FEWEST_COUNTED: usize = 4;
+        let separator = if source.is_ink() { ";" } else { "," };
+        message.notes.extend(example.replay(FEWEST_COUNTED).map(|lines| replay(&lines, separator, full_replays)));
         message
     };
     findings.chunk_by(share_a_cause).map(message).collect()
@@ -74,11 +76,9 @@ fn abridged(messages: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
     shown
 }
 
-fn replay(path: &Path, in_full: bool) -> String {
+fn replay(lines: &[String], separator: &str, in_full: bool) -> String {
     const MOST_SHOWN: usize = 24;
     const WIDTH: usize = 100;
-    const FEWEST_COUNTED: usize = 4;
-    let lines = path.abridged(FEWEST_COUNTED);
     let hidden = if in_full || lines.len() <= MOST_SHOWN + 6 { 0 } else { lines.len() - MOST_SHOWN };
     let mut text = match (lines.len(), hidden) {
         (0, _) => return "replay: this is so from the start".into(),
@@ -89,12 +89,12 @@ fn replay(path: &Path, in_full: bool) -> String {
         let column = text.rsplit('\n').next().unwrap_or_default().chars().count();
         text += if column + line.chars().count() > WIDTH { "\n        " } else { " " };
         text += line;
-        text += if index + 1 < lines.len() { "," } else { "" };
+        text += if index + 1 < lines.len() { separator } else { "" };
     }
     text
 }
 
-fn summary(report: &Report, style: &Style) -> Vec<String> {
+fn summary(report: &Report, style: &Style, is_ink: bool) -> Vec<String> {
     let section = |title: &str, items: &[String]| -> Vec<String> {
         (!items.is_empty())
             .then(|| title.to_string())
@@ -102,16 +102,15 @@ fn summary(report: &Report, style: &Style) -> Vec<String> {
             .chain(items.iter().map(|item| format!("  - {item}")))
             .collect()
     };
-    let mut lines = [section("Proved:", &report.proved), section("Undecided:", &report.undecided)].concat();
+    let mut lines = [section("Proved:", &report.proved), section("Assumed:", &report.assumed), section("Undecided:", &report.undecided)].concat();
     match report.stopped {
         Some(Stop::Work) if report.complete => lines.push(
             "Warnings get a bounded share of the work. `--deny warnings` gives them all the time allowed.".into(),
         ),
         Some(stop) => {
             let (reason, more) = style.limits.explain(stop);
-            let more = more
-                .map(|more| format!(" Try {more}, or --from with a transcript to check a later part."))
-                .unwrap_or_default();
+            let in_parts = if is_ink { "" } else { ", or --from with a transcript to check a later part" };
+            let more = more.map(|more| format!(" Try {more}{in_parts}.")).unwrap_or_default();
             lines.push(format!("The check stopped short: {reason}.{more}"));
         }
         None => {}

@@ -1,5 +1,9 @@
 //! The library's front door.
 
+mod ink;
+
+pub use ink::InkStory;
+
 use crate::base::budget::{Budget, Stop};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
