@@ -72,6 +72,7 @@ fn check_agrees_with_brute_force() {
             assert!(faults.iter().all(|(&span, &length)| fewest(span) == Some(length)), "{faults:?} {:?}", truth.faults);
         }
     });
+    println!("result {completed} of {tried}");
     assert!(completed * 10 >= tried * 9, "only {completed} of {tried} checks are complete");
     for code in ["fault", "dead-end", "endless-loop", "assertion", "unreachable-text", "unreachable-choice", "constant-condition"] {
         assert!(codes.contains(code), "no story has a {code}");

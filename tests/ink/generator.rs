@@ -109,7 +109,7 @@ impl Writer {
             self.text += &format!("~ temp t = {value}\n");
         }
         self.lines(2);
-        for _ in 0..self.dice.usize(..3) {
+        for _ in 0..self.dice.usize(usize::from(header.starts_with("== k"))..3) {
             self.weave(1);
         }
         if self.is_careful || self.dice.u8(..4) > 0 {
@@ -164,12 +164,12 @@ impl Writer {
             0..=5 if self.in_a_tunnel => "->->".into(),
             6 if self.in_a_tunnel => "->-> k0".into(),
             0..=3 if !self.labels.is_empty() => format!("-> {}", self.labels[self.dice.usize(..self.labels.len())]),
-            4 | 5 => "-> END".into(),
+            4 => "-> END".into(),
             6 => self.pick(&["-> next", "-> DONE", "-> END", "-> END"]).into(),
             7 => format!("-> k{}.side", self.dice.usize(..self.knots)),
             8 if !self.is_careful => "->->".into(),
             _ if self.knot + 1 < self.knots && self.dice.bool() => format!("-> k{}", self.knot + 1),
-            _ => self.pick(&["-> END", "-> k0"]).into(),
+            _ => self.pick(&["-> END", "-> k0", "-> k0"]).into(),
         }
     }
 
@@ -185,7 +185,7 @@ impl Writer {
             7 => format!("{{{}:\n{}\n{}\n- else:\n{}\n}}", self.condition(2), self.effect(), self.prose(), self.prose()),
             8 => format!("{{coins:\n- 0: {}\n- TWO:\n{}\n}}", self.prose(), self.effect()),
             9 => format!("{{{}:\n- {}\n-\n{}\n}}", self.pick(&["shuffle", "once", "cycle", "stopping", "shuffle once", "shuffle stopping"]), self.word(), self.effect()),
-            10 if self.dice.u8(..3) == 0 => format!("// nfg: assert {}", self.pick(&["coins < 3", "not lit || coins", "bag !? rope"])),
+            10 => format!("// nfg: assert {}", self.pick(&["coins < 3", "not lit || coins", "bag !? rope"])),
             _ => self.prose(),
         };
         self.text += &format!("{line}\n");

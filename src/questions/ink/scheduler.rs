@@ -35,22 +35,23 @@ fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tel
     budget.attempt(FIRST_ROUND, |budget| hunter.hunt(ledger, &mut knowledge, budget, tell))?;
     let [mut eager, mut frugal] = [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, &liveness, temper, knowledge.clone()));
     let (mut round, mut completed_at, mut shrunk) = (FIRST_ROUND, None, BTreeSet::new());
+    let mut hunt_part = 3;
     while !ledger.is_finished() {
         let mut apart = Ledger { covering: Vec::new(), ..ledger.clone() };
         let half = budget.beside(budget.memory() / 2);
         let (here, there) = half.side_by_side(
             |budget| {
-                let mut share = round / 2;
-                if frugal.is_spent(ledger) {
-                    share = round;
-                }
-                budget.attempt(round / 4, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
+                let (known, share) = (ledger.seen.count_ones(..), if frugal.is_spent(ledger) { round } else { round / hunt_part });
+                let began = budget.spent();
+                budget.attempt(round / 8, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
                 if !ledger.is_complete() || ledger.open().next().is_some() {
                     budget.attempt(share, |budget| hunter.hunt(ledger, &mut frugal.knowledge, budget, tell))?;
                 }
-                frugal.work(ledger, round * 3 / 4, budget)
+                // A hunt that finds nothing new gives way to the proof.
+                hunt_part = if ledger.seen.count_ones(..) > known { 3 } else { 12.min(2 * hunt_part) };
+                frugal.work(ledger, round.saturating_sub(budget.spent() - began), budget)
             },
-            |budget| stacker::maybe_grow(4 << 20, 64 << 20, || eager.work(&mut apart, round * 5 / 4, budget)),
+            |budget| stacker::maybe_grow(4 << 20, 64 << 20, || eager.work(&mut apart, round, budget)),
         );
         ledger.merge(&apart);
         tell(ledger);

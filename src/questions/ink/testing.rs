@@ -58,10 +58,10 @@ fn printed(game: &Game) -> Vec<String> {
 
 pub fn run(code: &Code, story: &Source, transcript: &Source, covered: &mut Covered) -> Test {
     let (mut game, mut sightings) = (Game::new(code, Luck::from_seed(0)), no_sightings(code));
-    let mut written = Vec::from_iter(transcript.text().lines().map(|line| vec![line.to_string()]));
-    written.push(Vec::new());
+    let (written, entries) = (Vec::from_iter(transcript.text().lines().map(String::from)), transcript::entries(transcript));
+    let mut sections = Vec::from_iter(entries.iter().map(|entry| written[entry.lines.clone()].to_vec()));
     let (mut differs, mut error) = (false, None);
-    for entry in transcript::entries(transcript) {
+    for (entry, section) in entries.iter().zip(&mut sections) {
         let played = entry.read(transcript, &game).and_then(|(choice, luck)| {
             let before = game.clone();
             game.play(choice, &luck, &mut sightings);
@@ -80,30 +80,26 @@ pub fn run(code: &Code, story: &Source, transcript: &Source, covered: &mut Cover
             error = Some(failure);
             break;
         }
-        differs |= expect(&mut written[entry.lines.start..entry.lines.end.max(entry.lines.start + 1)], &game);
+        differs |= expect(section, &game);
     }
     targets(code).iter().filter(|own| is_in(own.1, &sightings.seen)).for_each(|own| covered.cover(own.0));
-    Test { updated: differs.then(|| written.concat().into_iter().map(|line| line + "\n").collect()), error }
+    Test { updated: differs.then(|| sections.concat().into_iter().map(|line| line + "\n").collect()), error }
 }
 
 /// Makes a turn's lines expect what the game printed, with its luck written down. False if they did already.
-fn expect(section: &mut [Vec<String>], game: &Game) -> bool {
+fn expect(section: &mut Vec<String>, game: &Game) -> bool {
     let printed = printed(game);
-    let begins = |line: &Vec<String>, sign: char| line.first().is_some_and(|line| line.trim_start().starts_with(sign));
-    let expected = section.iter().filter(|line| begins(line, '|')).map(|line| normal_form(line[0].trim()[1..].trim()));
+    let expected = section.iter().filter_map(|line| line.trim().strip_prefix('|')).map(|line| normal_form(line.trim()));
     if expected.eq(printed.iter().map(|line| normal_form(line))) {
         return false;
     }
+    let is_old = |line: &String| line.trim_start().starts_with(['|', '@']);
+    let heading = if game.memory.turns == 0 { section.iter().take_while(|line| line.trim_start().starts_with('#')).count() } else { 1 };
+    let place = section.iter().position(is_old).unwrap_or(heading);
+    section.retain(|line| !is_old(line));
     let luck = Vec::from_iter(game.luck.drawn.iter().map(|value| transcript::as_json(value, game.code)));
-    let new = Vec::from_iter(transcript::luck_line(&luck).into_iter().chain(printed.iter().map(|line| format!("| {line}").trim_end().into())));
-    let is_old = |line: &Vec<String>| begins(line, '|') || begins(line, '@');
-    let is_the_opening = game.memory.turns == 0;
-    let place = section.iter().position(is_old).unwrap_or(if is_the_opening { section.iter().take_while(|line| begins(line, '#')).count().saturating_sub(1) } else { 0 });
-    section.iter_mut().filter(|line| is_old(line)).for_each(Vec::clear);
-    // The opening's text must come before the first choice.
-    let is_before = is_the_opening && !section[place].is_empty() && !begins(&section[place], '#');
-    let at = if is_before { 0 } else { section[place].len() };
-    section[place].splice(at..at, new);
+    let lines = printed.iter().map(|line| format!("| {line}").trim_end().into());
+    section.splice(place..place, transcript::luck_line(&luck).into_iter().chain(lines));
     true
 }
 

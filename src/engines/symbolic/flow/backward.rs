@@ -32,7 +32,7 @@ impl<P: Unfolding> Flow<P> {
             while std::mem::take(&mut has_grown) {
                 for &at in component.iter().rev() {
                     budget.tick()?;
-                    if targets.at(at) == reach.sets.at(at) {
+                    if targets.at(at) == reach.sets.at(at) || self.case_count(at) == 0 {
                         continue;
                     }
                     let now = Vec::from_iter(self.successors(at).map(|to| targets.at(to)));

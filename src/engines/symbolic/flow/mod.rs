@@ -22,6 +22,8 @@ pub struct Flow<P> {
     mdd: Mdd,
     transfers: Transfers,
     nodes: Vec<Node>,
+    /// The steps that the program has taken to say what its cases are.
+    learning: u64,
 }
 
 /// What has been learnt of a location.
@@ -82,12 +84,17 @@ impl Sets {
 
 impl<P: Unfolding> Flow<P> {
     pub fn new(program: P) -> Flow<P> {
-        Flow { program, mdd: Mdd::new(), transfers: Transfers::default(), nodes: Vec::new() }
+        Flow { program, mdd: Mdd::new(), transfers: Transfers::default(), nodes: Vec::new(), learning: 0 }
     }
 
     pub fn bytes(&self) -> usize {
         const BYTES_PER_LOCATION: usize = 2000;
         self.mdd.bytes() + self.transfers.bytes() + self.nodes.len() * BYTES_PER_LOCATION
+    }
+
+    /// Whether the sets of states have cost more than the cases.
+    pub fn is_mostly_diagrams(&self) -> bool {
+        u64::from(self.mdd.next()) * 4 > self.learning
     }
 
     pub fn case_count(&self, at: Location) -> usize {
@@ -148,6 +155,7 @@ impl<P: Unfolding> Flow<P> {
             node.successors.extend(case.steps.iter().map(|step| step.to));
             node.cases.push(Learnt { case, guard });
             node.plan = None;
+            self.learning += whole.spent();
             budget.spend(whole.spent() as usize)?;
             budget.hold(self.bytes())?;
             uncovered = self.mdd.apply(SetOp::Difference, uncovered, guard, budget)?;

@@ -141,7 +141,7 @@ impl Transfers {
             let child = self.apply(mdd, edge.child, height - 1, rest, budget)?;
             append(&mut edges, Edge { min: edge.min + step, max: edge.max + step, child });
         }
-        mdd.node(&edges, budget)
+        if mdd.edges(set) == &edges[..] { Ok(set) } else { mdd.node(&edges, budget) }
     }
 }
 

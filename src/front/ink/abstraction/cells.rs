@@ -38,7 +38,10 @@ impl Cells {
             let Some(&(mut tracking)) = precision.tracked.get(&slot) else { continue };
             let summary = knowledge.summary(slot, code).vague(&code.lists);
             tracking.is_spread &= summary.is_only_a_list();
-            let mut items = Vec::from_iter(summary.lists.iter().filter(|_| tracking.is_spread).flat_map(|list| members(&list.may)));
+            let mut items = match slot {
+                Slot::Global(global) if tracking.is_spread => Vec::from_iter(members(&knowledge.universes[global.index()])),
+                _ => Vec::new(),
+            };
             items.sort_by_key(|&item| code.lists.origin(item));
             tracking.is_spread &= !items.is_empty();
             items.into_iter().for_each(|item| groups.entry(Ok(item)).or_default().push((slot, Some(item))));

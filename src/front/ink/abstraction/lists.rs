@@ -43,7 +43,7 @@ impl Partial {
 }
 
 impl Segment<'_, '_> {
-    pub fn list(&mut self, VagueList { must, may, origins }: VagueList, slot: Option<Slot>, blame: Blame) -> Abstract {
+    pub fn list(&mut self, VagueList { must, may, origins, .. }: VagueList, slot: Option<Slot>, blame: Blame) -> Abstract {
         let (mask, extra) = (may.clone(), self.items(None));
         let symbol = self.symbol(Symbol::List(ListSymbol { must, may, slot, blame }));
         Abstract::List(Rc::new(Partial { symbol, mask, extra, origins }))
@@ -147,7 +147,7 @@ impl Segment<'_, '_> {
             None => {}
         }
         let origins = if must.is_clear() { list.origins.clone() } else { self.origins_of(list) };
-        Vague { lists: Some(VagueList { must, may, origins }), blame: self.blame_for_list(list), ..Vague::default() }.into()
+        Vague { lists: Some(VagueList { is_single: may.count_ones(..) <= 1, must, may, origins }), blame: self.blame_for_list(list), ..Vague::default() }.into()
     }
 
     /// An exact value if it can be one.
@@ -197,7 +197,7 @@ impl Segment<'_, '_> {
     }
 
     fn hidden_list(&mut self, must: Items, may: Items, origins: Option<Origins>, blame: Blame) -> Abstract {
-        self.list(VagueList { must, may, origins }, None, blame)
+        self.list(VagueList { must, may, is_single: false, origins }, None, blame)
     }
 
     pub fn random_item(&mut self, value: &Abstract) -> Abstract {
@@ -333,6 +333,11 @@ impl Segment<'_, '_> {
     fn are_equal(&mut self, a: &Partial, b: &Partial) -> Option<bool> {
         let (open, closed) = self.more_open_first(a, b);
         let wanted = self.settle(closed)?;
+        if !self.is_tracked(open) && !self.is_small(open) {
+            // To guess item by item would make a path of every way to differ.
+            let is_possible = wanted.is_subset(&self.may(open)) && self.must(open).is_subset(&wanted);
+            return Some(is_possible && self.guess(&self.blame_for_list(open)));
+        }
         Some(members(&wanted).all(|item| self.has(open, item)) && !self.has_any(&open.without(&wanted)))
     }
 

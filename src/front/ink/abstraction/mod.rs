@@ -58,6 +58,7 @@ pub struct Abstraction<'c> {
     crowds: HashMap<Point<()>, usize>,
     notes: Vec<Vec<Note>>,
     skims: skim::Skims,
+    pub runs: std::collections::BTreeMap<usize, usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -106,7 +107,7 @@ impl<'c> Abstraction<'c> {
         let slot_numbers = cells.owners.iter().filter_map(|owner| liveness.slots.get_index_of(&owner.0)).collect();
         let layouts = IndexSet::from([Vec::new()]);
         Abstraction {
-            code, liveness, precision, knowledge, is_stale: false, watched, cells, slot_numbers, noisy, always_live, locations, layouts, crowds, notes, skims,
+            code, liveness, precision, knowledge, is_stale: false, watched, cells, slot_numbers, noisy, always_live, locations, layouts, crowds, notes, skims, runs: Default::default(),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use super::liveness::Liveness;
 use super::slots::{LONGEST_SHUFFLE, Slot};
-use super::vague::{Interval, Known};
+use super::vague::{Interval, Items, Known, items};
 use crate::base::threshold::Threshold;
-use crate::front::ink::code::{Code, GlobalId, Op, Pc};
+use crate::front::ink::code::{Code, Global, GlobalId, Op, Pc};
 use crate::front::ink::runtime::{LARGEST, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,6 +51,8 @@ pub struct Knowledge {
     pub summaries: Vec<Known>,
     /// For each global: the whole numbers that real plays have left in it, and whether any left several items.
     observed: Vec<(Option<Interval>, bool)>,
+    /// For each global, the items that have a variable if it is spread. It is assumed never to hold another.
+    pub universes: Vec<Items>,
     /// The numbers that each has been compared with, to no effect.
     pub thresholds: BTreeMap<Slot, Interval>,
     /// Why what was stored in each was vague.
@@ -78,8 +80,10 @@ impl Knowledge {
                 }
             }
         }
+        let first_items = |global: &Global| if let Value::List(list) = &global.initial { items(list.iter(), &code.lists) } else { items(None, &code.lists) };
+        let universes = code.globals.iter().map(first_items).collect();
         let observed = vec![(None, false); summaries.len()];
-        Knowledge { summaries, observed, thresholds: BTreeMap::new(), sources: BTreeMap::new() }
+        Knowledge { summaries, observed, universes, thresholds: BTreeMap::new(), sources: BTreeMap::new() }
     }
 
     /// Takes in the globals of a real play.
@@ -88,7 +92,10 @@ impl Knowledge {
             let (range, is_plural) = &mut self.observed[global];
             match value {
                 Value::Int(number) => *range = Some(hull(range.unwrap_or((*number, *number)), (*number, *number))),
-                Value::List(list) => *is_plural |= list.len() > 1,
+                Value::List(list) => {
+                    *is_plural |= list.len() > 1;
+                    self.universes[global].extend(list.iter().map(|item| item as usize));
+                }
                 _ => {}
             }
             self.admit(GlobalId(global as u32), &value.clone().into(), code);
@@ -100,6 +107,7 @@ impl Knowledge {
         for (global, summary) in other.summaries.iter().enumerate() {
             self.admit(GlobalId(global as u32), summary, code);
         }
+        self.universes.iter_mut().zip(&other.universes).for_each(|(own, more)| own.union_with(more));
         (self.thresholds, self.sources) = (other.thresholds, other.sources);
     }
 
@@ -170,6 +178,21 @@ impl Precision {
     pub fn falls_short(&self, slot: Slot, knowledge: &Knowledge) -> bool {
         let is_outside = |own: &Tracking| knowledge.thresholds.get(&slot).is_some_and(|&wanted| hull(own.window, wanted) != own.window);
         self.tracked.get(&slot).is_none_or(is_outside)
+    }
+
+    /// The knobs that can be turned, or if some of those cost less than others, only the cheapest kind.
+    pub fn cheapest(&self, blame: &Blame, code: &Code, knowledge: &Knowledge) -> Blame {
+        let cost = |knob: &Knob| match *knob {
+            Knob::Slot(slot) if !self.falls_short(slot, knowledge) => 4,
+            Knob::Slot(Slot::Global(global)) if knowledge.observed[global.index()].1 => 2,
+            Knob::Slot(Slot::Global(_)) => 1,
+            Knob::Slot(Slot::Sequence(id)) if code.sequences[id.index()].order.is_shuffled => 3,
+            // Visits mostly matter in one scene alone.
+            Knob::Slot(_) => 0,
+            _ => 4,
+        };
+        let kinds = (0..=4).map(|kind| blame.iter().filter(|knob| cost(knob) == kind).copied().collect());
+        kinds.into_iter().find(|kind: &Blame| !kind.is_empty() && self.clone().refine(kind, code, knowledge)).unwrap_or_default()
     }
 
     /// Turns each knob that can be turned. False if none can.

@@ -6,7 +6,7 @@ use super::numbers::{NumberSymbol, Origin};
 use super::precision::{Blame, Knob};
 use super::segment::Segment;
 use super::slots::Slot;
-use super::vague::{ANY_NUMBER, Known, Vague};
+use super::vague::{ANY_NUMBER, Known, Vague, VagueList, members};
 use crate::front::ink::code::Builtin::{self, *};
 use crate::front::ink::runtime::machine::{Fault, World};
 use crate::front::ink::runtime::{Value, operations};
@@ -85,8 +85,13 @@ impl Segment<'_, '_> {
         if let Some(range) = vague.ints {
             kinds.push(self.number(range, Origin::Hidden(blame.clone(), slot)));
         }
-        if let Some(list) = &vague.lists {
-            kinds.push(self.list(list.clone(), None, blame.clone()));
+        match &vague.lists {
+            Some(list) if list.is_single && list.must.is_clear() => {
+                kinds.extend(members(&list.may).map(|item| Value::from(self.code.lists.of([item])).into()));
+                kinds.push(self.list(VagueList { may: list.must.clone(), ..list.clone() }, None, blame.clone()));
+            }
+            Some(list) => kinds.push(self.list(list.clone(), None, blame.clone())),
+            None => {}
         }
         for (is_possible, example) in [(vague.may_be_a_float, Value::float(0.5)), (vague.may_be_a_string, Value::string(""))] {
             if is_possible {

@@ -39,6 +39,8 @@ pub struct Vague {
 pub struct VagueList {
     pub must: Items,
     pub may: Items,
+    /// Whether it never has more than one item, as when it is used for one state out of several.
+    pub is_single: bool,
     /// What it remembers if it is empty, if that is known.
     pub origins: Option<Origins>,
 }
@@ -78,7 +80,7 @@ impl Known {
             Known::Exact(Value::Target(place)) => vague.targets = [*place].into(),
             Known::Exact(Value::List(list)) => {
                 let (must, origins) = (items(list.iter(), lists), Some(list.origins().clone()));
-                vague.lists = Some(VagueList { may: must.clone(), must, origins });
+                vague.lists = Some(VagueList { may: must.clone(), must, is_single: list.len() <= 1, origins });
             }
         }
         vague
@@ -98,6 +100,7 @@ impl Known {
             lists: a.lists.into_iter().chain(b.lists).reduce(|a, b| VagueList {
                 must: &a.must & &b.must,
                 may: &a.may | &b.may,
+                is_single: a.is_single && b.is_single,
                 origins: a.origins.filter(|own| Some(own) == b.origins.as_ref()),
             }),
             targets: &a.targets | &b.targets,

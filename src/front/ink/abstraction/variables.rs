@@ -1,12 +1,13 @@
 //! Reading slots from the state, and writing them back at the end of a run.
 
+use super::Abstraction;
 use super::cells::OTHER;
 use super::numbers::Origin;
 use super::precision::{Blame, Knob};
 use super::segment::Segment;
 use super::slots::Slot;
 use super::symbols::{Abstract, Symbol};
-use super::vague::{Known, Vague};
+use super::vague::{Known, Vague, VagueList, items, members};
 use crate::front::ink::code::{Ending, SequenceId};
 use crate::front::ink::runtime::{Item, LARGEST, Value};
 use crate::model::program::VarId;
@@ -50,10 +51,21 @@ impl Segment<'_, '_> {
     }
 
     pub fn write(&mut self, slot: Slot, value: Abstract) {
+        let is_spread = |slot: &Slot| self.abstraction.cells.slots.get(slot).is_some_and(|kept| kept.tracking.is_spread);
+        let is_a_spread_list = matches!(&value, Abstract::Unopened(symbol) if matches!(&self.symbols[*symbol], Symbol::Slot(own) if is_spread(own)));
+        let value = if is_a_spread_list { self.resolved(&value) } else { value };
         // A function that is summed up sees only the summaries, so they must hold what is there in the middle of a run.
         if let Slot::Global(global) = slot {
             let stored = self.blurred(&value);
-            self.abstraction.is_stale |= self.abstraction.knowledge.admit(global, &stored, self.code);
+            let Abstraction { knowledge, cells, is_stale, .. } = &mut *self.abstraction;
+            *is_stale |= knowledge.admit(global, &stored, self.code);
+            if cells.slots.get(&slot).is_some_and(|kept| kept.tracking.is_spread)
+                && let Some(list) = stored.vague(&self.code.lists).lists
+                && members(&list.may).any(|item| cells.of_item(slot, item).is_none())
+            {
+                knowledge.universes[global.index()].extend(stored.widened(&self.code.lists).lists.iter().flat_map(|list| list.may.ones()));
+                *is_stale = true;
+            }
         }
         self.slots.insert(slot, (value, true));
     }
@@ -63,7 +75,8 @@ impl Segment<'_, '_> {
         let kept = &self.abstraction.cells.slots[&slot];
         let (var, (least, most)) = (kept.variables[0], kept.tracking.window);
         if let Some(list) = summary.lists.clone().filter(|_| kept.tracking.is_spread) {
-            return self.list(list, Some(slot), summary.blame);
+            let may = items(kept.variables.iter().filter_map(|&var| self.abstraction.cells.owners[var].1), &self.code.lists);
+            return self.list(VagueList { must: &list.must & &may, may, ..list }, Some(slot), summary.blame);
         }
         let (value, all) = (self.value_of(var).unwrap_or(OTHER), summary.ints.unwrap_or((least, most)));
         if (least..=most).contains(&value) {

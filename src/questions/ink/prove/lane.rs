@@ -169,7 +169,7 @@ impl<'c> Lane<'c> {
     /// For a job that has used up its allowance.
     fn reconsider(&mut self, mut job: Job<'c>, questions: BTreeSet<Question>) {
         let Some(attempt) = &mut job.attempt else { return self.jobs.push_back(job) };
-        if attempt.blame_crowding() || attempt.flow.program.is_stale {
+        if attempt.blame_crowding() || attempt.flow.program.is_stale && attempt.flow.is_mostly_diagrams() {
             let (blame, _) = self.retire(&mut job, "crowded");
             job.precision.refine(&blame, self.code, &self.knowledge);
             job.allowance += job.allowance / 4;

@@ -146,9 +146,9 @@ impl<'c> Attempt<'c> {
     }
 
     fn blame_doubts(&mut self, among: &[Location], sure: &Sets, budget: &Budget) -> Result<(), Stop> {
-        for (at, case) in self.flow.doubtful(&self.reach, among, sure, budget)? {
-            self.blame.extend(&self.flow.program.note(at, case).steering);
-        }
+        let (doubtful, program) = (self.flow.doubtful(&self.reach, among, sure, budget)?, &self.flow.program);
+        let blame = doubtful.into_iter().flat_map(|(at, case)| &program.note(at, case).steering).copied().collect();
+        self.blame.extend(program.precision.cheapest(&blame, self.code, &program.knowledge));
         Ok(())
     }
 
@@ -177,6 +177,7 @@ impl Attempt<'_> {
         let urgent = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Fault(_) | Outcome::Slip(_))).count();
         let lost = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Lost(_))).count();
         eprintln!("{temper:?} {:.2?} {why} {focus:?} {}k stale={} locs={} nodes={} tracked={} faults={urgent} lost={lost} blame: {:.300}", START.elapsed(), spent / 1000, self.flow.program.is_stale, self.reach.sets.locations().count(), v.iter().map(|x| x.1.2).max().unwrap_or(0), self.flow.program.precision.tracked.len(), Vec::from_iter(self.blame.iter().map(name)).join(" "));
+        if std::env::var("HOT").is_ok() { let mut r = Vec::from_iter(&self.flow.program.runs); r.sort_by_key(|x| std::cmp::Reverse(x.1)); eprintln!("    runs {:?}", Vec::from_iter(r.iter().take(6).map(|x| (&self.code.flows[*x.0].name, x.1)))); }
         if why == "stuck" || std::env::var("HOT").is_ok() { for (f, e) in v.iter().take(3) { eprintln!("    {} locs={} cases={} nodes={} growths={} {:.260}", self.code.flows[*f].name, e.0, e.1, e.2, e.3, a.flow.program.debug(e.4)); } }
     }
 }

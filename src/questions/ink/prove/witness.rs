@@ -3,9 +3,8 @@
 use super::Attempt;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::symbolic::flow::Taken;
-use crate::front::ink::abstraction::precision::{Blame, Knob};
-use crate::front::ink::abstraction::slots::Slot;
-use crate::front::ink::abstraction::{Abstraction, Deed, Outcome};
+use crate::front::ink::abstraction::{Deed, Outcome};
+use crate::front::ink::code::Op;
 use crate::front::ink::play::Play;
 use crate::front::ink::runtime::Game;
 use crate::model::program::flow::{Location, Stage, Unfolding};
@@ -97,21 +96,24 @@ impl Attempt<'_> {
         Ok(Followed { play, is_whole: true })
     }
 
-    /// Blames what the path guessed at in the turn where the real story left it, or failing that in the nearest before.
+    /// Blames what the path guessed at last, or failing that in ever earlier parts of it, above all the turn in which the
+    /// real story left it.
     pub(super) fn blame_path(&mut self, path: &[Taken], followed: &Followed) {
-        let (turns, left_at) = (self.turns(path), followed.play.choices());
-        let last = path.last().map(|last| &self.flow.program.note(last.at, last.case).blame);
-        let order = [turns.len() - 1].into_iter().chain((0..=left_at).rev()).chain(left_at + 1..turns.len());
-        let Abstraction { precision, knowledge, .. } = &self.flow.program;
-        for turn in order {
-            let steering = turns[turn].iter().flat_map(|taken| &self.flow.program.note(taken.at, taken.case).steering);
-            let blame: Blame = steering.chain(last.into_iter().flatten()).copied().collect();
-            // Visits mostly matter in one scene alone, so they cost less than variables do.
-            let is_cheap = |knob: &&Knob| matches!(knob, Knob::Slot(slot) if !matches!(slot, Slot::Global(_)) && precision.falls_short(*slot, knowledge));
-            let cheap = blame.iter().filter(is_cheap).copied().collect();
-            if let Some(blame) = [cheap, blame].into_iter().find(|blame| self.can_refine(blame)) {
-                self.blame.extend(blame);
-                return;
+        let (turns, left_at, program) = (self.turns(path), followed.play.choices(), &self.flow.program);
+        let (last_turn, note) = (turns[turns.len() - 1], |taken: &Taken| program.note(taken.at, taken.case));
+        let flow_of = |taken: &Taken| self.pc(taken.at).map(|pc| self.code.flow_at(pc));
+        let outcome = path.last().and_then(|last| program.outcome(self.flow.destination(*last)));
+        // To run out of choices takes a guess at each.
+        let has_run_out = matches!(outcome, Some(Outcome::Fault(pc)) if self.code.op(*pc) == Op::RunOut);
+        let last_guess = last_turn.iter().rposition(|taken| !note(taken).blame.is_empty()).filter(|_| !has_run_out).map(|at| &last_turn[at..]);
+        let last_flow = last_turn.chunk_by(|a, b| flow_of(a) == flow_of(b)).last();
+        let earlier = (0..=left_at).rev().chain(left_at + 1..turns.len()).map(|turn| turns[turn]);
+        let passing = path.last().filter(|_| !matches!(outcome, Some(Outcome::Fault(_)))).map(|last| &note(last).blame);
+        for stretch in last_guess.into_iter().chain(last_flow).chain([last_turn]).chain(earlier) {
+            let blame = stretch.iter().flat_map(|taken| &note(taken).steering).chain(passing.into_iter().flatten()).copied().collect();
+            let cheapest = program.precision.cheapest(&blame, self.code, &program.knowledge);
+            if !cheapest.is_empty() {
+                return self.blame.extend(cheapest);
             }
         }
     }
