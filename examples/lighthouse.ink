@@ -3,6 +3,7 @@
 LIST kit = (matches), oilcan, wrench, flask
 VAR oil = 0
 VAR tide = 0
+VAR hours = 0
 
 The supply boat leaves you on the rock at dusk, with a box of matches and a note: <>
 "Light her by ten. The mail packet is due. Sorry about the mess."
@@ -26,14 +27,14 @@ The supply boat leaves you on the rock at dusk, with a box of matches and a note
     ~ kit += wrench
 * (log) [Read the log]
     "Clockwork sticks. Give the governor a knock. Oil in the boathouse, if the tide lets you."
-* {log} [Open the dresser]
+* (dresser) {log} [Open the dresser]
     Behind the plates is a flask of lamp oil, marked FOR EMERGENCIES.
     ~ kit += flask
 + [Go out] -> yard
 - -> rummage
 
 === boathouse ===
-{kit !? oilcan:
+{boathouse == 1:
     There is one full can among the empties.
     ~ kit += oilcan
 - else:
@@ -53,10 +54,12 @@ The supply boat leaves you on the rock at dusk, with a box of matches and a note
 
 = fill
 * {kit ? oilcan} [Fill the lamp from the can]
+    ~ kit -= oilcan
     ~ oil += 3
     -> lamp
 * {kit ? flask} [Empty the flask into the lamp]
-    ~ oil += 1
+    ~ kit -= flask
+    ~ oil += 2
     -> lamp
 
 = light
@@ -66,21 +69,18 @@ The beam swings round. -> watch
 
 === watch ===
 {You settle down to watch for the packet.|{~Rain rattles the glass.|A gull lands on the rail.|The wind drops.}}
+~ hours++
 ~ oil--
+{hours == 3: -> packet}
 {oil == 0: -> guttering}
-{watch == 3: -> packet}
 + [Keep watch] -> watch
 
 = guttering
 The flame shrinks to a bead.
-* {kit ? oilcan && not tower.fill} [Top up the lamp]
+* {kit ? oilcan} [Top up the lamp]
     ~ oil += 3
     -> watch
 * {not tower.governor} [Wave your jacket from the gallery] -> packet
-* {kit !? flask} [Run down for the flask]
-    ~ kit += flask
-    ~ oil += 1
-    -> watch
 * {tide < 5} [Wade out to the boathouse] -> packet
 
 === packet ===
