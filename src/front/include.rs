@@ -37,7 +37,13 @@ impl std::error::Error for BadInclude {}
 /// if that ends in `.ink`.
 pub fn gather(main: Source, files: &impl Files) -> Result<Source, Box<BadInclude>> {
     let seen = files.identity(Path::new(main.name())).into_iter().collect();
-    let mut gatherer = Gatherer { files, seen, ink_main: main.is_ink().then(|| main.name().into()), bytes: main.text().len(), parts: Vec::new() };
+    let mut gatherer = Gatherer {
+        files,
+        seen,
+        ink_main: main.is_ink().then(|| main.name().into()),
+        bytes: main.text().len(),
+        parts: Vec::new(),
+    };
     gatherer.add(main, 0)?;
     Ok(Source::joined(&gatherer.parts))
 }
@@ -85,8 +91,9 @@ impl<F: Files> Gatherer<'_, F> {
             None => (beside(includer, written), "nfg", "the file that includes it"),
         };
         if Path::new(written).has_root() || self.ink_main.is_some() && written.starts_with('\\') {
-            return Err(Diagnostic::error(format!("an included file is named from the folder of {base}"))
-                .help(format!("write a path such as \"chapters/one.{ending}\", so that the story works on any computer")));
+            return Err(Diagnostic::error(format!("an included file is named from the folder of {base}")).help(
+                format!("write a path such as \"chapters/one.{ending}\", so that the story works on any computer"),
+            ));
         }
         // Errors quote their lines, so a stranger's story must not be able to name just any file.
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending)) {

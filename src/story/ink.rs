@@ -35,7 +35,9 @@ impl InkStory {
         let code = ink::compile(source, None)?;
         let codes = INK_KINDS.map(|kind| kind.code);
         let unknown = code.waivers.iter().filter(|waiver| !codes.contains(&&*waiver.code)).map(|waiver| {
-            Diagnostic::error(format!("no finding in ink has the code `{}`", waiver.code)).at(waiver.written_at).suggest(&waiver.code, codes)
+            Diagnostic::error(format!("no finding in ink has the code `{}`", waiver.code))
+                .at(waiver.written_at)
+                .suggest(&waiver.code, codes)
         });
         let errors = Vec::from_iter(unknown);
         if errors.is_empty() { Ok(InkStory { source: source.clone(), code }) } else { Err(errors) }
@@ -53,7 +55,12 @@ impl InkStory {
 
     /// Plays a transcript, showing `watch` the game after the opening and after each choice. The error points into the
     /// transcript.
-    pub fn replay(&self, transcript: &Source, seed: u64, watch: impl FnMut(&InkGame)) -> (InkGame<'_>, Option<Diagnostic>) {
+    pub fn replay(
+        &self,
+        transcript: &Source,
+        seed: u64,
+        watch: impl FnMut(&InkGame),
+    ) -> (InkGame<'_>, Option<Diagnostic>) {
         InkGame::replay(&self.code, &self.source, transcript, seed, watch)
     }
 

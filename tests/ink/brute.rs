@@ -42,10 +42,15 @@ impl Watcher for Seen {
 /// What tells one state from another.
 fn key(game: &Game) -> String {
     let (code, mut memory) = (game.code, game.memory.clone());
-    let is_aged = |counter: usize| code.ops.iter().any(|op| matches!(op, Op::TurnsSince(own) if own.index() == counter) || *op == Op::TurnsSinceTarget);
+    let is_aged = |counter: usize| {
+        code.ops
+            .iter()
+            .any(|op| matches!(op, Op::TurnsSince(own) if own.index() == counter) || *op == Op::TurnsSinceTarget)
+    };
     for counter in 0..memory.counts.len() {
         let is_relevant = memory.counts[counter] > 0 && is_aged(counter);
-        memory.visited_at[counter] = if is_relevant { CEILING.min(memory.turns - memory.visited_at[counter]) } else { 0 };
+        memory.visited_at[counter] =
+            if is_relevant { CEILING.min(memory.turns - memory.visited_at[counter]) } else { 0 };
         memory.counts[counter] = memory.counts[counter].min(CEILING);
     }
     memory.turns = memory.turns.min(CEILING);
@@ -79,7 +84,12 @@ impl Truth {
     }
 
     /// Plays one turn with every luck.
-    fn turn<'c>(&mut self, before: &Game<'c>, choice: Option<usize>, games: &mut Vec<Game<'c>>) -> (BTreeSet<usize>, bool) {
+    fn turn<'c>(
+        &mut self,
+        before: &Game<'c>,
+        choice: Option<usize>,
+        games: &mut Vec<Game<'c>>,
+    ) -> (BTreeSet<usize>, bool) {
         let code = before.code;
         let items = (0..code.lists.item_count() as u32).map(|item| Value::from(code.lists.of([item])));
         let candidates = Vec::from_iter((0..4).map(Value::Int).chain(items));
@@ -109,7 +119,9 @@ impl Truth {
                 Status::Ended(pc) if !code.is_a_good_ending(pc) => {}
                 Status::Ended(_) => (self.has_an_ending, can_stop) = (true, true),
                 Status::Faulted(pc, _) => (_, can_stop) = (self.faults.entry(pc).or_insert(depth), true),
-                Status::Overlong { .. } => (self.has_a_loop, can_stop) = (self.has_a_loop || drawn.len() <= MOST_DRAWS, true),
+                Status::Overlong { .. } => {
+                    (self.has_a_loop, can_stop) = (self.has_a_loop || drawn.len() <= MOST_DRAWS, true)
+                }
             }
         }
         (following, can_stop)
@@ -119,7 +131,9 @@ impl Truth {
     fn live(&self) -> Vec<bool> {
         let mut live = Vec::from_iter(self.states.iter().map(|state| state.1));
         loop {
-            let grown = Vec::from_iter(self.states.iter().enumerate().map(|(at, state)| live[at] || state.0.iter().any(|&next| live[next])));
+            let grown = Vec::from_iter(
+                self.states.iter().enumerate().map(|(at, state)| live[at] || state.0.iter().any(|&next| live[next])),
+            );
             if grown == std::mem::replace(&mut live, grown.clone()) {
                 return live;
             }

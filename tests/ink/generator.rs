@@ -75,7 +75,8 @@ pub fn story(seed: u64) -> String {
     let mut dice = Rng::with_seed(seed);
     let (knots, is_careful) = (dice.usize(1..4), dice.u8(..3) > 0);
     let (text, labels) = (PRELUDE.to_string(), Vec::new());
-    let mut writer = Writer { dice, text, knots, knot: 0, labels, has_a_temp: false, in_a_tunnel: false, words: 0, is_careful };
+    let mut writer =
+        Writer { dice, text, knots, knot: 0, labels, has_a_temp: false, in_a_tunnel: false, words: 0, is_careful };
     writer.text += "-> k0\n";
     for knot in 0..knots {
         writer.knot = knot;
@@ -91,7 +92,8 @@ pub fn story(seed: u64) -> String {
     (writer.in_a_tunnel, writer.has_a_temp, writer.labels) = (false, false, Vec::new());
     let (condition, effect) = (writer.condition(1), writer.effect());
     let last = writer.pick(&["", "+ -> back\n", "-> DONE\n", "~ bump(coins, 1)\n"]);
-    writer.text += &format!("{}* {{{condition}}} [Extra]\n{effect}\n-> back\n", if last.starts_with('~') { last } else { "" });
+    writer.text +=
+        &format!("{}* {{{condition}}} [Extra]\n{effect}\n-> back\n", if last.starts_with('~') { last } else { "" });
     writer.text += if last.starts_with('+') { last } else { "" };
     writer.text + LIBRARY
 }
@@ -138,7 +140,8 @@ impl Writer {
             let is_safe = left == 0 && self.is_careful && self.dice.u8(..5) > 0;
             let bullet = if is_safe { "+ " } else { self.pick(&["* ", "* ", "+ "]) };
             let label = if self.dice.u8(..4) == 0 { self.label() } else { String::new() };
-            let condition = if !is_safe && self.dice.bool() { format!("{{{}}} ", self.condition(1)) } else { String::new() };
+            let condition =
+                if !is_safe && self.dice.bool() { format!("{{{}}} ", self.condition(1)) } else { String::new() };
             let (word, varying) = (self.word(), self.pick(&["", "", "", " {one|two}", " {lit:lit}", " #tag"]));
             let text = match self.dice.u8(..8) {
                 0 => "->".into(),
@@ -182,9 +185,16 @@ impl Writer {
             0..=4 => self.effect(),
             5 if !self.in_a_tunnel => "-> detour ->".into(),
             6 => format!("{{{}: {}}}", self.condition(2), self.divert()),
-            7 => format!("{{{}:\n{}\n{}\n- else:\n{}\n}}", self.condition(2), self.effect(), self.prose(), self.prose()),
+            7 => {
+                format!("{{{}:\n{}\n{}\n- else:\n{}\n}}", self.condition(2), self.effect(), self.prose(), self.prose())
+            }
             8 => format!("{{coins:\n- 0: {}\n- TWO:\n{}\n}}", self.prose(), self.effect()),
-            9 => format!("{{{}:\n- {}\n-\n{}\n}}", self.pick(&["shuffle", "once", "cycle", "stopping", "shuffle once", "shuffle stopping"]), self.word(), self.effect()),
+            9 => format!(
+                "{{{}:\n- {}\n-\n{}\n}}",
+                self.pick(&["shuffle", "once", "cycle", "stopping", "shuffle once", "shuffle stopping"]),
+                self.word(),
+                self.effect()
+            ),
             10 => format!("// nfg: assert {}", self.pick(&["coins < 3", "not lit || coins", "bag !? rope"])),
             _ => self.prose(),
         };
@@ -213,14 +223,43 @@ impl Writer {
 
     fn effect(&mut self) -> String {
         let effects = [
-            "lit = not lit", "lit = true", "bump(coins, 1)", "coins = 0", "coins = RANDOM(0, 2)", "coins = MAX(coins - 1, 0)", "tally++",
-            "bag += key", "bag += rope", "bag -= key", "bag += pop(things)", "things += LIST_RANDOM(bag)", "bag = ()", "bag = LIST_INVERT(things)",
-            "things = LIST_ALL(bag) - lamp", "bag = LIST_RANGE(bag, coins, 3)", "moods++", "moods = cross", "moods = moods(coins)", "word = \"elm\"",
-            "word = \"{lit:ash|oak}\"", "share = coins / 2.0", "next = -> k0.side", "aside()", "coins = size(bag) mod 3", "bag += calm",
+            "lit = not lit",
+            "lit = true",
+            "bump(coins, 1)",
+            "coins = 0",
+            "coins = RANDOM(0, 2)",
+            "coins = MAX(coins - 1, 0)",
+            "tally++",
+            "bag += key",
+            "bag += rope",
+            "bag -= key",
+            "bag += pop(things)",
+            "things += LIST_RANDOM(bag)",
+            "bag = ()",
+            "bag = LIST_INVERT(things)",
+            "things = LIST_ALL(bag) - lamp",
+            "bag = LIST_RANGE(bag, coins, 3)",
+            "moods++",
+            "moods = cross",
+            "moods = moods(coins)",
+            "word = \"elm\"",
+            "word = \"{lit:ash|oak}\"",
+            "share = coins / 2.0",
+            "next = -> k0.side",
+            "aside()",
+            "coins = size(bag) mod 3",
+            "bag += calm",
         ];
         match self.dice.u8(..40) {
             0..=2 if self.has_a_temp => self.pick(&["~ t = coins", "~ bump(t, 2)", "~ coins = t"]).into(),
-            3 if !self.is_careful => self.pick(&["~ coins = price(LIST_MIN(bag)) + 0", "~ next = 0", "~ lit = 4 / coins > 2", "~ lit = bag == coins"]).into(),
+            3 if !self.is_careful => self
+                .pick(&[
+                    "~ coins = price(LIST_MIN(bag)) + 0",
+                    "~ next = 0",
+                    "~ lit = 4 / coins > 2",
+                    "~ lit = bag == coins",
+                ])
+                .into(),
             _ => format!("~ {}", self.pick(&effects)),
         }
     }
@@ -232,15 +271,45 @@ impl Writer {
         };
         let (relation, number) = (self.pick(&["<", ">", "==", "!=", ">=", "<="]), self.dice.u32(..CEILING - 1));
         match self.dice.u8(..16) {
-            0 | 1 if depth > 0 => format!("({}) {} ({})", self.condition(depth - 1), self.pick(&["&&", "or"]), self.condition(depth - 1)).replace("(lit)", "lit"),
+            0 | 1 if depth > 0 => {
+                format!("({}) {} ({})", self.condition(depth - 1), self.pick(&["&&", "or"]), self.condition(depth - 1))
+                    .replace("(lit)", "lit")
+            }
             2 => format!("not {place}"),
             3 | 4 => format!("{place} {relation} {number}"),
             5 => format!("TURNS_SINCE(-> {place}) {relation} {number}"),
             6 => format!("came_from(-> {place})"),
             7 if self.has_a_temp => format!("t {relation} coins"),
-            8 | 9 => format!("{} {relation} {number}", self.pick(&["coins", "tally", "coins * 2 - 1", "LIST_COUNT(bag)", "TURNS()", "RANDOM(1, 3)", "CHOICE_COUNT()", "LIST_VALUE(moods)"])),
+            8 | 9 => format!(
+                "{} {relation} {number}",
+                self.pick(&[
+                    "coins",
+                    "tally",
+                    "coins * 2 - 1",
+                    "LIST_COUNT(bag)",
+                    "TURNS()",
+                    "RANDOM(1, 3)",
+                    "CHOICE_COUNT()",
+                    "LIST_VALUE(moods)"
+                ])
+            ),
             _ => {
-                let tests = ["lit", "not lit", "bag ? key", "bag !? rope", "bag == things", "LIST_COUNT(bag ^ things)", "moods < glad", "moods == cross", "word == \"ash\"", "word ? \"a\"", "share > 0.5", "bag has (key, rope)", "next == -> k0", "size(things) > 1"];
+                let tests = [
+                    "lit",
+                    "not lit",
+                    "bag ? key",
+                    "bag !? rope",
+                    "bag == things",
+                    "LIST_COUNT(bag ^ things)",
+                    "moods < glad",
+                    "moods == cross",
+                    "word == \"ash\"",
+                    "word ? \"a\"",
+                    "share > 0.5",
+                    "bag has (key, rope)",
+                    "next == -> k0",
+                    "size(things) > 1",
+                ];
                 self.pick(&tests).into()
             }
         }

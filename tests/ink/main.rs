@@ -27,9 +27,14 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 pub fn for_each_story(count: u64, mut check: impl FnMut(&InkStory)) {
     for seed in seeds(count) {
         let text = generator::story(seed);
-        let checked = catch_unwind(AssertUnwindSafe(|| nfg::threshold::with_tiny(seed % 3 == 2, || check(&compiled(&text)))));
+        let checked =
+            catch_unwind(AssertUnwindSafe(|| nfg::threshold::with_tiny(seed % 3 == 2, || check(&compiled(&text)))));
         if let Err(panic) = checked {
-            if std::env::var("GO").is_ok() { println!("FAILED seed {seed}"); std::fs::write(format!("/tmp/g/{seed}.ink"), &text).unwrap(); continue; }
+            if std::env::var("GO").is_ok() {
+                println!("FAILED seed {seed}");
+                std::fs::write(format!("/tmp/g/{seed}.ink"), &text).unwrap();
+                continue;
+            }
             println!("seed {seed}:\n{text}");
             resume_unwind(panic);
         }

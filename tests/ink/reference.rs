@@ -53,7 +53,12 @@ fn random_plays_agree_with_inkjs() {
         fs::write(&stories[stories.len() - 1].0, generator::story(seed)).unwrap();
     }
     let more = std::env::var_os("NFG_INK").map_or(Vec::new(), |paths| std::env::split_paths(&paths).collect());
-    stories.extend(["examples/lighthouse.ink".into(), "tests/ink/language.ink".into()].into_iter().chain(more).map(|main| (main, 40, 150)));
+    stories.extend(
+        ["examples/lighthouse.ink".into(), "tests/ink/language.ink".into()]
+            .into_iter()
+            .chain(more)
+            .map(|main| (main, 40, 150)),
+    );
 
     let (mut asked, mut expected) = (Vec::new(), Vec::new());
     for (main, plays, length) in &stories {
@@ -65,13 +70,20 @@ fn random_plays_agree_with_inkjs() {
         expected.push(turns);
     }
     fs::write(folder.join("plays.json"), json!(asked).to_string()).unwrap();
-    let output = Command::new("node").arg("tests/ink/inkjs.mjs").arg(folder.join("plays.json")).output().expect("node is installed");
+    let output = Command::new("node")
+        .arg("tests/ink/inkjs.mjs")
+        .arg(folder.join("plays.json"))
+        .output()
+        .expect("node is installed");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let theirs: Vec<Vec<Vec<Value>>> = serde_json::from_slice(&output.stdout).unwrap();
 
     let mut differences = Vec::new();
     for (((main, ..), ours), theirs) in stories.iter().zip(&expected).zip(&theirs) {
-        let mut turns = ours.iter().zip(theirs).flat_map(|(ours, theirs)| (0..ours.len()).map(move |turn| (ours.get(turn), theirs.get(turn))));
+        let mut turns = ours
+            .iter()
+            .zip(theirs)
+            .flat_map(|(ours, theirs)| (0..ours.len()).map(move |turn| (ours.get(turn), theirs.get(turn))));
         if let Some((ours, theirs)) = turns.find(|(ours, theirs)| ours != theirs) {
             differences.push(format!("{}:\n  nfg   {}\n  inkjs {}", main.display(), json!(ours), json!(theirs)));
         }

@@ -26,7 +26,11 @@ impl Watcher for Trail<'_> {
     fn runs(&mut self, pc: Pc) {
         match self.code.op(pc) {
             Op::Offer(_) if !self.considered.contains(&pc) => self.considered.push(pc),
-            Op::Mark if self.considered.iter().any(|&offer| (choice_at(self.code, offer).body..=choice_at(self.code, offer).body + 1).contains(&pc)) => {
+            Op::Mark
+                if self.considered.iter().any(|&offer| {
+                    (choice_at(self.code, offer).body..=choice_at(self.code, offer).body + 1).contains(&pc)
+                }) =>
+            {
                 self.considered.clear()
             }
             _ => {}
@@ -62,12 +66,14 @@ pub fn stoppage(game: &Game, trail: &Trail, source: &Source) -> Option<Diagnosti
         Status::Faulted(pc, Fault::Said(message)) => Diagnostic::error(message).at(code.span(*pc)),
         Status::Faulted(pc, Fault::RanOut { in_a_tunnel }) => ran_out(game, *pc, *in_a_tunnel, trail, source),
         Status::Overlong { .. } | Status::Faulted(_, Fault::TooLarge) => {
-            Diagnostic::error("this turn has been stopped, since it seems never to end").at(code.span(game.machine.thread.pc)).help(format!(
-                "a turn may run {} instructions, nest {} calls and build strings of {} MB",
-                words::grouped(limits::INK_STEPS),
-                words::grouped(limits::INK_FRAMES),
-                limits::INK_STRING_BYTES >> 20
-            ))
+            Diagnostic::error("this turn has been stopped, since it seems never to end")
+                .at(code.span(game.machine.thread.pc))
+                .help(format!(
+                    "a turn may run {} instructions, nest {} calls and build strings of {} MB",
+                    words::grouped(limits::INK_STEPS),
+                    words::grouped(limits::INK_FRAMES),
+                    limits::INK_STRING_BYTES >> 20
+                ))
         }
     })
 }
@@ -75,8 +81,14 @@ pub fn stoppage(game: &Game, trail: &Trail, source: &Source) -> Option<Diagnosti
 fn ran_out(game: &Game, pc: Pc, in_a_tunnel: bool, trail: &Trail, source: &Source) -> Diagnostic {
     let code = game.code;
     let choices = Vec::from_iter(trail.considered.iter().map(|&offer| (offer, choice_at(code, offer))));
-    let Some((_, first)) = choices.iter().find(|(offer, _)| code.flow_at(*offer) == code.flow_at(pc)).or(choices.first()) else {
-        let help = if in_a_tunnel { "end a tunnel with `->->`, or divert" } else { "add a divert, or `-> END` if the story is over" };
+    let Some((_, first)) =
+        choices.iter().find(|(offer, _)| code.flow_at(*offer) == code.flow_at(pc)).or(choices.first())
+    else {
+        let help = if in_a_tunnel {
+            "end a tunnel with `->->`, or divert"
+        } else {
+            "add a divert, or `-> END` if the story is over"
+        };
         return Diagnostic::error("the story runs out of content after this").at(code.span(pc)).help(help);
     };
     let is_used = |choice: &Choice| choice.once.is_some_and(|counter| game.memory.counts[counter.index()] > 0);
@@ -90,7 +102,12 @@ fn ran_out(game: &Game, pc: Pc, in_a_tunnel: bool, trail: &Trail, source: &Sourc
     const MOST_NAMED: usize = 8;
     for (offer, choice) in barred.iter().take(MOST_NAMED) {
         let conditions = Vec::from_iter(choice.conditions.iter().map(|&span| format!("`{}`", source.slice(span))));
-        error.notes.push(format!("{} needs {}{}", title(choice, source), words::list(&conditions, "and"), values(game, *offer, source)));
+        error.notes.push(format!(
+            "{} needs {}{}",
+            title(choice, source),
+            words::list(&conditions, "and"),
+            values(game, *offer, source)
+        ));
     }
     if barred.len() > MOST_NAMED {
         error.notes.push(format!("the conditions of {} more do not hold either", barred.len() - MOST_NAMED));
@@ -119,9 +136,12 @@ fn values(game: &Game, decided_at: Pc, source: &Source) -> String {
 pub fn slip(pc: Pc, code: &Code) -> Diagnostic {
     let error = match code.op(pc) {
         Op::Assert => Diagnostic::error("this assertion is false"),
-        Op::Temp(name) => Diagnostic::error(format!("`{}` is read before its `~ temp` line has run", code.temps[name.index()]))
-            .help("ink warns of it, and uses 0"),
-        _ => Diagnostic::error("this divides by zero").help("that stops the story in Unity and inklecate; inkjs goes on with no real number"),
+        Op::Temp(name) => {
+            Diagnostic::error(format!("`{}` is read before its `~ temp` line has run", code.temps[name.index()]))
+                .help("ink warns of it, and uses 0")
+        }
+        _ => Diagnostic::error("this divides by zero")
+            .help("that stops the story in Unity and inklecate; inkjs goes on with no real number"),
     };
     error.at(code.span(pc))
 }

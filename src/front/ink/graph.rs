@@ -62,7 +62,8 @@ impl<'c> Graph<'c> {
         let (mut seen, mut stack) = (FixedBitSet::with_capacity(self.code.ops.len()), Vec::from_iter(from));
         while let Some(pc) = stack.pop() {
             if !seen.put(pc as usize) {
-                stack.extend(self.successors(pc).into_iter().filter(|&(edge, to)| may_enter(edge, to)).map(|own| own.1));
+                stack
+                    .extend(self.successors(pc).into_iter().filter(|&(edge, to)| may_enter(edge, to)).map(|own| own.1));
             }
         }
         seen
@@ -111,7 +112,9 @@ impl<'c> Graph<'c> {
         let code = self.code;
         let has_one = |pc: Pc| match code.op(pc) {
             Op::Text(_) | Op::Print | Op::Glue | Op::SetGlobal(_) | Op::Alternative(_) | Op::Supply(_) => true,
-            Op::Apply(Builtin::Random | Builtin::ListRandom | Builtin::SeedRandom) | Op::Go(_, None) | Op::Visit(_) => true,
+            Op::Apply(Builtin::Random | Builtin::ListRandom | Builtin::SeedRandom) | Op::Go(_, None) | Op::Visit(_) => {
+                true
+            }
             Op::ReferToGlobal(_) => true,
             _ => false,
         };

@@ -52,7 +52,12 @@ impl Play {
     }
 
     /// Plays it in a game that has not begun, showing that to `after` at the end of each turn.
-    pub fn replay<'c>(&self, mut game: Game<'c>, watcher: &mut impl Watcher, mut after: impl FnMut(&Game<'c>)) -> Game<'c> {
+    pub fn replay<'c>(
+        &self,
+        mut game: Game<'c>,
+        watcher: &mut impl Watcher,
+        mut after: impl FnMut(&Game<'c>),
+    ) -> Game<'c> {
         for (choice, luck) in self.steps() {
             game.play(choice, luck, watcher);
             after(&game);

@@ -28,7 +28,13 @@ impl<'s> InkGame<'s> {
         game
     }
 
-    pub(crate) fn replay(code: &'s Code, source: &'s Source, transcript: &Source, seed: u64, mut watch: impl FnMut(&InkGame)) -> (InkGame<'s>, Option<Diagnostic>) {
+    pub(crate) fn replay(
+        code: &'s Code,
+        source: &'s Source,
+        transcript: &Source,
+        seed: u64,
+        mut watch: impl FnMut(&InkGame),
+    ) -> (InkGame<'s>, Option<Diagnostic>) {
         let mut game = InkGame::new(code, source, seed);
         let played = transcript::entries(transcript).iter().try_for_each(|entry| {
             let (choice, luck) = entry.read(transcript, &game.game)?;

@@ -46,7 +46,8 @@ impl InkPath {
 
     /// The path as a transcript.
     pub fn lines(&self) -> Vec<String> {
-        let choices = [None].into_iter().chain(self.choices.iter().map(|(index, text)| Some(choice_line(*index, text))));
+        let choices =
+            [None].into_iter().chain(self.choices.iter().map(|(index, text)| Some(choice_line(*index, text))));
         choices.zip(&self.luck).flat_map(|(choice, luck)| choice.into_iter().chain(luck_line(luck))).collect()
     }
 }
@@ -98,8 +99,11 @@ impl Entry {
     pub fn misfit(&self, given: &[Value], game: &Game) -> Option<Diagnostic> {
         let drawn = Vec::from_iter(game.luck.drawn.iter().map(|value| as_json(value, game.code)));
         let fits = drawn.starts_with(&Vec::from_iter(given.iter().map(|value| as_json(value, game.code))));
-        let help = luck_line(&drawn).map_or("it draws none in this turn".into(), |line| format!("it could be `{line}`"));
-        self.luck.filter(|_| !fits).map(|span| Diagnostic::error("this luck does not fit what the story draws").at(span).help(help))
+        let help =
+            luck_line(&drawn).map_or("it draws none in this turn".into(), |line| format!("it could be `{line}`"));
+        self.luck
+            .filter(|_| !fits)
+            .map(|span| Diagnostic::error("this luck does not fit what the story draws").at(span).help(help))
     }
 }
 
@@ -119,21 +123,34 @@ pub fn choice_named(line: &str, game: &Game) -> Result<usize, Diagnostic> {
     let plain = |text: &str| normal_form(&Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase());
     let labels = Vec::from_iter((0..game.offers.len()).map(|index| game.label(index).text));
     let is_named = |text: &str, index: &usize| plain(&labels[*index]) == plain(text);
-    let by_text = number.into_iter().chain(0..labels.len()).find(|index| is_named(text, index) || is_named(line, index));
+    let by_text =
+        number.into_iter().chain(0..labels.len()).find(|index| is_named(text, index) || is_named(line, index));
     by_text.ok_or_else(|| {
         let offered = Vec::from_iter(labels.iter().enumerate().map(|(index, label)| choice_line(index, label)));
-        Diagnostic::error("this choice is not on offer").help(format!("the story has {} here:\n{}", counted(offered.len(), "choice"), offered.join("\n")))
+        Diagnostic::error("this choice is not on offer").help(format!(
+            "the story has {} here:\n{}",
+            counted(offered.len(), "choice"),
+            offered.join("\n")
+        ))
     })
 }
 
 fn luck(text: &str, code: &Code) -> Result<Vec<Value>, Diagnostic> {
     let unreadable = |_| Diagnostic::error("this luck cannot be read").help("write it as `@ 3, \"cards.ace\"`");
     let draws: Vec<Json> = serde_json::from_str(&format!("[{text}]")).map_err(unreadable)?;
-    let supplied = code.supplies.iter().flat_map(|supply| if let Supply::OneOf(values) = supply { &values[..] } else { &[] });
-    let item = |name: &str| (0..code.lists.item_count() as Item).find(|&item| name.ends_with(code.lists.name(item)) && code.lists.full_name(item) == name);
+    let supplied =
+        code.supplies.iter().flat_map(|supply| if let Supply::OneOf(values) = supply { &values[..] } else { &[] });
+    let item = |name: &str| {
+        (0..code.lists.item_count() as Item)
+            .find(|&item| name.ends_with(code.lists.name(item)) && code.lists.full_name(item) == name)
+    };
     let value = |draw: &Json| {
         let named = || Some(code.lists.of([item(draw.as_str()?)?]).into());
-        let value = draw.as_i64().map(Value::Int).or_else(named).or_else(|| supplied.clone().find(|own| as_json(own, code) == *draw).cloned());
+        let value = draw
+            .as_i64()
+            .map(Value::Int)
+            .or_else(named)
+            .or_else(|| supplied.clone().find(|own| as_json(own, code) == *draw).cloned());
         value.ok_or_else(|| Diagnostic::error(format!("the story never draws {draw}")))
     };
     draws.iter().map(value).collect()

@@ -69,7 +69,14 @@ pub struct Cause {
 impl Finding {
     /// An error that is no check's, such as a compiler's, in the form of a finding.
     pub fn of(diagnostic: Diagnostic) -> Finding {
-        Finding { span: diagnostic.span().unwrap_or_default(), diagnostic, blame: None, path: None, choices: None, shared_cause: None }
+        Finding {
+            span: diagnostic.span().unwrap_or_default(),
+            diagnostic,
+            blame: None,
+            path: None,
+            choices: None,
+            shared_cause: None,
+        }
     }
 
     /// Where it is in [`crate::Story::source`].

@@ -28,11 +28,24 @@ pub struct Hunter<'c> {
 impl<'c> Hunter<'c> {
     pub fn new(code: &'c Code) -> Hunter<'c> {
         let (turns, moments, values) = Default::default();
-        Hunter { code, dice: fastrand::Rng::with_seed(0), turns, moments, times_taken: vec![0; code.choices.len()], values }
+        Hunter {
+            code,
+            dice: fastrand::Rng::with_seed(0),
+            turns,
+            moments,
+            times_taken: vec![0; code.choices.len()],
+            values,
+        }
     }
 
     /// Plays until the budget is spent, or until a good while has brought nothing new.
-    pub fn hunt(&mut self, ledger: &mut Ledger, knowledge: &mut Knowledge, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Result<(), Stop> {
+    pub fn hunt(
+        &mut self,
+        ledger: &mut Ledger,
+        knowledge: &mut Knowledge,
+        budget: &Budget,
+        tell: &dyn Fn(&Ledger),
+    ) -> Result<(), Stop> {
         const FEWEST_IDLE_WALKS: usize = 20;
         let mut sightings = Sightings::beyond(ledger.seen.clone());
         let mut idle_walks = 0;
@@ -56,7 +69,13 @@ impl<'c> Hunter<'c> {
         }
     }
 
-    fn walk(&mut self, ledger: &mut Ledger, knowledge: &mut Knowledge, sightings: &mut Sightings, budget: &Budget) -> Result<(), Stop> {
+    fn walk(
+        &mut self,
+        ledger: &mut Ledger,
+        knowledge: &mut Knowledge,
+        sightings: &mut Sightings,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         let (mut game, mut last) = self.starting_point();
         game.luck.dice.seed(self.dice.u64(..));
         budget.spend(8 + (game.memory.counts.len() + game.memory.globals.len() * 4) / 64)?;
@@ -75,7 +94,8 @@ impl<'c> Hunter<'c> {
                     self.remember(&game, at);
                 }
             }
-            if budget.spend(2 + game.steps / OPS_IN_A_STEP + game.memory.globals.len() / 32).is_err() || !game.goes_on() {
+            if budget.spend(2 + game.steps / OPS_IN_A_STEP + game.memory.globals.len() / 32).is_err() || !game.goes_on()
+            {
                 break;
             }
         }
@@ -109,7 +129,11 @@ impl<'c> Hunter<'c> {
             match value {
                 Value::Bool(holds) => _ = self.values.insert((global, (*holds).into())),
                 Value::Int(number) if number.abs() <= SMALL => _ = self.values.insert((global, *number)),
-                Value::Int(number) => _ = self.values.insert((global, number.signum() * (SMALL + ((number.abs() as f64).log2() * 4.0) as i64))),
+                Value::Int(number) => {
+                    _ = self
+                        .values
+                        .insert((global, number.signum() * (SMALL + ((number.abs() as f64).log2() * 4.0) as i64)))
+                }
                 Value::List(list) => self.values.extend(list.iter().map(|item| (global, item.into()))),
                 _ => {}
             }

@@ -101,7 +101,19 @@ impl Ledger {
         let (found, shortest, covering, overlong) = Default::default();
         let seen = FixedBitSet::with_capacity(code.ops.len());
         let is_moot = !seeks_errors;
-        Ledger { seeks_errors, goal, watched, seen, found, shortest, covering, overlong, possible: None, has_every_loop: is_moot, has_every_dead_end: is_moot }
+        Ledger {
+            seeks_errors,
+            goal,
+            watched,
+            seen,
+            found,
+            shortest,
+            covering,
+            overlong,
+            possible: None,
+            has_every_loop: is_moot,
+            has_every_dead_end: is_moot,
+        }
     }
 
     /// The outcomes, any of which shows a fact. None for those that no one turn shows.
@@ -176,13 +188,20 @@ impl Ledger {
 
     pub fn is_complete(&self) -> bool {
         let is_settled = self.possible.is_some() || !self.seeks_errors && self.found.contains_key(&Fact::Goal);
-        is_settled && self.has_every_loop && self.has_every_dead_end && !self.open().any(|outcome| self.is_urgent(outcome))
+        is_settled
+            && self.has_every_loop
+            && self.has_every_dead_end
+            && !self.open().any(|outcome| self.is_urgent(outcome))
     }
 
     /// The facts whose plays may yet be made shorter.
     pub fn longish(&self) -> impl Iterator<Item = Fact> {
         let is_shown = |fact: &Fact| *fact != Fact::Goal || !self.seeks_errors;
-        self.found.keys().copied().filter(is_shown).filter(|fact| !self.shortest.contains(fact) && self.found[fact].choices() > 0)
+        self.found
+            .keys()
+            .copied()
+            .filter(is_shown)
+            .filter(|fact| !self.shortest.contains(fact) && self.found[fact].choices() > 0)
     }
 
     pub fn questions(&self) -> BTreeSet<Question> {
@@ -213,7 +232,9 @@ impl Ledger {
     pub fn unseen(&self) -> FixedBitSet {
         let mut unseen = self.watched.clone();
         unseen.difference_with(&self.seen);
-        unseen.extend(self.goal.iter().filter_map(|own| if let Outcome::Passes(pc) = own { Some(*pc as usize) } else { None }));
+        unseen.extend(
+            self.goal.iter().filter_map(|own| if let Outcome::Passes(pc) = own { Some(*pc as usize) } else { None }),
+        );
         unseen
     }
 

@@ -18,7 +18,13 @@ pub enum Effort {
 }
 
 /// Gives the limit that stopped it, if one did. `tell` is shown the ledger whenever that may have more in it.
-pub fn settle(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Option<Stop> {
+pub fn settle(
+    code: &Code,
+    ledger: &mut Ledger,
+    effort: Effort,
+    budget: &Budget,
+    tell: &dyn Fn(&Ledger),
+) -> Option<Stop> {
     const STACK: usize = 64 << 20;
     const SHRINKING: u64 = 2_000_000;
     let stopped = stacker::maybe_grow(STACK / 16, STACK, || rounds(code, ledger, effort, budget, tell)).err();
@@ -26,14 +32,21 @@ pub fn settle(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget,
     stopped
 }
 
-fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tell: &dyn Fn(&Ledger)) -> Result<(), Stop> {
+fn rounds(
+    code: &Code,
+    ledger: &mut Ledger,
+    effort: Effort,
+    budget: &Budget,
+    tell: &dyn Fn(&Ledger),
+) -> Result<(), Stop> {
     const FIRST_ROUND: u64 = 100_000;
     /// The least that is spent on what is not urgent.
     const AFTERWARDS: u64 = 12_000_000;
     let liveness = Liveness::of(code);
     let (mut hunter, mut knowledge) = (Hunter::new(code), Knowledge::of(code, &liveness));
     budget.attempt(FIRST_ROUND, |budget| hunter.hunt(ledger, &mut knowledge, budget, tell))?;
-    let [mut eager, mut frugal] = [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, &liveness, temper, knowledge.clone()));
+    let [mut eager, mut frugal] =
+        [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, &liveness, temper, knowledge.clone()));
     let (mut round, mut completed_at, mut shrunk) = (FIRST_ROUND, None, BTreeSet::new());
     let mut hunt_part = 3;
     while !ledger.is_finished() {
@@ -41,7 +54,8 @@ fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tel
         let half = budget.beside(budget.memory() / 2);
         let (here, there) = half.side_by_side(
             |budget| {
-                let (known, share) = (ledger.seen.count_ones(..), if frugal.is_spent(ledger) { round } else { round / hunt_part });
+                let (known, share) =
+                    (ledger.seen.count_ones(..), if frugal.is_spent(ledger) { round } else { round / hunt_part });
                 let began = budget.spent();
                 budget.attempt(round / 8, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
                 if !ledger.is_complete() || ledger.open().next().is_some() {
@@ -74,12 +88,18 @@ fn rounds(code: &Code, ledger: &mut Ledger, effort: Effort, budget: &Budget, tel
 }
 
 /// `done` holds each fact with the length that its play was brought down to.
-fn shrink_plays(code: &Code, ledger: &mut Ledger, done: &mut BTreeSet<(Fact, usize)>, budget: &Budget) -> Result<(), Stop> {
+fn shrink_plays(
+    code: &Code,
+    ledger: &mut Ledger,
+    done: &mut BTreeSet<(Fact, usize)>,
+    budget: &Budget,
+) -> Result<(), Stop> {
     let facts = Vec::from_iter(ledger.longish().filter(|fact| !done.contains(&(*fact, ledger.found[fact].choices()))));
     for (index, &fact) in facts.iter().enumerate() {
         let (outcomes, mut play) = (ledger.outcomes(fact), ledger.found[&fact].clone());
         let share = budget.steps_left() / (facts.len() - index) as u64;
-        if outcomes.is_empty() || budget.attempt(share, |budget| shrink(code, &mut play, &outcomes, budget))?.is_some() {
+        if outcomes.is_empty() || budget.attempt(share, |budget| shrink(code, &mut play, &outcomes, budget))?.is_some()
+        {
             done.insert((fact, play.choices()));
         }
         ledger.add(fact, play);

@@ -39,12 +39,19 @@ pub fn shrink(code: &Code, play: &mut Play, outcomes: &[Outcome], budget: &Budge
 
 fn named(code: &Code, play: &Play) -> Vec<Named> {
     let mut game = Game::for_analysis(code, 0, PATIENCE);
-    let name = |(choice, luck): (Option<usize>, _)| (choice.map(|index| game.offers[index].choice), game.play(choice, luck, &mut ()));
+    let name = |(choice, luck): (Option<usize>, _)| {
+        (choice.map(|index| game.offers[index].choice), game.play(choice, luck, &mut ()))
+    };
     play.steps().map(name).collect()
 }
 
 /// Passes over any choice that is not on offer.
-fn attempt<'a>(code: &Code, turns: impl Iterator<Item = &'a Named>, outcomes: &[Outcome], budget: &Budget) -> Result<Option<Play>, Stop> {
+fn attempt<'a>(
+    code: &Code,
+    turns: impl Iterator<Item = &'a Named>,
+    outcomes: &[Outcome],
+    budget: &Budget,
+) -> Result<Option<Play>, Stop> {
     let (mut game, mut play) = (Game::for_analysis(code, 0, PATIENCE), Play::default());
     let mut sightings = Sightings::beyond(FixedBitSet::with_capacity(code.ops.len()));
     for (name, turn) in turns {

@@ -55,7 +55,13 @@ pub fn solve(code: &Code, source: &Source, question: InkQuestion, budget: &Budge
 
 fn search(code: &Code, goal: BTreeSet<Outcome>, question: InkQuestion, budget: &Budget) -> InkSolution {
     let mut ledger = Ledger::new(code, false, goal, FixedBitSet::with_capacity(code.ops.len()));
-    let stopped = settle(code, &mut ledger, if question.shortest { Effort::AllTheTime } else { Effort::Bounded }, budget, &|_| {});
+    let stopped = settle(
+        code,
+        &mut ledger,
+        if question.shortest { Effort::AllTheTime } else { Effort::Bounded },
+        budget,
+        &|_| {},
+    );
     let path = ledger.found.get(&Fact::Goal).map(|play| InkPath::of(play, code));
     let shortest = path.is_some() && ledger.longish().next().is_none();
     let verdict = match path {
@@ -71,7 +77,9 @@ fn search(code: &Code, goal: BTreeSet<Outcome>, question: InkQuestion, budget: &
 fn place(goal: &str, code: &Code, source: &Source) -> Result<Option<Vec<Pc>>, Diagnostic> {
     let name = goal.trim_start_matches("->").trim();
     if let Some(flow) = code.flows.iter().position(|flow| flow.name == name).filter(|&flow| flow > 0) {
-        let own = code.parts.iter().filter(|part| matches!(part.kind, PartKind::Flow(own) if own == flow || code.flows[own].parent == Some(flow)));
+        let own = code.parts.iter().filter(
+            |part| matches!(part.kind, PartKind::Flow(own) if own == flow || code.flows[own].parent == Some(flow)),
+        );
         return Ok(Some(own.map(|part| part.at[0]).collect()));
     } else if let Some(label) = code.places.iter().find(|place| place.name == name && !name.is_empty()) {
         return Ok(Some(vec![label.entry]));
@@ -79,18 +87,33 @@ fn place(goal: &str, code: &Code, source: &Source) -> Result<Option<Vec<Pc>>, Di
     let (file, line) = goal.rsplit_once(':').unwrap_or((source.name(), goal));
     let Ok(line) = line.trim().parse::<usize>() else { return Ok(None) };
     let file = syntax::forward_slashes(file);
-    let named = Vec::from_iter(source.files().iter().filter(|own| Path::new(&own.name).ends_with(file.trim_start_matches("./"))));
+    let named = Vec::from_iter(
+        source.files().iter().filter(|own| Path::new(&own.name).ends_with(file.trim_start_matches("./"))),
+    );
     let [file] = named[..] else {
-        let error = Diagnostic::error(format!("the story has {} called `{file}`", if named.is_empty() { "no file" } else { "several files" }));
+        let error = Diagnostic::error(format!(
+            "the story has {} called `{file}`",
+            if named.is_empty() { "no file" } else { "several files" }
+        ));
         return Err(error.suggest(&file, source.names().filter_map(|name| Path::new(name).file_name()?.to_str())));
     };
     let whole = source.line_span(file.span, line.wrapping_sub(1));
     let is_there = |span: Span| whole.start <= span.start && span.start < whole.end;
     let parts = Vec::from_iter(code.parts.iter().filter(|part| is_there(part.span)));
     // The text of a choice is worked out even when the choice is not offered.
-    let kinds: [fn(PartKind) -> bool; 2] = [|kind| matches!(kind, PartKind::Choice(_)), |kind| matches!(kind, PartKind::Text | PartKind::Ending | PartKind::Flow(_))];
-    let of_kind = |is_wanted: fn(PartKind) -> bool| Vec::from_iter(parts.iter().filter(|part| is_wanted(part.kind)).flat_map(|part| part.at.clone()));
-    let is_written = |pc: &Pc| is_there(code.span(*pc)) && !matches!(code.op(*pc), Op::Jump(_) | Op::Visit(_) | Op::RunOut);
-    let pcs = kinds.map(of_kind).into_iter().chain([(0..code.ops.len() as Pc).filter(is_written).collect()]).find(|pcs| !pcs.is_empty());
+    let kinds: [fn(PartKind) -> bool; 2] = [
+        |kind| matches!(kind, PartKind::Choice(_)),
+        |kind| matches!(kind, PartKind::Text | PartKind::Ending | PartKind::Flow(_)),
+    ];
+    let of_kind = |is_wanted: fn(PartKind) -> bool| {
+        Vec::from_iter(parts.iter().filter(|part| is_wanted(part.kind)).flat_map(|part| part.at.clone()))
+    };
+    let is_written =
+        |pc: &Pc| is_there(code.span(*pc)) && !matches!(code.op(*pc), Op::Jump(_) | Op::Visit(_) | Op::RunOut);
+    let pcs = kinds
+        .map(of_kind)
+        .into_iter()
+        .chain([(0..code.ops.len() as Pc).filter(is_written).collect()])
+        .find(|pcs| !pcs.is_empty());
     pcs.map(Some).ok_or_else(|| Diagnostic::error(format!("line {line} has nothing that a play could reach")))
 }

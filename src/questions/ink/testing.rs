@@ -48,7 +48,12 @@ fn printed(game: &Game) -> Vec<String> {
     let mut printed = Vec::new();
     for line in game.lines() {
         let tags = line.tags.iter().map(|tag| format!("# {tag}"));
-        printed.extend(Vec::from_iter([line.text].into_iter().chain(tags)).join(" ").split('\n').map(|line| printable(line.trim()).into_owned()));
+        printed.extend(
+            Vec::from_iter([line.text].into_iter().chain(tags))
+                .join(" ")
+                .split('\n')
+                .map(|line| printable(line.trim()).into_owned()),
+        );
     }
     if matches!(game.status, Status::Ended(_)) || game.ran_out_unnoticed() {
         printed.push("*** The end ***".into());
@@ -58,21 +63,29 @@ fn printed(game: &Game) -> Vec<String> {
 
 pub fn run(code: &Code, story: &Source, transcript: &Source, covered: &mut Covered) -> Test {
     let (mut game, mut sightings) = (Game::new(code, Luck::from_seed(0)), no_sightings(code));
-    let (written, entries) = (Vec::from_iter(transcript.text().lines().map(String::from)), transcript::entries(transcript));
+    let (written, entries) =
+        (Vec::from_iter(transcript.text().lines().map(String::from)), transcript::entries(transcript));
     let mut sections = Vec::from_iter(entries.iter().map(|entry| written[entry.lines.clone()].to_vec()));
     let (mut differs, mut error) = (false, None);
     for (entry, section) in entries.iter().zip(&mut sections) {
         let played = entry.read(transcript, &game).and_then(|(choice, luck)| {
             let before = game.clone();
             game.play(choice, &luck, &mut sightings);
-            let broken = sightings.slips.drain(..).find(|&pc| code.op(pc) == Op::Assert).map(|pc| faults::slip(pc, code));
+            let broken =
+                sightings.slips.drain(..).find(|&pc| code.op(pc) == Op::Assert).map(|pc| faults::slip(pc, code));
             let fault = broken.or_else(|| {
-                let (mut again, mut trail) = (Some(before).filter(|_| !matches!(game.status, Status::Choosing | Status::Ended(_)))?, Trail::new(code));
+                let (mut again, mut trail) = (
+                    Some(before).filter(|_| !matches!(game.status, Status::Choosing | Status::Ended(_)))?,
+                    Trail::new(code),
+                );
                 again.play(choice, &luck, &mut trail);
                 faults::stoppage(&again, &trail, story).filter(|_| !again.ran_out_unnoticed())
             });
             match fault.and_then(|fault| Some((fault.span()?, fault.message))) {
-                Some((span, message)) => Err(Diagnostic::error(format!("at {}:{}, {message}", story.name_at(span), story.line(span))).at(entry.choice.unwrap_or_default())),
+                Some((span, message)) => {
+                    Err(Diagnostic::error(format!("at {}:{}, {message}", story.name_at(span), story.line(span)))
+                        .at(entry.choice.unwrap_or_default()))
+                }
                 None => entry.misfit(&luck, &game).map_or(Ok(()), Err),
             }
         });
@@ -94,7 +107,11 @@ fn expect(section: &mut Vec<String>, game: &Game) -> bool {
         return false;
     }
     let is_old = |line: &String| line.trim_start().starts_with(['|', '@']);
-    let heading = if game.memory.turns == 0 { section.iter().take_while(|line| line.trim_start().starts_with('#')).count() } else { 1 };
+    let heading = if game.memory.turns == 0 {
+        section.iter().take_while(|line| line.trim_start().starts_with('#')).count()
+    } else {
+        1
+    };
     let place = section.iter().position(is_old).unwrap_or(heading);
     section.retain(|line| !is_old(line));
     let luck = Vec::from_iter(game.luck.drawn.iter().map(|value| transcript::as_json(value, game.code)));
@@ -111,7 +128,9 @@ pub fn generate(code: &Code, source: &Source, budget: &Budget) -> Suite {
     let stopped = settle(code, &mut ledger, Effort::AllTheTime, budget, &|_| {});
     let mut candidates = Vec::from_iter(ledger.covering.iter().map(|play| sound_part(play, code)));
     let (mut transcripts, mut dice) = (Vec::new(), fastrand::Rng::with_seed(0));
-    while let Some(best) = (0..candidates.len()).max_by_key(|&at| (candidates[at].1.intersection_count(&wanted), std::cmp::Reverse(at))) {
+    while let Some(best) =
+        (0..candidates.len()).max_by_key(|&at| (candidates[at].1.intersection_count(&wanted), std::cmp::Reverse(at)))
+    {
         let (play, seen) = candidates.swap_remove(best);
         if seen.is_disjoint(&wanted) {
             break;
@@ -119,7 +138,9 @@ pub fn generate(code: &Code, source: &Source, budget: &Budget) -> Suite {
         wanted.difference_with(&seen);
         let play = extended(play, code, &mut wanted, &mut dice);
         let lines = InkPath::of(&play, code).lines().join("\n");
-        transcripts.push(run(code, source, &Source::new("", &lines), &mut nothing_covered(code)).updated.unwrap_or(lines + "\n"));
+        transcripts.push(
+            run(code, source, &Source::new("", &lines), &mut nothing_covered(code)).updated.unwrap_or(lines + "\n"),
+        );
     }
     let unseen = targets.iter().filter(|own| !is_in(own.1, &ledger.seen));
     let (undecided, unreachable): (Vec<_>, Vec<_>) = unseen.partition(|own| is_in(own.1, &ledger.watched));
@@ -129,12 +150,14 @@ pub fn generate(code: &Code, source: &Source, budget: &Budget) -> Suite {
 }
 
 fn goes_wrong(game: &Game, sightings: &mut Sightings) -> bool {
-    sightings.slips.drain(..).any(|pc| game.code.op(pc) == Op::Assert) || !matches!(game.status, Status::Choosing | Status::Ended(_))
+    sightings.slips.drain(..).any(|pc| game.code.op(pc) == Op::Assert)
+        || !matches!(game.status, Status::Choosing | Status::Ended(_))
 }
 
 /// A play up to the turn in which it goes wrong, with what that much of it runs.
 fn sound_part(play: &Play, code: &Code) -> (Play, FixedBitSet) {
-    let (mut game, mut sightings, mut sound) = (Game::for_analysis(code, 0, PATIENCE), no_sightings(code), Play::default());
+    let (mut game, mut sightings, mut sound) =
+        (Game::for_analysis(code, 0, PATIENCE), no_sightings(code), Play::default());
     for (choice, luck) in play.steps() {
         let turn = game.play(choice, luck, &mut sightings);
         if goes_wrong(&game, &mut sightings) {

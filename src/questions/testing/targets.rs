@@ -71,7 +71,8 @@ impl Covered {
 
     pub(crate) fn none_of(open: BTreeSet<Target>) -> Covered {
         let count = |is_wanted: fn(&&Target) -> bool| open.iter().filter(is_wanted).count();
-        let (actions, texts) = (count(|target| matches!(target, Target::Action(_))), count(|target| matches!(target, Target::Text(_))));
+        let (actions, texts) =
+            (count(|target| matches!(target, Target::Action(_))), count(|target| matches!(target, Target::Text(_))));
         Covered { actions, texts, open }
     }
 

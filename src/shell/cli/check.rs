@@ -1,9 +1,9 @@
 //! `nfg check`.
 
 use super::failure::{self, Form};
+use super::files::AnyStory;
 use super::limits::{Limits, News, worker};
 use super::reports::{self, Format, Style};
-use super::files::AnyStory;
 use super::{Exit, Status, files, ink, play, refuse, watch};
 use clap::ValueEnum;
 use nfg::{Budget, CheckOptions, Checking, Diagnostic, Finding, Stop};
@@ -93,7 +93,11 @@ pub fn run(args: Args) -> Exit {
     let from = match &story {
         AnyStory::Nfg(story) => args.from.as_deref().map(|path| play::resume(story, path, args.seed)).transpose()?,
         AnyStory::Ink(_) => {
-            let flags = [("--from", args.from.is_some()), ("--director", args.director), ("--disable", !args.disable.is_empty())];
+            let flags = [
+                ("--from", args.from.is_some()),
+                ("--director", args.director),
+                ("--disable", !args.disable.is_empty()),
+            ];
             ink::refuse_flags(&flags).map(|()| None)?
         }
     };

@@ -19,7 +19,8 @@ pub fn run(args: Args) -> Exit {
     let pages = Vec::from_iter(page(&KINDS).into_iter().chain(page(&INK_KINDS)));
     if pages.is_empty() {
         let near = words::near_misses(&code, KINDS.iter().chain(&INK_KINDS).map(|kind| kind.code));
-        let help = near.first().map_or("`nfg explain` lists the codes".into(), |meant| format!("did you mean `{meant}`?"));
+        let help =
+            near.first().map_or("`nfg explain` lists the codes".into(), |meant| format!("did you mean `{meant}`?"));
         return Err(refuse(Diagnostic::error(format!("no finding has the code `{code}`")).help(help)));
     }
     terminal::print([pages.join("\n\nIn ink:\n\n")]).map(|()| Status::Done)

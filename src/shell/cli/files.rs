@@ -133,7 +133,11 @@ pub enum AnyStory {
 
 impl AnyStory {
     pub fn compile(source: &Source) -> Result<AnyStory, Vec<Diagnostic>> {
-        Ok(if source.is_ink() { AnyStory::Ink(InkStory::compile(source)?.into()) } else { AnyStory::Nfg(Story::compile(source)?.into()) })
+        Ok(if source.is_ink() {
+            AnyStory::Ink(InkStory::compile(source)?.into())
+        } else {
+            AnyStory::Nfg(Story::compile(source)?.into())
+        })
     }
 
     pub fn source(&self) -> &Source {
@@ -164,7 +168,11 @@ pub fn load_story(path: &Path) -> Exit<Story> {
 
 pub fn refuse_ink(path: &Path) -> Exit<()> {
     let error = Diagnostic::error(format!("{} is ink, and this command is only for .nfg stories", path.display()));
-    if has_ending(path, "ink") { Err(refuse(error.help("`check`, `solve`, `play`, `test` and `report` take ink"))) } else { Ok(()) }
+    if has_ending(path, "ink") {
+        Err(refuse(error.help("`check`, `solve`, `play`, `test` and `report` take ink")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Reads a media file. A report may be sent to anyone, so neither `..` nor a link may lead out of the story's folder.

@@ -137,7 +137,12 @@ fn solve_ink(story: &InkStory, args: &Args) -> Exit {
         ("--disable", !args.disable.is_empty()),
         ("--engine net", matches!(args.engine, EngineName::Net)),
     ])?;
-    ink::solve::run(story, InkQuestion { goal: args.goal.as_deref(), shortest: args.shortest }, args.format, args.limits)
+    ink::solve::run(
+        story,
+        InkQuestion { goal: args.goal.as_deref(), shortest: args.shortest },
+        args.format,
+        args.limits,
+    )
 }
 
 /// The answer as a transcript, with all that is not a command in comments.

@@ -68,7 +68,9 @@ impl Args {
         let mut stories = files::stories_at(given, &files::ENDINGS);
         if files::is_standard(given) {
             return Err(refuse(Diagnostic::error("tests are kept beside a story, so it must be a file")));
-        } else if let Some(story) = owner(given).filter(|_| !files::ENDINGS.iter().any(|ending| files::has_ending(given, ending))) {
+        } else if let Some(story) =
+            owner(given).filter(|_| !files::ENDINGS.iter().any(|ending| files::has_ending(given, ending)))
+        {
             return Ok(vec![(story, given.into())]);
         } else if given.is_dir() && (stories.len() > 1 || !self.generate) {
             stories.retain(|story| folder_of(story).is_dir());

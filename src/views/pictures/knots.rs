@@ -15,7 +15,8 @@ pub fn knots(code: &Code, findings: &[Finding]) -> Picture {
     let (mut picture, mut shapes) = (Picture::called("The knots"), IndexMap::new());
     for (number, flow) in code.flows.iter().enumerate().filter(|own| !own.1.is_function && shown(own.0) == own.0) {
         let is_unreachable = findings.iter().any(|finding| {
-            finding.diagnostic.code == Some("unreachable-knot") && [number].into_iter().chain(flow.parent).any(|own| finding.span() == code.flows[own].header)
+            finding.diagnostic.code == Some("unreachable-knot")
+                && [number].into_iter().chain(flow.parent).any(|own| finding.span() == code.flows[own].header)
         });
         let (form, name) = match number {
             0 => (Form::Terminus, "the top".into()),
@@ -32,7 +33,11 @@ pub fn knots(code: &Code, findings: &[Finding]) -> Picture {
         for (edge, to) in graph.successors(pc).into_iter().filter(|own| Some(own.1) != code.entries) {
             if let Some(&to) = shapes.get(&shown(code.flow_at(to))).filter(|&&to| to != from) {
                 let returns = matches!(edge, Edge::Into(Way::Tunnel | Way::Thread) | Edge::Named);
-                let link = links.entry((from, to)).or_insert(Link { is_dashed: true, span: Some(code.span(pc)), ..Link::arrow(from, to) });
+                let link = links.entry((from, to)).or_insert(Link {
+                    is_dashed: true,
+                    span: Some(code.span(pc)),
+                    ..Link::arrow(from, to)
+                });
                 link.is_dashed &= returns;
             }
         }

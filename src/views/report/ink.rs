@@ -16,7 +16,10 @@ pub fn report(code: &Code, source: &Source, budget: &Budget) -> Page {
     let files = listing::listing(source, &report.findings);
     let mut contents = verdict(&report, &files, source, |finding| replay(finding, code, source));
     contents["knots"] = gallery::figure(Ok(pictures::knots(code, &report.findings)), source);
-    Page { html: page::render("ink.html", source, None, contents), stopped: report.stopped.filter(|_| !report.complete) }
+    Page {
+        html: page::render("ink.html", source, None, contents),
+        stopped: report.stopped.filter(|_| !report.complete),
+    }
 }
 
 /// A finding's play as the reader would see it.
@@ -27,7 +30,8 @@ fn replay(finding: &Finding, code: &Code, source: &Source) -> Json {
     let (transcript, mut turns) = (path.lines().join("\n"), Vec::new());
     InkGame::replay(code, source, &Source::new("", &transcript), 0, |game| {
         let lines = Vec::from_iter(game.lines().into_iter().map(|line| line.text).filter(|text| !text.is_empty()));
-        let (taken, choices) = (path.choices.get(turns.len()).map(|own| own.0), game.choices().into_iter().map(|choice| choice.text));
+        let (taken, choices) =
+            (path.choices.get(turns.len()).map(|own| own.0), game.choices().into_iter().map(|choice| choice.text));
         turns.push(json!({
             "lines": lines[..lines.len().min(MOST_LINES)], "is_cut": lines.len() > MOST_LINES,
             "choices": Vec::from_iter(choices), "taken": taken,

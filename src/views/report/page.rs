@@ -11,7 +11,8 @@ macro_rules! files {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const TEMPLATES: [(&str, &str); 7] = files!["page.html", "parts.html", "verdict.html", "source.html", "report.html", "ink.html", "game.html"];
+const TEMPLATES: [(&str, &str); 7] =
+    files!["page.html", "parts.html", "verdict.html", "source.html", "report.html", "ink.html", "game.html"];
 const ASSETS: [(&str, &str); 11] = files![
     "page.css",
     "player.css",

@@ -49,7 +49,14 @@ impl<P: Unfolding> Flow<P> {
     }
 
     /// The reachable states of a location that can get to `targets` in one step.
-    pub fn leading_into(&mut self, reach: &Reach, at: Location, targets: &Sets, certainty: Certainty, budget: &Budget) -> Result<Set, Stop> {
+    pub fn leading_into(
+        &mut self,
+        reach: &Reach,
+        at: Location,
+        targets: &Sets,
+        certainty: Certainty,
+        budget: &Budget,
+    ) -> Result<Set, Stop> {
         let mut leading = EMPTY;
         for case in 0..self.case_count(at) {
             let decision = self.nodes[at].cases[case].case.decision.clone();
@@ -97,7 +104,13 @@ impl<P: Unfolding> Flow<P> {
     }
 
     /// The cases in which only something hidden keeps a state out of `targets`.
-    pub fn doubtful(&mut self, reach: &Reach, among: &[Location], targets: &Sets, budget: &Budget) -> Result<Vec<(Location, usize)>, Stop> {
+    pub fn doubtful(
+        &mut self,
+        reach: &Reach,
+        among: &[Location],
+        targets: &Sets,
+        budget: &Budget,
+    ) -> Result<Vec<(Location, usize)>, Stop> {
         let mut doubtful = Vec::new();
         for &at in among {
             let outside = self.mdd.apply(SetOp::Difference, reach.sets.at(at), targets.at(at), budget)?;

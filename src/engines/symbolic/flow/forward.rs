@@ -56,7 +56,12 @@ impl Reach {
 }
 
 impl<P: Unfolding> Flow<P> {
-    pub fn begin(&mut self, (at, state): (Location, &[Value]), schedule: Schedule, budget: &Budget) -> Result<Reach, Stop> {
+    pub fn begin(
+        &mut self,
+        (at, state): (Location, &[Value]),
+        schedule: Schedule,
+        budget: &Budget,
+    ) -> Result<Reach, Stop> {
         let mut ranks = vec![usize::MAX; self.nodes.len()];
         if schedule == Schedule::ByTurns {
             let known = Sets(self.nodes.iter().map(|node| node.covered).collect());
@@ -113,7 +118,9 @@ impl<P: Unfolding> Flow<P> {
             starts.push((location, reach.history[location].len() - 1));
         }
         let mut starts = starts.into_iter();
-        while let Some((location, version)) = starts.next().or_else(|| reach.waiting.pop_first().map(|(_, at)| (at, reach.history[at].len() - 1))) {
+        while let Some((location, version)) =
+            starts.next().or_else(|| reach.waiting.pop_first().map(|(_, at)| (at, reach.history[at].len() - 1)))
+        {
             for grown in self.expand_version(reach, location, version, budget)? {
                 if self.program.stage(grown) == Stage::BeginsATurn {
                     reach.next_turn.insert(grown);
@@ -130,7 +137,13 @@ impl<P: Unfolding> Flow<P> {
     }
 
     /// Adds the successors of the states that a location had at some point in its history, and says which locations grew.
-    fn expand_version(&mut self, reach: &mut Reach, at: Location, version: usize, budget: &Budget) -> Result<Vec<Location>, Stop> {
+    fn expand_version(
+        &mut self,
+        reach: &mut Reach,
+        at: Location,
+        version: usize,
+        budget: &Budget,
+    ) -> Result<Vec<Location>, Stop> {
         let (all, mut grown) = (reach.history[at][version].set, Vec::new());
         if self.program.stage(at) != Stage::Final {
             // The whole set is taken again. What is old in it has been worked out before, and it is simpler than what is new.
@@ -170,7 +183,13 @@ impl<P: Unfolding> Flow<P> {
     }
 
     /// A path to one of the first states in `wanted` that came to a location. `None` if none has.
-    pub fn trace(&mut self, reach: &Reach, mut at: Location, mut wanted: Set, budget: &Budget) -> Result<Option<Vec<Taken>>, Stop> {
+    pub fn trace(
+        &mut self,
+        reach: &Reach,
+        mut at: Location,
+        mut wanted: Set,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Taken>>, Stop> {
         let mut path = Vec::new();
         let mut history = reach.history.get(at).map_or(&[][..], Vec::as_slice);
         loop {
@@ -195,7 +214,12 @@ impl<P: Unfolding> Flow<P> {
     }
 
     /// A step from some states of one location into some of another, with those that it can be taken from.
-    fn step_into(&mut self, (at, sources): (Location, Set), (to, targets): (Location, Set), budget: &Budget) -> Result<Option<(Taken, Set)>, Stop> {
+    fn step_into(
+        &mut self,
+        (at, sources): (Location, Set),
+        (to, targets): (Location, Set),
+        budget: &Budget,
+    ) -> Result<Option<(Taken, Set)>, Stop> {
         for case in 0..self.case_count(at) {
             for step in 0..self.nodes[at].cases[case].case.steps.len() {
                 let taken = Taken { at, case, step };
@@ -212,4 +236,8 @@ impl<P: Unfolding> Flow<P> {
     }
 }
 
-impl Reach { pub fn debug(&self, at: Location) -> usize { self.history[at].len() } }
+impl Reach {
+    pub fn debug(&self, at: Location) -> usize {
+        self.history[at].len()
+    }
+}

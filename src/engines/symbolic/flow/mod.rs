@@ -118,7 +118,8 @@ impl<P: Unfolding> Flow<P> {
     }
 
     fn combined(&mut self, how: SetOp, a: &Sets, b: &Sets, budget: &Budget) -> Result<Sets, Stop> {
-        let each = (0..a.0.len().max(b.0.len())).map(|location| self.mdd.apply(how, a.at(location), b.at(location), budget));
+        let each =
+            (0..a.0.len().max(b.0.len())).map(|location| self.mdd.apply(how, a.at(location), b.at(location), budget));
         each.collect::<Result<_, _>>().map(Sets)
     }
 
@@ -219,7 +220,8 @@ impl<P: Unfolding> Flow<P> {
         }
         let mut components = Vec::new();
         for component in petgraph::algo::kosaraju_scc(&graph).into_iter().rev() {
-            let mut members = Vec::from_iter(component.iter().map(|node| node.index()).filter(|&at| among.at(at) != EMPTY));
+            let mut members =
+                Vec::from_iter(component.iter().map(|node| node.index()).filter(|&at| among.at(at) != EMPTY));
             members.sort_by_key(|&location| std::cmp::Reverse(finished[location]));
             if !members.is_empty() {
                 components.push(members);

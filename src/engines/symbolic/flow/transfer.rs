@@ -68,7 +68,8 @@ impl Transfers {
         while let Some(&&var) = before.peek().max(after.peek()) {
             let need = needs.next_if(|need| need.0 == var).map(|need| (need.1, need.2));
             let update = updates.next_if(|update| update.0 == var).map(|update| update.1);
-            let (was_there, stays, run) = (before.next_if_eq(&&var).is_some(), after.next_if_eq(&&var).is_some(), need.unwrap_or(ANY));
+            let (was_there, stays, run) =
+                (before.next_if_eq(&&var).is_some(), after.next_if_eq(&&var).is_some(), need.unwrap_or(ANY));
             match update {
                 Some(Update::To(value)) => {
                     if was_there {
@@ -85,7 +86,14 @@ impl Transfers {
         rest
     }
 
-    pub fn apply(&mut self, mdd: &mut Mdd, set: Set, height: usize, transfer: TransferId, budget: &Budget) -> Result<Set, Stop> {
+    pub fn apply(
+        &mut self,
+        mdd: &mut Mdd,
+        set: Set,
+        height: usize,
+        transfer: TransferId,
+        budget: &Budget,
+    ) -> Result<Set, Stop> {
         if transfer == DONE || set == EMPTY {
             return Ok(set);
         } else if let Some(known) = self.done.get(&(set, transfer)) {
@@ -112,7 +120,8 @@ impl Transfers {
                 let mut all = EMPTY;
                 for ((min, max), step) in [((ANY.0, -1), 0), ((0, cap - 1), 1), ((cap, ANY.1), 0)] {
                     let (min, max) = (min.max(run.0), max.min(run.1));
-                    let (run, step) = if let Act::Raise(..) = act { ((min, max), step) } else { ((min + step, max + step), -step) };
+                    let (run, step) =
+                        if let Act::Raise(..) = act { ((min, max), step) } else { ((min + step, max + step), -step) };
                     if min <= max {
                         let part = self.shifted(mdd, (set, height), run, step, rest, budget)?;
                         all = mdd.apply(SetOp::Union, all, part, budget)?;

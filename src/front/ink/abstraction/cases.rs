@@ -9,7 +9,12 @@ use crate::model::program::flow::{Case, Decision, Location, Step, Unfolding};
 use indexmap::IndexMap;
 use std::collections::BTreeMap;
 
-pub fn learn(abstraction: &mut Abstraction, at: Location, state: &[i64], budget: &Budget) -> Result<(Case, Note), Stop> {
+pub fn learn(
+    abstraction: &mut Abstraction,
+    at: Location,
+    state: &[i64],
+    budget: &Budget,
+) -> Result<(Case, Note), Stop> {
     const MOST_PATHS: usize = 1 << 16;
     let Node::Point(point) = abstraction.node(at).clone() else { unreachable!("a final location has no cases") };
     let state = Vec::from_iter(abstraction.variables(at).iter().copied().zip(state.iter().copied()));

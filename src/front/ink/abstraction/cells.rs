@@ -39,7 +39,9 @@ impl Cells {
             let summary = knowledge.summary(slot, code).vague(&code.lists);
             tracking.is_spread &= summary.is_only_a_list();
             let mut items = match slot {
-                Slot::Global(global) if tracking.is_spread => Vec::from_iter(members(&knowledge.universes[global.index()])),
+                Slot::Global(global) if tracking.is_spread => {
+                    Vec::from_iter(members(&knowledge.universes[global.index()]))
+                }
                 _ => Vec::new(),
             };
             items.sort_by_key(|&item| code.lists.origin(item));
@@ -67,7 +69,9 @@ impl Kept {
     pub fn encode(&mut self, slot: Slot, mut value: Known, lists: &Lists) -> i64 {
         let is_kept = self.others.len() < self.tracking.variety || self.others.contains(&value);
         match value {
-            Known::Exact(Value::Int(number)) => return number.clamp(self.tracking.window.0 - 1, self.tracking.window.1 + 1),
+            Known::Exact(Value::Int(number)) => {
+                return number.clamp(self.tracking.window.0 - 1, self.tracking.window.1 + 1);
+            }
             Known::Exact(Value::Void | Value::Bool(_) | Value::Target(_)) => {}
             Known::Exact(_) if is_kept => {}
             _ => value = Vague { blame: [Knob::Slot(slot)].into(), ..value.widened(lists) }.into(),

@@ -15,7 +15,8 @@ const START: Pc = Pc::MAX;
 /// For the first instruction of each gate, the slots that have their first values there.
 pub fn fresh_slots(graph: &Graph, reachable: &FixedBitSet, predecessors: &[Vec<usize>]) -> HashMap<Pc, Vec<Slot>> {
     let code = graph.code;
-    let gates = code.choices.iter().filter(|choice| choice.once.is_some() && predecessors[choice.body as usize].len() == 1);
+    let gates =
+        code.choices.iter().filter(|choice| choice.once.is_some() && predecessors[choice.body as usize].len() == 1);
     let offers: HashMap<Pc, usize> = gates.map(|choice| (choice.body, predecessors[choice.body as usize][0])).collect();
     // For each instruction, the last gate that every way to it passes.
     let mut behind: Vec<Option<Pc>> = vec![None; code.ops.len()];

@@ -43,7 +43,12 @@ impl Partial {
 }
 
 impl Segment<'_, '_> {
-    pub fn list(&mut self, VagueList { must, may, origins, .. }: VagueList, slot: Option<Slot>, blame: Blame) -> Abstract {
+    pub fn list(
+        &mut self,
+        VagueList { must, may, origins, .. }: VagueList,
+        slot: Option<Slot>,
+        blame: Blame,
+    ) -> Abstract {
         let (mask, extra) = (may.clone(), self.items(None));
         let symbol = self.symbol(Symbol::List(ListSymbol { must, may, slot, blame }));
         Abstract::List(Rc::new(Partial { symbol, mask, extra, origins }))
@@ -97,7 +102,8 @@ impl Segment<'_, '_> {
         if list.extra[at] || !list.mask[at] || symbol.must[at] || !symbol.may[at] {
             return list.extra[at] || list.mask[at] && symbol.must[at];
         }
-        let (blame, cell) = (symbol.blame.clone(), symbol.slot.and_then(|slot| self.abstraction.cells.of_item(slot, item)));
+        let (blame, cell) =
+            (symbol.blame.clone(), symbol.slot.and_then(|slot| self.abstraction.cells.of_item(slot, item)));
         let is_in = match cell.and_then(|var| self.cell(var)) {
             Some(bit) if bit != OTHER => bit == 1,
             _ => self.guess(&blame),
@@ -111,7 +117,8 @@ impl Segment<'_, '_> {
     /// Whether its items are few enough to find out.
     fn is_small(&self, list: &Partial) -> bool {
         const FEW_HIDDEN: usize = 2;
-        let most = if self.is_tracked(list) { self.abstraction.precision.width.ilog2() as usize * 2 } else { FEW_HIDDEN };
+        let most =
+            if self.is_tracked(list) { self.abstraction.precision.width.ilog2() as usize * 2 } else { FEW_HIDDEN };
         self.open_items(list).count_ones(..) <= most
     }
 
@@ -147,7 +154,12 @@ impl Segment<'_, '_> {
             None => {}
         }
         let origins = if must.is_clear() { list.origins.clone() } else { self.origins_of(list) };
-        Vague { lists: Some(VagueList { is_single: may.count_ones(..) <= 1, must, may, origins }), blame: self.blame_for_list(list), ..Vague::default() }.into()
+        Vague {
+            lists: Some(VagueList { is_single: may.count_ones(..) <= 1, must, may, origins }),
+            blame: self.blame_for_list(list),
+            ..Vague::default()
+        }
+        .into()
     }
 
     /// An exact value if it can be one.
@@ -182,7 +194,8 @@ impl Segment<'_, '_> {
         let new = self.resolved(&new);
         let Some(list) = self.partial(&new) else { return new };
         let whole = self.list(summary, None, Blame::new());
-        let mut origins = self.partial(&whole).and_then(|whole| self.origins_of(&whole)).filter(|_| before.is_only_a_list());
+        let mut origins =
+            self.partial(&whole).and_then(|whole| self.origins_of(&whole)).filter(|_| before.is_only_a_list());
         if origins.is_none() && self.is_in_one_cell(old) {
             match self.resolved(old) {
                 Abstract::Exact(Value::List(old)) => origins = Some(old.origins().clone()),
@@ -233,8 +246,12 @@ impl Segment<'_, '_> {
         let lists = &self.code.lists;
         let (first, second) = (self.partial(&operands[0]), operands.get(1).and_then(|operand| self.partial(operand)));
         let result = match (builtin, &first, &second) {
-            (ListMin | ListMax, Some(list), _) => Some(Value::from(lists.of(self.extreme(list, builtin == ListMin))).into()),
-            (ListValue, Some(list), _) => Some(Value::Int(self.extreme(list, false).map_or(0, |item| lists.value(item))).into()),
+            (ListMin | ListMax, Some(list), _) => {
+                Some(Value::from(lists.of(self.extreme(list, builtin == ListMin))).into())
+            }
+            (ListValue, Some(list), _) => {
+                Some(Value::Int(self.extreme(list, false).map_or(0, |item| lists.value(item))).into())
+            }
             (ListCount, Some(list), _) => {
                 self.settle(list);
                 let [least, most] = [self.must(list), self.may(list)].map(|own| own.count_ones(..) as i64);
@@ -242,8 +259,12 @@ impl Segment<'_, '_> {
             }
             (ListAll | ListInvert, Some(list), _) => self.all_or_rest(list, builtin == ListInvert),
             (ListRange, Some(list), _) => self.range(list, &operands[1..]),
-            (Has | Lacks, Some(a), Some(b)) => self.holds(a, b).map(|holds| Value::Bool(holds == (builtin == Has)).into()),
-            (Equal | Unequal, Some(a), Some(b)) => self.are_equal(a, b).map(|holds| Value::Bool(holds == (builtin == Equal)).into()),
+            (Has | Lacks, Some(a), Some(b)) => {
+                self.holds(a, b).map(|holds| Value::Bool(holds == (builtin == Has)).into())
+            }
+            (Equal | Unequal, Some(a), Some(b)) => {
+                self.are_equal(a, b).map(|holds| Value::Bool(holds == (builtin == Equal)).into())
+            }
             (Add | Subtract | Intersect, Some(a), Some(b)) => Some(self.combined(builtin, a, b)),
             _ => self.on_settled(builtin, operands)?,
         };
@@ -318,7 +339,11 @@ impl Segment<'_, '_> {
         let (lists, may) = (&self.code.lists, self.may(list));
         let (least, most) = operations::range_bounds(&exact[0], &exact[1], lists);
         let kept = self.items(members(&may).filter(|&item| (least..=most).contains(&lists.value(item))));
-        let origins = if may.is_clear() { Some(Origins::new()) } else { self.origins_of(list).filter(|_| !self.must(list).is_clear()) };
+        let origins = if may.is_clear() {
+            Some(Origins::new())
+        } else {
+            self.origins_of(list).filter(|_| !self.must(list).is_clear())
+        };
         Some(self.result(Partial { origins, ..list.keeping(&kept) }))
     }
 
@@ -352,9 +377,14 @@ impl Segment<'_, '_> {
         let (open, closed) = self.more_open_first(a, b);
         let origins = if builtin == Add { a.origins.clone() } else { Some(Origins::new()) };
         let closed = if builtin == Add { closed.without(&self.must(open)) } else { closed.keeping(&self.may(open)) };
-        let (blame, [must, may]) = (&self.blame_for_list(a) | &self.blame_for_list(b), [Self::must, Self::may].map(|part| (part(self, a), part(self, b))));
+        let (blame, [must, may]) = (
+            &self.blame_for_list(a) | &self.blame_for_list(b),
+            [Self::must, Self::may].map(|part| (part(self, a), part(self, b))),
+        );
         match self.settle(&closed) {
-            Some(added) if builtin == Add => self.result(Partial { extra: &open.extra | &added, origins, ..open.clone() }),
+            Some(added) if builtin == Add => {
+                self.result(Partial { extra: &open.extra | &added, origins, ..open.clone() })
+            }
             Some(kept) => self.result(Partial { origins, ..open.keeping(&kept) }),
             None if builtin == Add => self.hidden_list(&must.0 | &must.1, &may.0 | &may.1, origins, blame),
             None => self.hidden_list(&must.0 & &must.1, &may.0 & &may.1, origins, blame),
@@ -368,7 +398,12 @@ impl Segment<'_, '_> {
         }
         match self.settle(&b.keeping(&self.may(a))) {
             Some(dropped) => self.result(Partial { origins, ..a.without(&dropped) }),
-            None => self.hidden_list(self.must(&a.without(&self.may(b))), self.may(&a.without(&self.must(b))), origins, blame),
+            None => self.hidden_list(
+                self.must(&a.without(&self.may(b))),
+                self.may(&a.without(&self.must(b))),
+                origins,
+                blame,
+            ),
         }
     }
 }

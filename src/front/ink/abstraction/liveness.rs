@@ -1,12 +1,12 @@
 //! What can still be read from each instruction on. Most of what a story remembers matters in one scene alone.
 
 use super::gates;
-use hashbrown::HashMap;
 use super::slots::Slot;
 use crate::front::ink::code::*;
 use crate::front::ink::graph::{Edge, Graph};
 use crate::front::ink::runtime::Value;
 use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -44,8 +44,10 @@ struct Live {
 impl Liveness {
     pub fn of(code: &Code) -> Liveness {
         let graph = Graph::of(code);
-        let leaves = |pc| matches!(code.op(pc), Op::Return | Op::Onwards { .. } | Op::Go(Way::Divert | Way::Thread, None));
-        let returns = graph.leading_to(leaves, |edge| matches!(edge, Edge::Next | Edge::Chosen | Edge::Into(Way::Thread)));
+        let leaves =
+            |pc| matches!(code.op(pc), Op::Return | Op::Onwards { .. } | Op::Go(Way::Divert | Way::Thread, None));
+        let returns =
+            graph.leading_to(leaves, |edge| matches!(edge, Edge::Next | Edge::Chosen | Edge::Into(Way::Thread)));
         let mut asked_of_targets: Vec<fn(CounterId) -> Slot> = Vec::new();
         if code.ops.contains(&Op::CountOfTarget) {
             asked_of_targets.push(Slot::Count);
@@ -87,7 +89,8 @@ impl Liveness {
     }
 
     fn reads(&self, pc: Pc, code: &Code) -> Vec<Slot> {
-        let of_a_target = |value: &Value| if let Value::Target(place) = value { self.asked_of(*place, code) } else { Vec::new() };
+        let of_a_target =
+            |value: &Value| if let Value::Target(place) = value { self.asked_of(*place, code) } else { Vec::new() };
         match code.op(pc) {
             Op::Global(global) | Op::ReferToGlobal(global) => {
                 [Slot::Global(global)].into_iter().chain(of_a_target(&code.globals[global.index()].initial)).collect()
@@ -131,7 +134,9 @@ impl Liveness {
                 }
             }
         }
-        for (_, target) in self.reachable.ones().flat_map(|pc| graph.successors(pc as Pc)).filter(|own| own.0 == Edge::Named) {
+        for (_, target) in
+            self.reachable.ones().flat_map(|pc| graph.successors(pc as Pc)).filter(|own| own.0 == Edge::Named)
+        {
             self.lasting_temps.union_with(&self.live[target as usize].temps);
         }
     }
@@ -145,10 +150,14 @@ impl Liveness {
                 include(&mut live.temps, &after.temps);
             }
         }
-        let mut set_slot = |slot: Slot, is_live| self.slots.get_index_of(&slot).into_iter().for_each(|at| set(&mut live.slots, at, is_live));
+        let mut set_slot = |slot: Slot, is_live| {
+            self.slots.get_index_of(&slot).into_iter().for_each(|at| set(&mut live.slots, at, is_live))
+        };
         match code.op(pc) {
             // An empty list takes its origins from the value before.
-            Op::SetGlobal(global) if !matches!(code.globals[global.index()].initial, Value::List(_)) => set_slot(Slot::Global(global), false),
+            Op::SetGlobal(global) if !matches!(code.globals[global.index()].initial, Value::List(_)) => {
+                set_slot(Slot::Global(global), false)
+            }
             Op::Visit(counter) => set_slot(Slot::Age(counter), false),
             Op::DeclareTemp(temp) => set(&mut live.temps, temp.index(), false),
             Op::Temp(temp) | Op::SetTemp(temp) | Op::ReferToTemp(temp) => set(&mut live.temps, temp.index(), true),
@@ -211,6 +220,10 @@ fn recursive(code: &Code) -> BTreeSet<Pc> {
         }
     }
     let circles = petgraph::algo::kosaraju_scc(&calls).into_iter();
-    let circling: BTreeSet<usize> = circles.filter(|flows| flows.len() > 1 || calls.contains_edge(flows[0], flows[0])).flatten().collect();
-    entries.into_iter().filter(|&entry| code.flows[code.flow_at(entry)].is_function && circling.contains(&code.flow_at(entry))).collect()
+    let circling: BTreeSet<usize> =
+        circles.filter(|flows| flows.len() > 1 || calls.contains_edge(flows[0], flows[0])).flatten().collect();
+    entries
+        .into_iter()
+        .filter(|&entry| code.flows[code.flow_at(entry)].is_function && circling.contains(&code.flow_at(entry)))
+        .collect()
 }

@@ -93,7 +93,14 @@ pub struct Note {
 
 impl<'c> Abstraction<'c> {
     /// `faults` are those that are known to happen.
-    pub fn new(code: &'c Code, liveness: &'c Liveness, precision: Precision, knowledge: Knowledge, watched: FixedBitSet, faults: &[Pc]) -> Abstraction<'c> {
+    pub fn new(
+        code: &'c Code,
+        liveness: &'c Liveness,
+        precision: Precision,
+        knowledge: Knowledge,
+        watched: FixedBitSet,
+        faults: &[Pc],
+    ) -> Abstraction<'c> {
         let cells = Cells::new(&precision, liveness, &knowledge, code);
         let is_noisy = |pc| {
             let changes = liveness::writes(code.op(pc)).iter().any(|slot| cells.slots.contains_key(slot));
@@ -102,24 +109,60 @@ impl<'c> Abstraction<'c> {
         };
         let noisy = Graph::of(code).leading_to(is_noisy, |edge| matches!(edge, Edge::Next | Edge::Into(_)));
         let mut always_live = FixedBitSet::with_capacity(liveness.slots.len());
-        knowledge.summaries.iter().flat_map(Known::targets).for_each(|place| liveness.add_target(&mut always_live, place, code));
+        knowledge
+            .summaries
+            .iter()
+            .flat_map(Known::targets)
+            .for_each(|place| liveness.add_target(&mut always_live, place, code));
         let (locations, crowds, notes, skims) = Default::default();
         let slot_numbers = cells.owners.iter().filter_map(|owner| liveness.slots.get_index_of(&owner.0)).collect();
         let layouts = IndexSet::from([Vec::new()]);
         Abstraction {
-            code, liveness, precision, knowledge, is_stale: false, watched, cells, slot_numbers, noisy, always_live, locations, layouts, crowds, notes, skims, runs: Default::default(),
+            code,
+            liveness,
+            precision,
+            knowledge,
+            is_stale: false,
+            watched,
+            cells,
+            slot_numbers,
+            noisy,
+            always_live,
+            locations,
+            layouts,
+            crowds,
+            notes,
+            skims,
+            runs: Default::default(),
         }
     }
 
     /// The state in which a choice has just been taken, or the story is about to begin.
-    pub fn turn_start(&mut self, memory: &Memory, thread: &Thread<super::runtime::Value>, budget: &Budget) -> (Location, State) {
+    pub fn turn_start(
+        &mut self,
+        memory: &Memory,
+        thread: &Thread<super::runtime::Value>,
+        budget: &Budget,
+    ) -> (Location, State) {
         self.state_of(memory, Point::on(thread.clone(), true), budget)
     }
 
     /// The state in which a turn was cut off, with so many choices on offer.
-    pub fn mid_turn(&mut self, memory: &Memory, machine: &Machine<super::runtime::Value>, offers: usize, budget: &Budget) -> (Location, State) {
+    pub fn mid_turn(
+        &mut self,
+        memory: &Memory,
+        machine: &Machine<super::runtime::Value>,
+        offers: usize,
+        budget: &Budget,
+    ) -> (Location, State) {
         let menu = if offers == 0 { Menu::Empty(None) } else { Menu::Passed };
-        let point = Point { machine: machine.clone(), menu, choice_count: offers as i64, open_strings: 0, begins_a_turn: false };
+        let point = Point {
+            machine: machine.clone(),
+            menu,
+            choice_count: offers as i64,
+            open_strings: 0,
+            begins_a_turn: false,
+        };
         self.state_of(memory, point, budget)
     }
 
@@ -151,7 +194,12 @@ impl<'c> Abstraction<'c> {
     pub fn is_in_a_recursion(&self, at: Location) -> bool {
         let Node::Point(Point { machine: Machine { thread, waiting, .. }, .. }) = self.node(at) else { return false };
         let mut seen = hashbrown::HashSet::new();
-        !thread.frames.iter().map(|frame| frame.return_to).chain(waiting.iter().map(|thread| thread.pc)).all(|pc| seen.insert(pc))
+        !thread
+            .frames
+            .iter()
+            .map(|frame| frame.return_to)
+            .chain(waiting.iter().map(|thread| thread.pc))
+            .all(|pc| seen.insert(pc))
     }
 
     pub fn note(&self, at: Location, case: usize) -> &Note {
@@ -201,4 +249,36 @@ impl Unfolding for Abstraction<'_> {
     }
 }
 
-impl Abstraction<'_> { pub fn debug(&self, at: Location) -> String { match self.node(at) { Node::Point(p) => format!("{:?} w{} {:?} {:?}", p.machine.thread.frames.iter().map(|f| (self.code.flows[self.code.flow_at(f.return_to)].name.clone(), f.temps.iter().map(|t| format!("{}={}", self.code.temps[t.0.index()], match &t.1 { Known::Exact(v) => v.written(self.code), Known::Vague(v) => format!("?{:?}{}", v.ints, v.blame.len()) })).collect::<Vec<_>>().join(","))).collect::<Vec<_>>(), p.machine.waiting.len(), p.machine.stack.len(), std::mem::discriminant(&p.menu)), _ => String::new() } } }
+impl Abstraction<'_> {
+    pub fn debug(&self, at: Location) -> String {
+        match self.node(at) {
+            Node::Point(p) => format!(
+                "{:?} w{} {:?} {:?}",
+                p.machine
+                    .thread
+                    .frames
+                    .iter()
+                    .map(|f| (
+                        self.code.flows[self.code.flow_at(f.return_to)].name.clone(),
+                        f.temps
+                            .iter()
+                            .map(|t| format!(
+                                "{}={}",
+                                self.code.temps[t.0.index()],
+                                match &t.1 {
+                                    Known::Exact(v) => v.written(self.code),
+                                    Known::Vague(v) => format!("?{:?}{}", v.ints, v.blame.len()),
+                                }
+                            ))
+                            .collect::<Vec<_>>()
+                            .join(",")
+                    ))
+                    .collect::<Vec<_>>(),
+                p.machine.waiting.len(),
+                p.machine.stack.len(),
+                std::mem::discriminant(&p.menu)
+            ),
+            _ => String::new(),
+        }
+    }
+}

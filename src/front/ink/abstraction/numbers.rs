@@ -67,7 +67,9 @@ impl Segment<'_, '_> {
 
     pub fn is_at_most(&mut self, value: &Abstract, bound: i64) -> bool {
         let (least, most) = self.interval(value).unwrap_or_default();
-        let (&Abstract::Number(symbol, offset), true) = (value, least <= bound && bound < most) else { return most <= bound };
+        let (&Abstract::Number(symbol, offset), true) = (value, least <= bound && bound < most) else {
+            return most <= bound;
+        };
         let (NumberSymbol { range, origin }, bound) = (self.number_symbol(symbol), bound - offset);
         let (range, origin) = (*range, origin.clone());
         let is_low = match origin {
@@ -151,7 +153,9 @@ impl Segment<'_, '_> {
 
     pub fn plus(&mut self, value: &Abstract, step: i64) -> Option<Abstract> {
         match *value {
-            Abstract::Number(symbol, offset) if (offset + step).abs() < LARGEST_EXACT / 2 => Some(Abstract::Number(symbol, offset + step)),
+            Abstract::Number(symbol, offset) if (offset + step).abs() < LARGEST_EXACT / 2 => {
+                Some(Abstract::Number(symbol, offset + step))
+            }
             Abstract::Exact(Value::Int(number)) => Some(Value::number(number as f64 + step as f64).into()),
             _ => None,
         }
@@ -172,11 +176,17 @@ impl Segment<'_, '_> {
 
     /// Each operand is a whole number or a truth.
     pub fn on_numbers(&mut self, builtin: Builtin, operands: &[Abstract]) -> Result<Abstract, Fault> {
-        let only = |segment: &Self, value: &Abstract| segment.interval(value).filter(|range| range.0 == range.1).map(|range| range.0);
-        let whole = |segment: &Self, value: &Abstract| only(segment, value).map_or(value.clone(), |number| Value::Int(number).into());
+        let only = |segment: &Self, value: &Abstract| {
+            segment.interval(value).filter(|range| range.0 == range.1).map(|range| range.0)
+        };
+        let whole = |segment: &Self, value: &Abstract| {
+            only(segment, value).map_or(value.clone(), |number| Value::Int(number).into())
+        };
         let shortcut = match (builtin, operands) {
             (Floor | Ceiling | Int, [a]) => Some(a.clone()),
-            (Equal | Unequal | Less | AtMost | Greater | AtLeast, [a, b]) => Some(Value::Bool(self.compare(builtin, a, b)).into()),
+            (Equal | Unequal | Less | AtMost | Greater | AtLeast, [a, b]) => {
+                Some(Value::Bool(self.compare(builtin, a, b)).into())
+            }
             (Min | Max, [a, b]) => {
                 let is_first = self.compare(AtMost, a, b) == (builtin == Min);
                 Some(whole(self, if is_first { a } else { b }))
@@ -206,9 +216,11 @@ impl Segment<'_, '_> {
             }
             (Add | Subtract | Multiply | Divide, &[a, b]) => {
                 let corners = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)];
-                let results = corners.map(|(a, b)| match operations::apply(builtin, &[Value::Int(a), Value::Int(b)], self.code) {
-                    Ok(Value::Int(result)) => (result, result),
-                    _ => ANY_NUMBER,
+                let results = corners.map(|(a, b)| {
+                    match operations::apply(builtin, &[Value::Int(a), Value::Int(b)], self.code) {
+                        Ok(Value::Int(result)) => (result, result),
+                        _ => ANY_NUMBER,
+                    }
                 });
                 results.into_iter().fold(results[0], hull)
             }
@@ -236,12 +248,17 @@ impl Segment<'_, '_> {
         }
         // Something tracked is not read just to be compared with something hidden.
         let is_fixed = |range: Interval| range.0 == range.1;
-        let pins_right = is_fixed(right) || !is_fixed(left) && self.can_pin(b) && !self.is_hidden(a) && right.1 - right.0 <= left.1 - left.0;
+        let pins_right = is_fixed(right)
+            || !is_fixed(left) && self.can_pin(b) && !self.is_hidden(a) && right.1 - right.0 <= left.1 - left.0;
         if pins_right && let Some(bound) = self.pin(b) {
             return if builtin == Equal { self.equals(a, bound) } else { self.is_at_most(a, bound) };
-        } else if (is_fixed(left) || self.can_pin(a) && !self.is_hidden(b)) && let Some(bound) = self.pin(a) {
+        } else if (is_fixed(left) || self.can_pin(a) && !self.is_hidden(b))
+            && let Some(bound) = self.pin(a)
+        {
             return if builtin == Equal { self.equals(b, bound) } else { !self.is_at_most(b, bound - 1) };
-        } else if !self.is_hidden(a) && let Some(bound) = self.pin(b) {
+        } else if !self.is_hidden(a)
+            && let Some(bound) = self.pin(b)
+        {
             return if builtin == Equal { self.equals(a, bound) } else { self.is_at_most(a, bound) };
         }
         for (value, other) in [(a, right), (b, left)] {

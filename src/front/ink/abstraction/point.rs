@@ -76,7 +76,8 @@ pub fn resumptions<V>(thread: &Thread<V>, liveness: &Liveness) -> Vec<Pc> {
     for frame in thread.frames.iter().rev() {
         pcs.push(pc);
         let is_passed_over = liveness.returns_unseen && pcs.len() > 1;
-        let can_return = frame.way == Way::Call || frame.way == Way::Tunnel && (liveness.returns[pc as usize] || is_passed_over);
+        let can_return =
+            frame.way == Way::Call || frame.way == Way::Tunnel && (liveness.returns[pc as usize] || is_passed_over);
         if !can_return {
             break;
         }
@@ -87,7 +88,11 @@ pub fn resumptions<V>(thread: &Thread<V>, liveness: &Liveness) -> Vec<Pc> {
 
 impl Abstraction<'_> {
     /// Forgets what can never matter again, and what is deeper than the precision keeps.
-    pub(super) fn prune<V: Clone + From<Value>>(&self, point: &mut Point<V>, reference: impl Fn(&V) -> Option<Reference>) {
+    pub(super) fn prune<V: Clone + From<Value>>(
+        &self,
+        point: &mut Point<V>,
+        reference: impl Fn(&V) -> Option<Reference>,
+    ) {
         let depth = self.precision.depth * if point.begins_a_turn { 1 } else { DEEPER_WITHIN_A_TURN };
         let Point { machine: Machine { thread, waiting, stack }, menu, .. } = point;
         if waiting.len() > depth {
@@ -102,7 +107,10 @@ impl Abstraction<'_> {
         };
         waiting.iter_mut().chain(chosen).for_each(|thread| self.prune_thread(thread, &mut [], depth, &reference));
         let running = [&point.machine.thread].into_iter().chain(&point.machine.waiting);
-        if !running.flat_map(|thread| resumptions(thread, self.liveness)).any(|pc| self.liveness.counts_choices[pc as usize]) {
+        if !running
+            .flat_map(|thread| resumptions(thread, self.liveness))
+            .any(|pc| self.liveness.counts_choices[pc as usize])
+        {
             point.choice_count = 0;
         }
     }
@@ -114,9 +122,16 @@ impl Abstraction<'_> {
         depth: usize,
         reference: &impl Fn(&V) -> Option<Reference>,
     ) {
-        let temp_of = |value: &V| if let Some(Reference::Temp { frame, name }) = reference(value) { Some((frame as usize, name)) } else { None };
+        let temp_of = |value: &V| {
+            if let Some(Reference::Temp { frame, name }) = reference(value) {
+                Some((frame as usize, name))
+            } else {
+                None
+            }
+        };
         // While a call is being summed up, a circle of calls must show as one.
-        let refers = thread.frames.iter().flat_map(|frame| &frame.temps).map(|temp| &temp.1).chain(&*stack).filter_map(temp_of);
+        let refers =
+            thread.frames.iter().flat_map(|frame| &frame.temps).map(|temp| &temp.1).chain(&*stack).filter_map(temp_of);
         let lowest_free = refers.map(|(frame, _)| frame + 1).max().unwrap_or(0);
         if !self.skims.is_under_way() {
             self.drop_tail_calls(thread, lowest_free.max(1));
@@ -125,7 +140,9 @@ impl Abstraction<'_> {
         let mut referred: Vec<(usize, TempId)> = stack.iter().filter_map(temp_of).collect();
         for (above, (index, frame)) in thread.frames.iter_mut().enumerate().rev().enumerate() {
             let pc = pcs.get(above).filter(|_| above <= depth && frame.way != FORGOTTEN);
-            frame.temps.retain(|temp| pc.is_some_and(|&pc| self.liveness.is_live(temp.0, pc)) || referred.contains(&(index, temp.0)));
+            frame.temps.retain(|temp| {
+                pc.is_some_and(|&pc| self.liveness.is_live(temp.0, pc)) || referred.contains(&(index, temp.0))
+            });
             frame.temps.sort_by_key(|temp| temp.0);
             referred.extend(frame.temps.iter().filter_map(|temp| temp_of(&temp.1)));
         }
@@ -154,7 +171,9 @@ impl Abstraction<'_> {
             let (caller, callee) = (&thread.frames[index], &thread.frames[index + 1]);
             let is_passed_on = match self.code.op(callee.return_to) {
                 Op::Return => callee.way == Way::Call,
-                Op::Onwards { has_a_target: false } => callee.way == Way::Tunnel && !self.liveness.goes_onwards_elsewhere,
+                Op::Onwards { has_a_target: false } => {
+                    callee.way == Way::Tunnel && !self.liveness.goes_onwards_elsewhere
+                }
                 _ => false,
             };
             if is_passed_on && caller.way == callee.way {

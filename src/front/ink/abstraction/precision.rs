@@ -73,14 +73,21 @@ impl Knowledge {
             if let Op::SetGlobal(global) | Op::ReferToGlobal(global) = code.ops[pc] {
                 let summary = &mut summaries[global.index()];
                 if let (Op::Push(constant), Op::SetGlobal(_)) = (code.ops[pc - 1], code.ops[pc]) {
-                    let stored = code.constants[constant as usize].clone().replacing(&code.globals[global.index()].initial);
+                    let stored =
+                        code.constants[constant as usize].clone().replacing(&code.globals[global.index()].initial);
                     *summary = summary.join(&stored.into(), &code.lists);
                 } else {
                     *summary = summary.widened(&code.lists).into();
                 }
             }
         }
-        let first_items = |global: &Global| if let Value::List(list) = &global.initial { items(list.iter(), &code.lists) } else { items(None, &code.lists) };
+        let first_items = |global: &Global| {
+            if let Value::List(list) = &global.initial {
+                items(list.iter(), &code.lists)
+            } else {
+                items(None, &code.lists)
+            }
+        };
         let universes = code.globals.iter().map(first_items).collect();
         let observed = vec![(None, false); summaries.len()];
         Knowledge { summaries, observed, universes, thresholds: BTreeMap::new(), sources: BTreeMap::new() }
@@ -115,7 +122,9 @@ impl Knowledge {
     pub fn admit(&mut self, global: GlobalId, value: &Known, code: &Code) -> bool {
         let summary = &mut self.summaries[global.index()];
         let is_plainly_in = match (&*summary, value) {
-            (Known::Vague(own), Known::Exact(Value::Int(number))) => own.ints.is_some_and(|own| (own.0..=own.1).contains(number)),
+            (Known::Vague(own), Known::Exact(Value::Int(number))) => {
+                own.ints.is_some_and(|own| (own.0..=own.1).contains(number))
+            }
             (Known::Vague(own), Known::Exact(Value::Bool(holds))) => own.bools[usize::from(*holds)],
             (own, value) => own == value,
         };
@@ -126,7 +135,9 @@ impl Knowledge {
         joined.blame.clear();
         let grows = !matches!(summary, Known::Vague(own) if **own == joined);
         if grows {
-            if std::env::var("GROW").is_ok() { eprintln!("grow {} {:.150}", code.globals[global.index()].name, format!("{value:?}")); }
+            if std::env::var("GROW").is_ok() {
+                eprintln!("grow {} {:.150}", code.globals[global.index()].name, format!("{value:?}"));
+            }
             *summary = Known::from(joined).widened(&code.lists).into();
         }
         grows
@@ -167,7 +178,8 @@ impl Precision {
     /// Also keeps the lists and divert targets. Recursion mostly runs over those, and goes far astray if they are vague.
     pub fn with_structures(mut self, code: &Code, liveness: &Liveness, knowledge: &Knowledge) -> Precision {
         for &slot in liveness.slots.iter().filter(|slot| matches!(slot, Slot::Global(_))) {
-            if matches!(knowledge.summary(slot, code), Known::Vague(vague) if vague.is_only_a_list() || !vague.targets.is_empty()) {
+            if matches!(knowledge.summary(slot, code), Known::Vague(vague) if vague.is_only_a_list() || !vague.targets.is_empty())
+            {
                 self.track(slot, code, knowledge);
             }
         }
@@ -176,7 +188,9 @@ impl Precision {
 
     /// Whether a slot is not tracked, or is compared with a number outside its window.
     pub fn falls_short(&self, slot: Slot, knowledge: &Knowledge) -> bool {
-        let is_outside = |own: &Tracking| knowledge.thresholds.get(&slot).is_some_and(|&wanted| hull(own.window, wanted) != own.window);
+        let is_outside = |own: &Tracking| {
+            knowledge.thresholds.get(&slot).is_some_and(|&wanted| hull(own.window, wanted) != own.window)
+        };
         self.tracked.get(&slot).is_none_or(is_outside)
     }
 
@@ -192,7 +206,10 @@ impl Precision {
             _ => 4,
         };
         let kinds = (0..=4).map(|kind| blame.iter().filter(|knob| cost(knob) == kind).copied().collect());
-        kinds.into_iter().find(|kind: &Blame| !kind.is_empty() && self.clone().refine(kind, code, knowledge)).unwrap_or_default()
+        kinds
+            .into_iter()
+            .find(|kind: &Blame| !kind.is_empty() && self.clone().refine(kind, code, knowledge))
+            .unwrap_or_default()
     }
 
     /// Turns each knob that can be turned. False if none can.
@@ -240,19 +257,29 @@ impl Precision {
         /// A counter that real plays keep within so many values is taken to be bounded.
         const NARROW: Threshold<i64> = Threshold { usual: 48, tiny: 1 };
         const VARIETY: Threshold = Threshold { usual: 64, tiny: 2 };
-        let (mut wanted, mut is_plural, mut is_a_list) = (knowledge.thresholds.get(&slot).copied().unwrap_or((0, 0)), false, false);
+        let (mut wanted, mut is_plural, mut is_a_list) =
+            (knowledge.thresholds.get(&slot).copied().unwrap_or((0, 0)), false, false);
         match slot {
             Slot::Global(global) => {
                 let observed = knowledge.observed[global.index()];
                 if let Value::Int(initial) = code.globals[global.index()].initial {
-                    wanted = hull(knowledge.thresholds.get(&slot).copied().unwrap_or((initial, initial)), (initial, initial));
+                    wanted = hull(
+                        knowledge.thresholds.get(&slot).copied().unwrap_or((initial, initial)),
+                        (initial, initial),
+                    );
                 }
                 if let Some((least, most)) = observed.0.filter(|(least, most)| most - least <= NARROW.get()) {
                     wanted = hull(wanted, (least - (most - least) / 2, most + (most - least) / 2));
                 }
-                (is_plural, is_a_list) = (observed.1, knowledge.summaries[global.index()].vague(&code.lists).is_only_a_list());
+                (is_plural, is_a_list) =
+                    (observed.1, knowledge.summaries[global.index()].vague(&code.lists).is_only_a_list());
             }
-            Slot::Sequence(id) if code.sequences[id.index()].order.is_shuffled && code.sequences[id.index()].length > LONGEST_SHUFFLE => return false,
+            Slot::Sequence(id)
+                if code.sequences[id.index()].order.is_shuffled
+                    && code.sequences[id.index()].length > LONGEST_SHUFFLE =>
+            {
+                return false;
+            }
             Slot::Sequence(_) => wanted = (0, WIDEST_WINDOW),
             Slot::Age(_) => wanted = hull(wanted, (-1, 0)),
             Slot::Count(_) | Slot::Turns => wanted = hull(wanted, (0, 0)),
@@ -269,11 +296,16 @@ impl Precision {
                 let least = if let Slot::Global(_) = slot { window.0 - margin } else { window.0 };
                 let window = hull((least, window.1 + margin), wanted);
                 // The two forms of a list fail in different ways, so each is tried in turn.
-                let is_spread = if knowledge.sources.contains_key(&slot) && refinements == 0 { is_spread } else { is_a_list && !is_spread };
+                let is_spread = if knowledge.sources.contains_key(&slot) && refinements == 0 {
+                    is_spread
+                } else {
+                    is_a_list && !is_spread
+                };
                 Tracking { window, is_spread, variety: VARIETY.get().max(variety * 4), refinements: refinements + 1 }
             }
         };
-        next.window = (next.window.0.clamp(-WIDEST_WINDOW, WIDEST_WINDOW), next.window.1.clamp(-WIDEST_WINDOW, WIDEST_WINDOW));
+        next.window =
+            (next.window.0.clamp(-WIDEST_WINDOW, WIDEST_WINDOW), next.window.1.clamp(-WIDEST_WINDOW, WIDEST_WINDOW));
         self.tracked.insert(slot, next);
         true
     }

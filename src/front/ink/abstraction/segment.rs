@@ -71,16 +71,44 @@ pub enum End {
 }
 
 impl<'s, 'c> Segment<'s, 'c> {
-    pub fn new(abstraction: &'s mut Abstraction<'c>, state: &'s [(VarId, i64)], forks: Vec<Fork>, budget: &'s Budget<'s>) -> Self {
+    pub fn new(
+        abstraction: &'s mut Abstraction<'c>,
+        state: &'s [(VarId, i64)],
+        forks: Vec<Fork>,
+        budget: &'s Budget<'s>,
+    ) -> Self {
         let (needs, symbols, slots, deeds, passed, strings) = Default::default();
         Segment {
-            code: abstraction.code, abstraction, budget, state, needs, forks, forks_met: 0, weight: 1, symbols, slots, deeds, passed,
-            pc: 0, steps: 0, menu: Menu::Empty(None), choice_count: 0, strings, is_skimming: false, is_picked_early: false, fault: None,
+            code: abstraction.code,
+            abstraction,
+            budget,
+            state,
+            needs,
+            forks,
+            forks_met: 0,
+            weight: 1,
+            symbols,
+            slots,
+            deeds,
+            passed,
+            pc: 0,
+            steps: 0,
+            menu: Menu::Empty(None),
+            choice_count: 0,
+            strings,
+            is_skimming: false,
+            is_picked_early: false,
+            fault: None,
         }
     }
 
     /// A step from nowhere into a real state.
-    pub fn entering(abstraction: &'s mut Abstraction<'c>, memory: &Memory, point: &Point<Value>, budget: &'s Budget<'s>) -> Step {
+    pub fn entering(
+        abstraction: &'s mut Abstraction<'c>,
+        memory: &Memory,
+        point: &Point<Value>,
+        budget: &'s Budget<'s>,
+    ) -> Step {
         let mut segment = Segment::new(abstraction, &[], Vec::new(), budget);
         for slot in Slot::all(segment.code) {
             segment.write(slot, slot.within(memory, segment.code).into());
@@ -113,8 +141,12 @@ impl<'s, 'c> Segment<'s, 'c> {
                 break End::Final(Outcome::Fault(pc));
             }
             match (halt, std::mem::replace(&mut self.menu, Menu::Empty(None))) {
-                (Halt::Paused, Menu::Picked(thread)) if self.is_picked_early => break End::Point(Point::on(thread, true)),
-                (Halt::Paused, _) if machine.thread.top().way == FORGOTTEN => break End::Final(Outcome::Lost([Knob::Depth].into())),
+                (Halt::Paused, Menu::Picked(thread)) if self.is_picked_early => {
+                    break End::Point(Point::on(thread, true));
+                }
+                (Halt::Paused, _) if machine.thread.top().way == FORGOTTEN => {
+                    break End::Final(Outcome::Lost([Knob::Depth].into()));
+                }
                 (Halt::Paused, menu) => {
                     let (choice_count, open_strings) = (self.choice_count, self.strings.len());
                     break End::Point(Point { machine, menu, choice_count, open_strings, begins_a_turn: false });
@@ -197,7 +229,12 @@ impl<'s, 'c> Segment<'s, 'c> {
         } else if is_overdue || self.steps > LONG {
             return true;
         }
-        let temps = machine.thread.top().temps.iter().filter(|temp| self.abstraction.liveness.is_live(temp.0, machine.thread.pc));
+        let temps = machine
+            .thread
+            .top()
+            .temps
+            .iter()
+            .filter(|temp| self.abstraction.liveness.is_live(temp.0, machine.thread.pc));
         let is_costly = temps.map(|temp| &temp.1).chain(&machine.stack).any(|value| self.is_costly_to_keep(value));
         if is_costly || self.strings.iter().any(Result::is_ok) && self.weight == 1 {
             self.needs.len() > MANY_READS
@@ -226,7 +263,11 @@ impl World for Segment<'_, '_> {
             self.is_picked_early = self.is_quiet(machine);
         }
         let has_returned = self.is_skimming && machine.thread.frames.len() == 1;
-        if self.is_picked_early || has_returned || machine.thread.top().way == FORGOTTEN || self.is_time_to_stop(machine) {
+        if self.is_picked_early
+            || has_returned
+            || machine.thread.top().way == FORGOTTEN
+            || self.is_time_to_stop(machine)
+        {
             return false;
         }
         self.steps += 1;

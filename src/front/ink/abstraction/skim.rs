@@ -44,7 +44,8 @@ impl Segment<'_, '_> {
         let (code, abstraction) = (self.code, &*self.abstraction);
         let flow = &code.flows[code.flow_at(entry)];
         let arguments = &machine.stack[machine.stack.len().saturating_sub(flow.parameters)..];
-        let is_unused = matches!(code.op(machine.thread.pc + 1), Op::Print | Op::Pop) && !matches!(self.strings.last(), Some(Ok(_)));
+        let is_unused = matches!(code.op(machine.thread.pc + 1), Op::Print | Op::Pop)
+            && !matches!(self.strings.last(), Some(Ok(_)));
         let is_recursive = abstraction.liveness.recursive.contains(&entry);
         let must_be_run = abstraction.noisy[entry as usize]
             || abstraction.liveness.counts_choices[entry as usize]
@@ -94,7 +95,9 @@ impl Segment<'_, '_> {
     }
 
     fn is_vague(&self, value: &Abstract) -> bool {
-        let is_untracked = |knob: &Knob| !matches!(knob, Knob::Slot(slot) if self.abstraction.cells.slots.contains_key(slot)) && *knob != Knob::Width;
+        let is_untracked = |knob: &Knob| {
+            !matches!(knob, Knob::Slot(slot) if self.abstraction.cells.slots.contains_key(slot)) && *knob != Knob::Width
+        };
         self.is_hidden(value) || self.blame_for(value).iter().any(is_untracked)
     }
 }
@@ -142,7 +145,9 @@ impl Abstraction<'_> {
                         result = Some(result.map_or(own.clone(), |all| all.join(&own, &segment.code.lists)));
                     }
                     // Deeper frames would be forgotten, and a circle of calls could then pass for finished.
-                    End::Point(end) if end.machine.thread.frames.len() <= deepest => _ = points.insert(segment.settled(end)),
+                    End::Point(end) if end.machine.thread.frames.len() <= deepest => {
+                        _ = points.insert(segment.settled(end))
+                    }
                     _ => return None,
                 }
                 passed.extend(segment.passed.keys().cloned());

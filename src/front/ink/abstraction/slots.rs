@@ -20,8 +20,12 @@ pub const LONGEST_SHUFFLE: u32 = 30;
 impl Slot {
     pub fn all(code: &Code) -> impl Iterator<Item = Slot> + use<> {
         let globals = (0..code.globals.len() as u32).map(|id| Slot::Global(GlobalId(id)));
-        let counters = (0..code.counters.len() as u32).flat_map(|id| [Slot::Count(CounterId(id)), Slot::Age(CounterId(id))]);
-        globals.chain(counters).chain((0..code.sequences.len() as u32).map(|id| Slot::Sequence(SequenceId(id)))).chain([Slot::Turns])
+        let counters =
+            (0..code.counters.len() as u32).flat_map(|id| [Slot::Count(CounterId(id)), Slot::Age(CounterId(id))]);
+        globals
+            .chain(counters)
+            .chain((0..code.sequences.len() as u32).map(|id| Slot::Sequence(SequenceId(id))))
+            .chain([Slot::Turns])
     }
 
     pub fn initial(self, code: &Code) -> Value {

@@ -80,7 +80,12 @@ impl Segment<'_, '_> {
     pub fn open(&mut self, vague: &Vague, slot: Option<Slot>) -> Abstract {
         let blame = &vague.blame;
         let mut kinds = Vec::<Abstract>::new();
-        kinds.extend([false, true].into_iter().filter(|&holds| vague.bools[usize::from(holds)]).map(|holds| Value::Bool(holds).into()));
+        kinds.extend(
+            [false, true]
+                .into_iter()
+                .filter(|&holds| vague.bools[usize::from(holds)])
+                .map(|holds| Value::Bool(holds).into()),
+        );
         kinds.extend(vague.targets.iter().map(|&place| Value::Target(place).into()));
         if let Some(range) = vague.ints {
             kinds.push(self.number(range, Origin::Hidden(blame.clone(), slot)));
@@ -93,7 +98,9 @@ impl Segment<'_, '_> {
             Some(list) => kinds.push(self.list(list.clone(), None, blame.clone())),
             None => {}
         }
-        for (is_possible, example) in [(vague.may_be_a_float, Value::float(0.5)), (vague.may_be_a_string, Value::string(""))] {
+        for (is_possible, example) in
+            [(vague.may_be_a_float, Value::float(0.5)), (vague.may_be_a_string, Value::string(""))]
+        {
             if is_possible {
                 kinds.push(Abstract::Opaque(example, Rc::new(blame.clone())));
             }
@@ -112,7 +119,9 @@ impl Segment<'_, '_> {
             Abstract::Unopened(symbol) => match &self.symbols[*symbol] {
                 Symbol::Slot(slot) => self.abstraction.knowledge.summary(*slot, self.code),
                 Symbol::Vague(vague, _) => Known::Vague(vague.clone()),
-                Symbol::Test(_, operands) => Vague { bools: [true; 2], blame: self.blame_for_all(operands), ..Vague::default() }.into(),
+                Symbol::Test(_, operands) => {
+                    Vague { bools: [true; 2], blame: self.blame_for_all(operands), ..Vague::default() }.into()
+                }
                 Symbol::Opened(opened) => self.blurred(opened),
                 Symbol::Number(_) | Symbol::List(_) => unreachable!("these are open from the start"),
             },
@@ -121,13 +130,16 @@ impl Segment<'_, '_> {
                 ints => Vague { ints, blame: self.blame_for(value), ..Vague::default() }.into(),
             },
             Abstract::List(list) => self.blurred_list(list),
-            Abstract::Opaque(example, blame) => Known::from(example.clone()).vague(&self.code.lists).blaming(blame).into(),
+            Abstract::Opaque(example, blame) => {
+                Known::from(example.clone()).vague(&self.code.lists).blaming(blame).into()
+            }
         }
     }
 
     /// The same, once all has been found out that is tracked and not too much.
     pub fn known(&mut self, value: &Abstract) -> Known {
-        let is_hidden = matches!(value, Abstract::Unopened(symbol) if matches!(self.symbols[*symbol], Symbol::Vague(..)));
+        let is_hidden =
+            matches!(value, Abstract::Unopened(symbol) if matches!(self.symbols[*symbol], Symbol::Vague(..)));
         if !is_hidden {
             match self.resolved(value) {
                 number @ Abstract::Number(..) if !self.is_hidden(&number) => _ = self.pin(&number),
@@ -143,7 +155,9 @@ impl Segment<'_, '_> {
         const FEW_ITEMS: usize = 2;
         match value {
             Abstract::Unopened(symbol) => match &self.symbols[*symbol] {
-                Symbol::Slot(slot) => self.abstraction.cells.slots.get(slot).is_some_and(|kept| kept.variables.len() > FEW_ITEMS),
+                Symbol::Slot(slot) => {
+                    self.abstraction.cells.slots.get(slot).is_some_and(|kept| kept.variables.len() > FEW_ITEMS)
+                }
                 Symbol::Opened(opened) => self.is_costly_to_keep(opened),
                 _ => false,
             },
@@ -190,7 +204,9 @@ impl Segment<'_, '_> {
     /// Ink works out both sides of `&&` and `||`. To put tests off lets the first side decide, which saves many paths.
     pub fn operate_lazily(&mut self, builtin: Builtin, operands: &[Abstract]) -> Result<Abstract, Fault> {
         let is_exact = operands.iter().all(|operand| matches!(operand, Abstract::Exact(_)));
-        if is_exact || !matches!(builtin, And | Or | Not | Equal | Unequal | Less | AtMost | Greater | AtLeast | Has | Lacks) {
+        if is_exact
+            || !matches!(builtin, And | Or | Not | Equal | Unequal | Less | AtMost | Greater | AtLeast | Has | Lacks)
+        {
             return self.operate(builtin, operands);
         }
         let kinds: SmallVec<[Kind; 2]> = operands.iter().map(|operand| self.kind(operand)).collect();
@@ -198,15 +214,19 @@ impl Segment<'_, '_> {
             (Has | Lacks, [Kind::List, Kind::List])
             | (And | Or, [Kind::Number | Kind::List, Kind::Number | Kind::List])
             | (Not, [Kind::Number])
-            | (Equal | Unequal | Less | AtMost | Greater | AtLeast, [Kind::Number, Kind::Number] | [Kind::List, Kind::List]) => {
-                Ok(Abstract::Unopened(self.symbol(Symbol::Test(builtin, operands.to_vec()))))
-            }
+            | (
+                Equal | Unequal | Less | AtMost | Greater | AtLeast,
+                [Kind::Number, Kind::Number] | [Kind::List, Kind::List],
+            ) => Ok(Abstract::Unopened(self.symbol(Symbol::Test(builtin, operands.to_vec())))),
             _ => self.operate(builtin, operands),
         }
     }
 
     fn kind(&self, value: &Abstract) -> Kind {
-        let of_vague = |vague: &Vague| match (vague.may_be_void || vague.may_be_a_string || !vague.targets.is_empty(), &vague.lists) {
+        let of_vague = |vague: &Vague| match (
+            vague.may_be_void || vague.may_be_a_string || !vague.targets.is_empty(),
+            &vague.lists,
+        ) {
             (false, None) => Kind::Number,
             _ if vague.is_only_a_list() => Kind::List,
             _ => Kind::Other,
@@ -258,10 +278,16 @@ impl Segment<'_, '_> {
             }
             And => Value::Bool(self.is_true(&operands[0])? && self.is_true(&operands[1])?).into(),
             Or => Value::Bool(self.is_true(&operands[0])? || self.is_true(&operands[1])?).into(),
-            Not if has(|value| matches!(value, Value::List(_))) => Value::Int((!self.is_true(&operands[0])?).into()).into(),
+            Not if has(|value| matches!(value, Value::List(_))) => {
+                Value::Int((!self.is_true(&operands[0])?).into()).into()
+            }
             Not => Value::Bool(!self.is_true(&operands[0])?).into(),
-            _ if has(|value| matches!(value, Value::List(_))) || matches!(builtin, ListItem(_)) => self.on_lists(builtin, &operands)?,
-            _ if !has(|value| matches!(value, Value::String(_) | Value::Float(_))) => self.on_numbers(builtin, &operands)?,
+            _ if has(|value| matches!(value, Value::List(_))) || matches!(builtin, ListItem(_)) => {
+                self.on_lists(builtin, &operands)?
+            }
+            _ if !has(|value| matches!(value, Value::String(_) | Value::Float(_))) => {
+                self.on_numbers(builtin, &operands)?
+            }
             _ => self.on_anything(builtin, &operands, &result)?,
         })
     }
@@ -273,7 +299,13 @@ impl Segment<'_, '_> {
         }
         let mut vague = Vague { blame: self.blame_for_all(operands), ..Vague::default() };
         // A float that happens to be whole is taken for a whole number.
-        if matches!((builtin, operands), (Divide | Remainder, [Abstract::Number(..) | Abstract::Exact(Value::Int(_) | Value::Bool(_)), Abstract::Number(..)])) {
+        if matches!(
+            (builtin, operands),
+            (
+                Divide | Remainder,
+                [Abstract::Number(..) | Abstract::Exact(Value::Int(_) | Value::Bool(_)), Abstract::Number(..)]
+            )
+        ) {
             self.slip();
         }
         match example {

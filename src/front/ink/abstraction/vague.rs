@@ -138,6 +138,8 @@ impl Vague {
 
     pub fn is_only_a_list(&self) -> bool {
         let may_be_a_number = self.bools != [false; 2] || self.ints.is_some() || self.may_be_a_float;
-        self.lists.is_some() && !(may_be_a_number || self.may_be_void || self.may_be_a_string) && self.targets.is_empty()
+        self.lists.is_some()
+            && !(may_be_a_number || self.may_be_void || self.may_be_a_string)
+            && self.targets.is_empty()
     }
 }

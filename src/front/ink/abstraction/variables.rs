@@ -51,7 +51,8 @@ impl Segment<'_, '_> {
     }
 
     pub fn write(&mut self, slot: Slot, value: Abstract) {
-        let is_spread = |slot: &Slot| self.abstraction.cells.slots.get(slot).is_some_and(|kept| kept.tracking.is_spread);
+        let is_spread =
+            |slot: &Slot| self.abstraction.cells.slots.get(slot).is_some_and(|kept| kept.tracking.is_spread);
         let is_a_spread_list = matches!(&value, Abstract::Unopened(symbol) if matches!(&self.symbols[*symbol], Symbol::Slot(own) if is_spread(own)));
         let value = if is_a_spread_list { self.resolved(&value) } else { value };
         // A function that is summed up sees only the summaries, so they must hold what is there in the middle of a run.
@@ -63,7 +64,8 @@ impl Segment<'_, '_> {
                 && let Some(list) = stored.vague(&self.code.lists).lists
                 && members(&list.may).any(|item| cells.of_item(slot, item).is_none())
             {
-                knowledge.universes[global.index()].extend(stored.widened(&self.code.lists).lists.iter().flat_map(|list| list.may.ones()));
+                knowledge.universes[global.index()]
+                    .extend(stored.widened(&self.code.lists).lists.iter().flat_map(|list| list.may.ones()));
                 *is_stale = true;
             }
         }
@@ -75,7 +77,8 @@ impl Segment<'_, '_> {
         let kept = &self.abstraction.cells.slots[&slot];
         let (var, (least, most)) = (kept.variables[0], kept.tracking.window);
         if let Some(list) = summary.lists.clone().filter(|_| kept.tracking.is_spread) {
-            let may = items(kept.variables.iter().filter_map(|&var| self.abstraction.cells.owners[var].1), &self.code.lists);
+            let may =
+                items(kept.variables.iter().filter_map(|&var| self.abstraction.cells.owners[var].1), &self.code.lists);
             return self.list(VagueList { must: &list.must & &may, may, ..list }, Some(slot), summary.blame);
         }
         let (value, all) = (self.value_of(var).unwrap_or(OTHER), summary.ints.unwrap_or((least, most)));
@@ -138,7 +141,9 @@ impl Segment<'_, '_> {
             let grows_older = ends_a_turn && matches!(slot, Slot::Age(_) | Slot::Turns);
             let beyond = || self.abstraction.cells.slots[&slot].tracking.window.1 + 1;
             let update = match (self.slots.get(&slot).filter(|own| own.1).cloned(), item) {
-                (Some((Abstract::Exact(Value::Int(age)), _)), _) if grows_older => Some(Update::To(if age < 0 { age } else { 1 })),
+                (Some((Abstract::Exact(Value::Int(age)), _)), _) if grows_older => {
+                    Some(Update::To(if age < 0 { age } else { 1 }))
+                }
                 (Some((value, _)), Some(item)) => self.item_update(slot, item, &value),
                 (Some((value, _)), None) => self.update(slot, var, &value),
                 (None, _) if self.value_of(var).is_none() => Some(Update::To(OTHER)),
@@ -173,7 +178,11 @@ impl Segment<'_, '_> {
             if let Known::Vague(vague) = &known {
                 self.give_up_on(slot, vague.blame.clone());
             }
-            return Some(Update::To(self.abstraction.cells.slots.get_mut(&slot)?.encode(slot, known, &self.code.lists)));
+            return Some(Update::To(self.abstraction.cells.slots.get_mut(&slot)?.encode(
+                slot,
+                known,
+                &self.code.lists,
+            )));
         };
         let range = self.interval(&value)?;
         let within = range.1.min(most) - range.0.max(least);

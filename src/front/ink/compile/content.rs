@@ -66,7 +66,9 @@ impl<'a> Compiler<'a> {
             }
             ItemKind::Assert(condition) => self.assertion(condition),
             ItemKind::Declaration | ItemKind::Todo => {}
-            ItemKind::Choice(_) | ItemKind::Gather { .. } | ItemKind::Included(_) => unreachable!("a weave takes these"),
+            ItemKind::Choice(_) | ItemKind::Gather { .. } | ItemKind::Included(_) => {
+                unreachable!("a weave takes these")
+            }
         }
     }
 
@@ -115,7 +117,8 @@ impl<'a> Compiler<'a> {
             self.code.sequences.push(Sequence { order, length: elements.len() as u32 });
             SequenceId(self.code.sequences.len() as u32 - 1)
         });
-        let (end, starts) = (self.container(Role::Label), Vec::from_iter(elements.iter().map(|_| self.container(Role::Label))));
+        let (end, starts) =
+            (self.container(Role::Label), Vec::from_iter(elements.iter().map(|_| self.container(Role::Label))));
         self.op(Op::Alternative(id), span);
         let nothing = Some(end).filter(|_| order.ending == Ending::Vanish);
         starts.iter().copied().chain(nothing).for_each(|start| self.op(Op::Jump(start), span));
@@ -130,7 +133,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn branch(&mut self, items: &'a [Item], is_inline: bool, end: ContainerId, span: Span) {
-        if is_inline { self.inline(items) } else { self.weave_in_braces(items) }
+        if is_inline {
+            self.inline(items)
+        } else {
+            self.weave_in_braces(items)
+        }
         self.op(Op::Jump(end), span);
     }
 

@@ -80,7 +80,8 @@ impl Compiler<'_> {
                 let items = self.names.items.get(name)?;
                 if let [first, second, ..] = items[..] {
                     let help = format!("write `{}` or `{}`", lists.full_name(first), lists.full_name(second));
-                    self.errors.push(Diagnostic::error(format!("`{name}` is in several lists")).at(path.span).help(help));
+                    self.errors
+                        .push(Diagnostic::error(format!("`{name}` is in several lists")).at(path.span).help(help));
                 }
                 items.first().copied()
             }

@@ -36,14 +36,17 @@ impl<'a> Compiler<'a> {
             let flow = self.flow_on(*line);
             match kind {
                 DirectiveKind::Entry => match flow.map(|flow| (flow, self.names.flows[flow].written)) {
-                    Some((flow, knot)) if !knot.is_function && knot.parameters.is_empty() => self.hooks.entries.push(flow),
+                    Some((flow, knot)) if !knot.is_function && knot.parameters.is_empty() => {
+                        self.hooks.entries.push(flow)
+                    }
                     _ => self.error("`entry` belongs on the header of a knot or stitch that has no parameters", *span),
                 },
                 DirectiveKind::Values(_) | DirectiveKind::Range(..) => self.values(directive),
                 DirectiveKind::Allow { codes, is_everywhere } => {
                     let covers = flow.map_or(*line, |flow| self.names.flows[flow].written.extent);
                     let covers = Some(covers).filter(|_| !is_everywhere);
-                    let waivers = codes.iter().map(|code| Waiver { code: code.text.clone(), written_at: code.span, covers });
+                    let waivers =
+                        codes.iter().map(|code| Waiver { code: code.text.clone(), written_at: code.span, covers });
                     self.code.waivers.extend(waivers);
                 }
                 DirectiveKind::Good => {}
@@ -77,7 +80,9 @@ impl<'a> Compiler<'a> {
                 (Value::Int(least), Value::Int(most)) if least <= most => Supply::Range(least, most),
                 _ => return self.error("a range goes from a whole number up to another", span),
             },
-            DirectiveKind::Values(values) => Supply::OneOf(values.iter().map(|value| self.fixed_value(value)).collect()),
+            DirectiveKind::Values(values) => {
+                Supply::OneOf(values.iter().map(|value| self.fixed_value(value)).collect())
+            }
             _ => return,
         };
         let supply = self.supply(supply);
@@ -122,7 +127,15 @@ impl<'a> Compiler<'a> {
 
     fn entry(&mut self, label: &str, divert: Node, span: Span) {
         let body = self.container(Role::Label);
-        let choice = Choice { span, title: label.into(), body, once: None, is_fallback: false, is_an_entry: true, conditions: Vec::new() };
+        let choice = Choice {
+            span,
+            title: label.into(),
+            body,
+            once: None,
+            is_fallback: false,
+            is_an_entry: true,
+            conditions: Vec::new(),
+        };
         self.code.choices.push(choice);
         self.op(Op::BeginLabel, span);
         self.text(&format!("({label})"), span);
@@ -159,7 +172,8 @@ impl<'a> Compiler<'a> {
             (None, Some(flow)) => self.add(Node::Enter(Way::Call, self.names.flows[flow].container, span)),
             (declared, _) => {
                 arguments.iter().for_each(|_| self.op(Op::Pop, span));
-                let supply = declared.unwrap_or_else(|| self.supply(if is_used { Supply::Undeclared } else { Supply::Range(0, 0) }));
+                let supply = declared
+                    .unwrap_or_else(|| self.supply(if is_used { Supply::Undeclared } else { Supply::Range(0, 0) }));
                 self.op(Op::Supply(supply), span);
             }
         }
@@ -177,7 +191,9 @@ impl<'a> Compiler<'a> {
 
     /// What needs the linked code.
     pub fn finish_directives(&mut self) {
-        for &Directive { span, line, .. } in self.story.directives.iter().filter(|own| matches!(own.kind, DirectiveKind::Good)) {
+        for &Directive { span, line, .. } in
+            self.story.directives.iter().filter(|own| matches!(own.kind, DirectiveKind::Good))
+        {
             let covers = self.flow_on(line).map_or(line, |flow| self.names.flows[flow].written.extent);
             let code = &mut self.code;
             let is_good = |&pc: &Pc| matches!(code.op(pc), Op::End | Op::Done) && holds(covers, code.span(pc));
@@ -195,7 +211,8 @@ impl<'a> Compiler<'a> {
         let effects = Graph::of(code).effects();
         for test in assertions.into_iter().filter(|test| test.code.clone().any(|pc| effects[pc as usize])) {
             let error = Diagnostic::error("an assertion cannot print, draw luck or change anything");
-            self.errors.push(error.at(code.span(test.decided_at)).help("ink itself would not run it, since it is a comment"));
+            self.errors
+                .push(error.at(code.span(test.decided_at)).help("ink itself would not run it, since it is a comment"));
         }
     }
 }

@@ -110,7 +110,9 @@ impl<'a> Compiler<'a> {
             arguments.iter().for_each(|argument| self.expression(argument));
             self.variable(&name.text, name.span, Op::Global, Op::Temp);
             self.op(Op::Go(Way::Call, None), span);
-        } else if let Some(target) = self.names.knot(&name.text).map(Target::Flow).or(self.names.target(&path, self.flow)) {
+        } else if let Some(target) =
+            self.names.knot(&name.text).map(Target::Flow).or(self.names.target(&path, self.flow))
+        {
             self.enter(Way::Call, target, &path, arguments, span);
         } else {
             let functions = self.names.flows.iter().filter(|flow| flow.written.is_function);

@@ -105,7 +105,8 @@ pub fn compile(story: &ast::Story, goal: Option<&ast::Expr>) -> Result<Code, Vec
     if compiler.errors.is_empty() {
         return Ok(compiler.code);
     }
-    let idle = |&span| Diagnostic::error("ink passes over an `INCLUDE` inside a knot").at(span).help("move it to the top");
+    let idle =
+        |&span| Diagnostic::error("ink passes over an `INCLUDE` inside a knot").at(span).help("move it to the top");
     compiler.errors.extend(story.idle_includes.iter().map(idle));
     Err(compiler.errors)
 }

@@ -50,7 +50,8 @@ impl<'a> Compiler<'a> {
             });
             if !diverts {
                 let error = Diagnostic::error("a choice inside braces must divert somewhere").at(loose.items[0].span);
-                self.errors.push(error.help("no gather collects it; or give the choice its own condition: `* {x} text`"));
+                self.errors
+                    .push(error.help("no gather collects it; or give the choice its own condition: `* {x} text`"));
             }
         }
     }
@@ -128,7 +129,15 @@ impl<'a> Compiler<'a> {
         let (id, body) = (ChoiceId(self.code.choices.len() as u32), self.point(choice.label.as_ref()));
         let once = if choice.is_sticky { None } else { Some(self.counter(body)) };
         let (is_fallback, conditions) = (choice.is_fallback, choice.conditions.iter().map(|test| test.span).collect());
-        self.code.choices.push(Choice { span, title: title(choice), body, once, is_fallback, is_an_entry: false, conditions });
+        self.code.choices.push(Choice {
+            span,
+            title: title(choice),
+            body,
+            once,
+            is_fallback,
+            is_an_entry: false,
+            conditions,
+        });
         self.op(Op::Join, span);
         if !is_fallback {
             self.op(Op::BeginLabel, span);

@@ -28,7 +28,9 @@ pub enum Status {
     Ended(Pc),
     Faulted(Pc, Fault),
     /// The turn has been cut off, and if it can be, where the machine and the offers say all that is pending.
-    Overlong { is_tidy: bool },
+    Overlong {
+        is_tidy: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -132,10 +134,12 @@ impl<'c> Game<'c> {
 
     /// Whether it has run out of content in a way that ink does not notice: within a line of a `-> DONE`.
     pub fn ran_out_unnoticed(&self) -> bool {
-        let Some(length) = self.done_after.filter(|_| matches!(self.status, Status::Faulted(_, Fault::RanOut { .. }))) else {
+        let Some(length) = self.done_after.filter(|_| matches!(self.status, Status::Faulted(_, Fault::RanOut { .. })))
+        else {
             return false;
         };
-        let finished = |events: &[Event]| output::lines(&[events, &[Event::Value(Value::Int(0))]].concat(), self.code).len();
+        let finished =
+            |events: &[Event]| output::lines(&[events, &[Event::Value(Value::Int(0))]].concat(), self.code).len();
         self.lines().len() <= finished(&self.events[..length])
     }
 
@@ -189,7 +193,9 @@ impl<'c> Game<'c> {
         self.luck.at = at;
         let dealt = &mut self.memory.dealt;
         let own = dealt.partition_point(|card| card.0 < id)..dealt.partition_point(|card| card.0 <= id);
-        let left = Vec::from_iter((0..sequence.round()).filter(|&index| dealt[own.clone()].binary_search(&(id, index)).is_err()));
+        let left = Vec::from_iter(
+            (0..sequence.round()).filter(|&index| dealt[own.clone()].binary_search(&(id, index)).is_err()),
+        );
         let index = left[self.luck.among(left.len(), |at| Value::Int(left[at].into()))];
         if left.len() == 1 {
             dealt.drain(own);
@@ -257,7 +263,11 @@ impl<W: Watcher> World for Turn<'_, '_, W> {
     fn alternative(&mut self, id: SequenceId) -> u32 {
         let (sequence, progress) = (self.game.code.sequences[id.index()], self.game.memory.progress[id.index()]);
         self.game.memory.progress[id.index()] = sequence.after(progress);
-        if sequence.order.is_shuffled && progress < sequence.round() { self.game.deal(id, sequence, self.pc) } else { progress }
+        if sequence.order.is_shuffled && progress < sequence.round() {
+            self.game.deal(id, sequence, self.pc)
+        } else {
+            progress
+        }
     }
 
     fn supply(&mut self, supply: &Supply) -> Value {

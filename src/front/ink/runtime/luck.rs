@@ -22,7 +22,13 @@ pub struct Luck {
 
 impl Luck {
     pub fn from_seed(seed: u64) -> Luck {
-        Luck { script: VecDeque::new(), at: 0, dice: fastrand::Rng::with_seed(seed), drawn: Vec::new(), ignores_seeds: false }
+        Luck {
+            script: VecDeque::new(),
+            at: 0,
+            dice: fastrand::Rng::with_seed(seed),
+            drawn: Vec::new(),
+            ignores_seeds: false,
+        }
     }
 
     fn scripted(&mut self) -> Option<Value> {

@@ -8,7 +8,9 @@ use crate::front::ink::code::*;
 /// An error that stops the story.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    RanOut { in_a_tunnel: bool },
+    RanOut {
+        in_a_tunnel: bool,
+    },
     Said(String),
     /// No error of ink's: a string or the stack has passed this tool's limit.
     TooLarge,
@@ -171,7 +173,11 @@ impl<V: Clone + From<Value>> Machine<V> {
             Op::CountOfTarget | Op::TurnsSinceTarget => {
                 let place = self.pop_target(world, "to count")?;
                 let counter = place_counter(code, place);
-                self.stack.push(if op == Op::CountOfTarget { world.count(counter) } else { world.turns_since(counter) });
+                self.stack.push(if op == Op::CountOfTarget {
+                    world.count(counter)
+                } else {
+                    world.turns_since(counter)
+                });
             }
             Op::Turns => self.stack.push(world.turns()),
             Op::ChoiceCount => self.stack.push(world.choice_count()),
@@ -295,7 +301,8 @@ impl<V: Clone + From<Value>> Machine<V> {
         match self.resolve::<W>(name) {
             Reference::Global(global) => world.set_global(global, value),
             Reference::Temp { frame, name } => {
-                let unset = || Fault::said(format!("`{}` is set before its `~ temp` line has run", code.temps[name.index()]));
+                let unset =
+                    || Fault::said(format!("`{}` is set before its `~ temp` line has run", code.temps[name.index()]));
                 let slot = self.thread.slot(frame, name).ok_or_else(unset)?;
                 *slot = world.replacing(value, slot);
             }

@@ -18,7 +18,10 @@ pub fn truth(value: &Value) -> Result<bool, Fault> {
 
 /// Whether it is one that stops the C# runtime, though inkjs goes on with an infinite number.
 pub fn divides_by_zero(builtin: Builtin, operands: &[Value]) -> bool {
-    matches!((builtin, operands), (Divide | Remainder, [Value::Int(_) | Value::Bool(_), Value::Int(0) | Value::Bool(false)]))
+    matches!(
+        (builtin, operands),
+        (Divide | Remainder, [Value::Int(_) | Value::Bool(_), Value::Int(0) | Value::Bool(false)])
+    )
 }
 
 /// All but those that draw luck, for which it only checks the operands and gives nothing.
@@ -148,7 +151,8 @@ fn on_lists(builtin: Builtin, a: &List, b: &List, lists: &Lists) -> Option<Value
 }
 
 fn shifted(list: &List, step: i64, lists: &Lists) -> Value {
-    let mut items = Vec::from_iter(list.iter().filter_map(|item| lists.with_value(lists.origin(item), lists.value(item) + step)));
+    let mut items =
+        Vec::from_iter(list.iter().filter_map(|item| lists.with_value(lists.origin(item), lists.value(item) + step)));
     items.dedup();
     lists.of(items).into()
 }
@@ -157,7 +161,9 @@ fn shifted(list: &List, step: i64, lists: &Lists) -> Value {
 pub fn range_bounds(least: &Value, most: &Value, lists: &Lists) -> (i64, i64) {
     let bounds = |bound: &Value| match bound {
         Value::List(list) => list.bounds(lists),
-        Value::Int(_) | Value::Float(_) => bound.as_number().filter(|it| it.fract() == 0.0).map(|it| (it as i64, it as i64)),
+        Value::Int(_) | Value::Float(_) => {
+            bound.as_number().filter(|it| it.fract() == 0.0).map(|it| (it as i64, it as i64))
+        }
         _ => None,
     };
     (bounds(least).map_or(0, |bounds| bounds.0), bounds(most).map_or(i64::MAX, |bounds| bounds.1))

@@ -51,7 +51,9 @@ impl Parser<'_, '_> {
             branches.push(Branch { test: None, items: self.content()? });
         }
         if self.sees("|") {
-            return Err(self.error("a condition chooses between two texts at most").help("to print a bar, write `\\|`"));
+            return Err(self
+                .error("a condition chooses between two texts at most")
+                .help("to print a bar, write `\\|`"));
         }
         Ok(ItemKind::Conditional { subject: None, branches, is_inline: true })
     }
@@ -68,7 +70,8 @@ impl Parser<'_, '_> {
             let start = self.cursor.at;
             self.eat("-");
             self.spaces();
-            let is_else = self.attempt(|parser| Ok(Some(()).filter(|()| parser.eat("else") && parser.eat_spaced(":"))))?;
+            let is_else =
+                self.attempt(|parser| Ok(Some(()).filter(|()| parser.eat("else") && parser.eat_spaced(":"))))?;
             let mut test = if is_else.is_some() { None } else { self.attempt(Self::test)? };
             let header = self.since(start);
             let refuse = |message: &str, help: &str| Err(Diagnostic::error(message).at(header).help(help));

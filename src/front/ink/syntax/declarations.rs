@@ -90,7 +90,9 @@ impl Parser<'_, '_> {
         for &(span, offset) in &self.file.directives {
             let text = Stripped::plain(self.shared.source.slice(span), span.start as usize);
             match Parser::new(self.shared, &text).directive() {
-                Ok(kind) => self.shared.story.directives.push(Directive { kind, span, line: self.file.line_for(offset) }),
+                Ok(kind) => {
+                    self.shared.story.directives.push(Directive { kind, span, line: self.file.line_for(offset) })
+                }
                 Err(error) => self.shared.errors.push(error),
             }
         }

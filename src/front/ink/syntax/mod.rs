@@ -56,10 +56,18 @@ pub fn highlights(source: &Source, file: Span) -> Vec<(Span, &'static str)> {
     for line in stripped.text.split_inclusive('\n') {
         end += line.len();
         let (start, line) = (end - line.trim_start().len(), line.trim());
-        let is_logic = ["=", "~", "VAR ", "CONST ", "LIST ", "EXTERNAL ", "INCLUDE "].iter().any(|sign| line.starts_with(sign));
-        let divert = if is_logic { 0 } else { ["->", "<-"].iter().filter_map(|arrow| line.find(arrow)).min().unwrap_or(line.len()) };
+        let is_logic =
+            ["=", "~", "VAR ", "CONST ", "LIST ", "EXTERNAL ", "INCLUDE "].iter().any(|sign| line.starts_with(sign));
+        let divert = if is_logic {
+            0
+        } else {
+            ["->", "<-"].iter().filter_map(|arrow| line.find(arrow)).min().unwrap_or(line.len())
+        };
         let bullets = line.len() - line.trim_start_matches(['*', '+', '-', ' ', '\t']).len();
-        parts.extend([(0, bullets), (divert, line.len())].map(|(first, last)| (stripped.span(start + first, start + last), "keyword")));
+        parts.extend(
+            [(0, bullets), (divert, line.len())]
+                .map(|(first, last)| (stripped.span(start + first, start + last), "keyword")),
+        );
     }
     parts.extend(stripped.comments.iter().map(|&span| (span, "comment")));
     parts

@@ -29,7 +29,9 @@ struct Absences<'a> {
 }
 
 pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses) -> Vec<Finding> {
-    let is_absent = |part: &&Part| is_reported(part, code) && part.at.iter().all(|&pc| !ledger.watched[pc as usize] && !ledger.seen[pc as usize]);
+    let is_absent = |part: &&Part| {
+        is_reported(part, code) && part.at.iter().all(|&pc| !ledger.watched[pc as usize] && !ledger.seen[pc as usize])
+    };
     let (absent, present): (Vec<&Part>, Vec<&Part>) = code.parts.iter().partition(is_absent);
     let absent = Vec::from_iter(absent.into_iter().filter(|part| !part.at.iter().any(|&pc| excuses.covers(pc))));
     let graph = Graph::of(code);
@@ -41,11 +43,17 @@ pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses
             follows_play.set(to as usize, follows_play[to as usize] || ledger.seen[pc as usize]);
         }
     }
-    let texts = present.iter().filter(|part| matches!(part.kind, PartKind::Text | PartKind::Choice(_))).map(|part| part.span);
+    let texts =
+        present.iter().filter(|part| matches!(part.kind, PartKind::Text | PartKind::Choice(_))).map(|part| part.span);
     let is_a_string = |pc: &usize| matches!(code.ops[*pc], Op::Push(constant) if matches!(code.constants[constant as usize], Value::String(_)));
     let strings = (0..code.ops.len()).filter(is_a_string).map(|pc| code.spans[pc]);
     let live_lines = texts.chain(strings).map(|span| source.line_start(span)).collect();
-    let absences = Absences { code, source, absent: absent.iter().flat_map(|&part| part.at.iter().map(move |&pc| (pc, part))).collect(), live_lines };
+    let absences = Absences {
+        code,
+        source,
+        absent: absent.iter().flat_map(|&part| part.at.iter().map(move |&pc| (pc, part))).collect(),
+        live_lines,
+    };
 
     // First where play turns away, then the knots that nothing names, and then whatever is left.
     let rank = |part: &&Part| match part.kind {
@@ -66,7 +74,9 @@ pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses
 
 /// A choice's visit and a sequence's jump come between the instruction that decides and the part.
 fn is_near(follows_play: &FixedBitSet, pc: Pc, kind: PartKind) -> bool {
-    follows_play[pc as usize] || matches!(kind, PartKind::Choice(_)) && follows_play[pc as usize - 1] || kind == PartKind::Alternative
+    follows_play[pc as usize]
+        || matches!(kind, PartKind::Choice(_)) && follows_play[pc as usize - 1]
+        || kind == PartKind::Alternative
 }
 
 impl Absences<'_> {
@@ -76,7 +86,13 @@ impl Absences<'_> {
         if let PartKind::Flow(flow) = root.kind {
             let stitches = code.flows[flow + 1..].iter().take_while(|stitch| stitch.parent == Some(flow));
             let is_wholly_absent = |own: &&Flow| !own.code.clone().any(|pc| claimed[pc as usize]);
-            stack.extend([&code.flows[flow]].into_iter().chain(stitches).filter(is_wholly_absent).flat_map(|own| own.code.clone()));
+            stack.extend(
+                [&code.flows[flow]]
+                    .into_iter()
+                    .chain(stitches)
+                    .filter(is_wholly_absent)
+                    .flat_map(|own| own.code.clone()),
+            );
         }
         let mut lost = Vec::new();
         while let Some(pc) = stack.pop() {
@@ -86,11 +102,16 @@ impl Absences<'_> {
             }
         }
         lost.sort_by_key(|part| part.span);
-        let lines = Vec::from_iter(lost.iter().filter(|part| part.kind == PartKind::Text && !self.live_lines.contains(&self.source.line_start(part.span))));
+        let lines = Vec::from_iter(lost.iter().filter(|part| {
+            part.kind == PartKind::Text && !self.live_lines.contains(&self.source.line_start(part.span))
+        }));
         let Some(first) = self.finding(root, lines.first().map(|part| part.span)) else { return Vec::new() };
         let cause = Some(Cause { name: format!("line {}", self.source.line_name(first.span())), span: first.span() });
         let within_the_root = |span: Span| matches!(root.kind, PartKind::Flow(flow) if (code.flows[flow].extent.start..code.flows[flow].extent.end).contains(&span.start));
-        let is_a_knot = |flow: usize| !code.flows[flow].is_function && code.flows[flow].parent.is_none_or(|knot| !lost.iter().any(|own| own.kind == PartKind::Flow(knot)));
+        let is_a_knot = |flow: usize| {
+            !code.flows[flow].is_function
+                && code.flows[flow].parent.is_none_or(|knot| !lost.iter().any(|own| own.kind == PartKind::Flow(knot)))
+        };
         let is_notable = |part: &&&Part| match part.kind {
             _ if std::ptr::eq(**part, root) || within_the_root(part.span) => false,
             PartKind::Flow(flow) => is_a_knot(flow),
@@ -98,11 +119,18 @@ impl Absences<'_> {
             _ => false,
         };
         let text = lines.first().filter(|_| matches!(root.kind, PartKind::Branch(_) | PartKind::Alternative));
-        let others = text.copied().into_iter().chain(lost.iter().filter(is_notable)).filter_map(|part| self.finding(part, Some(part.span)));
+        let others = text
+            .copied()
+            .into_iter()
+            .chain(lost.iter().filter(is_notable))
+            .filter_map(|part| self.finding(part, Some(part.span)));
         let mut findings = Vec::from_iter([first].into_iter().chain(others));
         if lines.len() > 1 {
             let count = lines.iter().map(|part| self.source.line_start(part.span)).collect::<HashSet<_>>().len();
-            findings[0].diagnostic.notes.insert(0, format!("{} of text can never be seen because of it", counted(count, "line")));
+            findings[0]
+                .diagnostic
+                .notes
+                .insert(0, format!("{} of text can never be seen because of it", counted(count, "line")));
         }
         if findings.len() > 1 {
             findings.iter_mut().for_each(|finding| finding.shared_cause = cause.clone());
@@ -122,16 +150,25 @@ impl Absences<'_> {
                 .note("if the game jumps to it, write `// nfg: entry` on this line".to_string()),
             PartKind::Text => UNREACHABLE_TEXT.at(text?, "no play shows this text"),
             PartKind::Ending => UNREACHABLE_ENDING.at(span, "no play reaches this ending"),
-            PartKind::Alternative => UNREACHABLE_ALTERNATIVE.at(span, "no play comes by here often enough to show this"),
+            PartKind::Alternative => {
+                UNREACHABLE_ALTERNATIVE.at(span, "no play comes by here often enough to show this")
+            }
             // A fallback with nothing to say is only a safety net.
-            PartKind::Choice(id) if code.choices[id.index()].is_fallback => UNREACHABLE_CHOICE.at(text.map(|_| span)?, "this fallback is never taken"),
-            PartKind::Choice(id) => UNREACHABLE_CHOICE.at(span, format!("{} is never offered", title(&code.choices[id.index()], self.source))),
+            PartKind::Choice(id) if code.choices[id.index()].is_fallback => {
+                UNREACHABLE_CHOICE.at(text.map(|_| span)?, "this fallback is never taken")
+            }
+            PartKind::Choice(id) => UNREACHABLE_CHOICE
+                .at(span, format!("{} is never offered", title(&code.choices[id.index()], self.source))),
             PartKind::Branch(outcome) => {
-                let is_a_case = code.conditions.iter().any(|test| code.span(test.decided_at) == span && test.code.clone().any(|pc| code.op(pc) == Op::Duplicate));
+                let is_a_case = code.conditions.iter().any(|test| {
+                    code.span(test.decided_at) == span && test.code.clone().any(|pc| code.op(pc) == Op::Duplicate)
+                });
                 let how_often = if outcome { "never" } else { "always" };
                 match is_a_case {
                     true => CONSTANT_CONDITION.at(span, format!("this case {how_often} comes up")),
-                    false => CONSTANT_CONDITION.at(span, format!("`{}` is {how_often} true here", self.source.slice(span))),
+                    false => {
+                        CONSTANT_CONDITION.at(span, format!("`{}` is {how_often} true here", self.source.slice(span)))
+                    }
                 }
             }
         })

@@ -66,9 +66,13 @@ fn guessed_results(fact: Fact, play: &Play, code: &Code, source: &Source) -> Vec
 
 fn endless_loop(pc: Pc, code: &Code) -> Diagnostic {
     let flow = &code.flows[code.flow_at(pc)];
-    let goes_back = |own: &Pc| matches!(code.op(*own), Op::Go(Way::Divert, Some(to)) if to <= pc && flow.code.contains(&to));
+    let goes_back =
+        |own: &Pc| matches!(code.op(*own), Op::Go(Way::Divert, Some(to)) if to <= pc && flow.code.contains(&to));
     let error = Diagnostic::error("the story goes round here for ever, without offering a choice").at(code.span(pc));
-    let error = (pc..flow.code.end).rfind(goes_back).into_iter().fold(error, |error, back| error.label(code.span(back), "this leads back"));
+    let error = (pc..flow.code.end)
+        .rfind(goes_back)
+        .into_iter()
+        .fold(error, |error, back| error.label(code.span(back), "this leads back"));
     error.help("after the last choice of the replay, neither a choice nor an ending ever comes")
 }
 
@@ -77,10 +81,13 @@ fn dead_end(choice: Option<ChoiceId>, play: &Play, code: &Code, source: &Source)
     let ending = if code.good_endings.is_empty() { "ending" } else { "good ending" };
     let luck = if play.turns[play.choices()].luck.is_empty() { "" } else { ", with this luck" };
     let mut error = match choice.map(|id| &code.choices[id.index()]) {
-        Some(choice) => {
-            Diagnostic::error(format!("after {}{luck}, no {ending} can be reached any more", faults::title(choice, source))).at(choice.span)
-        }
-        None => Diagnostic::error(format!("from the start{luck}, no {ending} can be reached")).at(code.choices[game.offers[0].choice.index()].span),
+        Some(choice) => Diagnostic::error(format!(
+            "after {}{luck}, no {ending} can be reached any more",
+            faults::title(choice, source)
+        ))
+        .at(choice.span),
+        None => Diagnostic::error(format!("from the start{luck}, no {ending} can be reached"))
+            .at(code.choices[game.offers[0].choice.index()].span),
     };
     let offered = Vec::from_iter((0..game.offers.len()).map(|index| format!("`{}`", game.label(index).text)));
     error.notes.push(format!("the reader is left with {}", words::short_list(&offered, 4, "and")));

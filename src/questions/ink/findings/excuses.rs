@@ -33,16 +33,33 @@ impl Excuses {
         let tested = tested.filter_map(|pc| if let Op::Global(global) = code.op(pc) { Some(global) } else { None });
         let is_a_switch = |global: &GlobalId| !is_set[global.index()] && !code.globals[global.index()].is_a_definition;
         let switches = Vec::from_iter(tested.filter(is_a_switch).collect::<std::collections::BTreeSet<_>>());
-        let mut taint = Taint { code, globals: vec![false; code.globals.len()], counters: vec![false; code.counters.len()], flows: vec![false; code.flows.len()] };
+        let mut taint = Taint {
+            code,
+            globals: vec![false; code.globals.len()],
+            counters: vec![false; code.counters.len()],
+            flows: vec![false; code.flows.len()],
+        };
         switches.iter().for_each(|global| taint.globals[global.index()] = is_driven);
-        code.externals.iter().filter(|own| own.is_used && !own.is_declared).flat_map(|own| own.fallback).for_each(|flow| taint.flows[flow] = true);
+        code.externals
+            .iter()
+            .filter(|own| own.is_used && !own.is_declared)
+            .flat_map(|own| own.fallback)
+            .for_each(|flow| taint.flows[flow] = true);
 
-        let entries = orphans.iter().flat_map(|&knot| (knot..code.flows.len()).take_while(move |&own| own == knot || code.flows[own].parent == Some(knot)));
+        let entries = orphans.iter().flat_map(|&knot| {
+            (knot..code.flows.len()).take_while(move |&own| own == knot || code.flows[own].parent == Some(knot))
+        });
         let entries = Vec::from_iter(entries.map(|flow| code.flows[flow].code.start));
         loop {
-            let is_fixed = |test: &Condition| !test.code.is_empty() && test.code.clone().all(|pc| matches!(code.op(pc), Op::Push(_) | Op::Apply(Builtin::Not)));
-            let doubtful = code.conditions.iter().filter(|test| is_fixed(test) || test.code.clone().any(|pc| taint.touches(pc)));
-            let doubtful = doubtful.map(|test| test.decided_at).chain((0..code.ops.len() as Pc).filter(|&pc| is_driven && matches!(code.op(pc), Op::Go(_, None))));
+            let is_fixed = |test: &Condition| {
+                !test.code.is_empty()
+                    && test.code.clone().all(|pc| matches!(code.op(pc), Op::Push(_) | Op::Apply(Builtin::Not)))
+            };
+            let doubtful =
+                code.conditions.iter().filter(|test| is_fixed(test) || test.code.clone().any(|pc| taint.touches(pc)));
+            let doubtful = doubtful
+                .map(|test| test.decided_at)
+                .chain((0..code.ops.len() as Pc).filter(|&pc| is_driven && matches!(code.op(pc), Op::Go(_, None))));
             let from = doubtful.filter(|&pc| ledger.seen[pc as usize]).chain(entries.iter().copied());
             let excused = graph.flood(from, |_, to| !ledger.seen[to as usize] || !entries.is_empty());
             if !taint.spread(&excused, &ledger.seen) {
@@ -107,6 +124,7 @@ fn orphans(graph: &Graph) -> Vec<usize> {
         *is_entered |= reachable.count_ones(flow.code.start as usize..flow.code.end as usize) > 0;
     }
     let orphans = Vec::from_iter((0..sizes.len()).filter(|&knot| sizes[knot].0 > 0 && !sizes[knot].1));
-    let (lost, all) = (orphans.iter().map(|&knot| sizes[knot].0).sum::<usize>(), sizes.iter().map(|own| own.0).sum::<usize>());
+    let (lost, all) =
+        (orphans.iter().map(|&knot| sizes[knot].0).sum::<usize>(), sizes.iter().map(|own| own.0).sum::<usize>());
     if code.entries.is_none() && orphans.len() >= FEWEST && 2 * lost > all { orphans } else { Vec::new() }
 }

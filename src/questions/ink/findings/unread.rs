@@ -8,10 +8,12 @@ use hashbrown::HashSet;
 
 pub fn findings(code: &Code, is_driven: bool) -> Vec<Finding> {
     // `x += 1` begins with the name that it sets, which no other reading does.
-    let updates: HashSet<(u32, Op)> = (0..code.ops.len()).filter_map(|pc| match code.ops[pc] {
-        Op::SetGlobal(global) => Some((code.spans[pc].start, Op::Global(global))),
-        _ => None,
-    }).collect();
+    let updates: HashSet<(u32, Op)> = (0..code.ops.len())
+        .filter_map(|pc| match code.ops[pc] {
+            Op::SetGlobal(global) => Some((code.spans[pc].start, Op::Global(global))),
+            _ => None,
+        })
+        .collect();
     let mut read = HashSet::new();
     for pc in 0..code.ops.len() as Pc {
         match code.op(pc) {

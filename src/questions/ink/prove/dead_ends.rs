@@ -12,12 +12,14 @@ use crate::questions::ink::ledger::{Fact, Ledger};
 
 impl Attempt<'_> {
     pub(super) fn settle_dead_ends(&mut self, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
-        let endings = Vec::from_iter(self.outcomes(&self.reach).filter(|own| ledger.goal.contains(own.1)).map(|own| own.0));
+        let endings =
+            Vec::from_iter(self.outcomes(&self.reach).filter(|own| ledger.goal.contains(own.1)).map(|own| own.0));
         if self.dead.is_some() || endings.is_empty() {
             ledger.has_every_dead_end |= endings.is_empty();
             return Ok(());
         }
-        let exits = self.reach.sets.only(|at| self.flow.program.outcome(at).is_some_and(|outcome| is_an_exit(outcome, ledger)));
+        let exits =
+            self.reach.sets.only(|at| self.flow.program.outcome(at).is_some_and(|outcome| is_an_exit(outcome, ledger)));
         let exits = self.flow.union(&exits, &self.stuck.clone().unwrap_or_default(), budget)?;
         let components = self.flow.components(&self.reach.sets, |_| true);
         let real = self.reach.sets.only(|at| self.flow.program.is_before_any_offer(at));
@@ -35,7 +37,8 @@ impl Attempt<'_> {
             self.blame_doubts(&Vec::from_iter(self.reach.sets.locations()), &sure, budget)?;
         }
         if dead.locations().next().is_some() {
-            is_settled &= self.show_an_ending(&endings, ledger, budget)? && self.show_dead_ends(&lost, &dead, ledger, budget)?;
+            is_settled &=
+                self.show_an_ending(&endings, ledger, budget)? && self.show_dead_ends(&lost, &dead, ledger, budget)?;
         }
         ledger.has_every_dead_end |= is_settled;
         self.dead = Some(dead);
@@ -48,7 +51,8 @@ impl Attempt<'_> {
             return Ok(lost.clone());
         }
         let is_a_start = |at| self.flow.program.stage(at) == Stage::BeginsATurn;
-        let (starts, components) = (self.reach.sets.only(is_a_start), self.flow.components(&self.reach.sets, |to| !is_a_start(to)));
+        let (starts, components) =
+            (self.reach.sets.only(is_a_start), self.flow.components(&self.reach.sets, |to| !is_a_start(to)));
         let mut going_on = self.flow.back(&self.reach, &components, starts.clone(), Certainty::Perhaps, budget)?;
         let targets = going_on.clone();
         for at in starts.locations() {

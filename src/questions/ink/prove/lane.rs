@@ -51,7 +51,18 @@ const FIRST_ALLOWANCE: Threshold<u64> = Threshold { usual: 200_000, tiny: 200 };
 impl<'c> Lane<'c> {
     pub fn new(code: &'c Code, liveness: &'c Liveness, temper: Temper, knowledge: Knowledge) -> Lane<'c> {
         let (jobs, given_up, leads) = Default::default();
-        Lane { code, liveness, temper, knowledge, base: None, jobs, given_up, facts: 0, leads, is_short_of_memory: false }
+        Lane {
+            code,
+            liveness,
+            temper,
+            knowledge,
+            base: None,
+            jobs,
+            given_up,
+            facts: 0,
+            leads,
+            is_short_of_memory: false,
+        }
     }
 
     /// Whether it can do no more.
@@ -83,7 +94,9 @@ impl<'c> Lane<'c> {
                 Ok(()) => self.refine(job, questions),
                 Err(Stop::Memory) => {
                     self.is_short_of_memory = true;
-                    self.take_apart(&job, questions.clone()).then_some(()).unwrap_or_else(|| self.given_up.extend(questions));
+                    self.take_apart(&job, questions.clone())
+                        .then_some(())
+                        .unwrap_or_else(|| self.given_up.extend(questions));
                 }
                 Err(_) if job.spent < job.allowance => self.jobs.push_front(job),
                 Err(_) => self.reconsider(job, questions),
@@ -113,13 +126,22 @@ impl<'c> Lane<'c> {
         questions
     }
 
-    fn attempt(&mut self, job: &mut Job<'c>, questions: &BTreeSet<Question>, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
+    fn attempt(
+        &mut self,
+        job: &mut Job<'c>,
+        questions: &BTreeSet<Question>,
+        ledger: &mut Ledger,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         let attempt = match &mut job.attempt {
             Some(attempt) => attempt,
             None => {
                 let (precision, knowledge) = (job.precision.clone(), self.knowledge.clone());
-                let faults = Vec::from_iter(ledger.found.keys().filter_map(|fact| if let Fact::Fault(pc) = fact { Some(*pc) } else { None }));
-                let abstraction = Abstraction::new(self.code, self.liveness, precision, knowledge, ledger.unseen(), &faults);
+                let faults = Vec::from_iter(
+                    ledger.found.keys().filter_map(|fact| if let Fact::Fault(pc) = fact { Some(*pc) } else { None }),
+                );
+                let abstraction =
+                    Abstraction::new(self.code, self.liveness, precision, knowledge, ledger.unseen(), &faults);
                 job.attempt.insert(Attempt::new(abstraction, &budget.apart(u64::MAX))?)
             }
         };
@@ -196,4 +218,12 @@ impl<'c> Lane<'c> {
     }
 }
 
-impl Drop for Lane<'_> { fn drop(&mut self) { for job in &self.jobs { if let Some(a) = &job.attempt { a.trace(self.temper, "stuck", job.focus.as_ref().map(|f| f.len()), job.spent); } } } }
+impl Drop for Lane<'_> {
+    fn drop(&mut self) {
+        for job in &self.jobs {
+            if let Some(a) = &job.attempt {
+                a.trace(self.temper, "stuck", job.focus.as_ref().map(|f| f.len()), job.spent);
+            }
+        }
+    }
+}

@@ -20,7 +20,10 @@ impl Attempt<'_> {
         let (mut stuck, mut is_settled) = (Sets::default(), true);
         for circle in self.circles(&self.reach.sets) {
             let mut ways_out = Sets::default();
-            circle.iter().flat_map(|&at| self.flow.successors(at)).for_each(|to| ways_out.put(to, self.reach.sets.at(to)));
+            circle
+                .iter()
+                .flat_map(|&at| self.flow.successors(at))
+                .for_each(|to| ways_out.put(to, self.reach.sets.at(to)));
             circle.iter().for_each(|&at| ways_out.put(at, Sets::NONE));
             let circles = std::slice::from_ref(&circle);
             let mut sure = self.flow.back(&self.reach, circles, ways_out, Certainty::Surely, budget)?;
@@ -52,7 +55,8 @@ impl Attempt<'_> {
     fn circles(&self, among: &Sets) -> Vec<Vec<Location>> {
         let is_within = |to| self.flow.program.stage(to) == Stage::WithinATurn;
         let mut components = self.flow.components(among, is_within);
-        components.retain(|own| own.len() > 1 || is_within(own[0]) && self.flow.successors(own[0]).any(|to| to == own[0]));
+        components
+            .retain(|own| own.len() > 1 || is_within(own[0]) && self.flow.successors(own[0]).any(|to| to == own[0]));
         components
     }
 
@@ -61,10 +65,19 @@ impl Attempt<'_> {
     }
 
     /// Whether a play is known that goes round this circle for ever.
-    fn show_loop(&mut self, at: Location, stuck: &Sets, circle: &[Location], ledger: &mut Ledger, budget: &Budget) -> Result<bool, Stop> {
+    fn show_loop(
+        &mut self,
+        at: Location,
+        stuck: &Sets,
+        circle: &[Location],
+        ledger: &mut Ledger,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
         let flows = Vec::from_iter(circle.iter().filter_map(|&at| self.pc(at)).map(|pc| self.code.flow_at(pc)));
         let code = self.code;
-        let is_known = |ledger: &Ledger| ledger.found.keys().any(|fact| matches!(fact, Fact::Loop(pc) if flows.contains(&code.flow_at(*pc))));
+        let is_known = |ledger: &Ledger| {
+            ledger.found.keys().any(|fact| matches!(fact, Fact::Loop(pc) if flows.contains(&code.flow_at(*pc))))
+        };
         if !is_known(ledger)
             && let Some(path) = self.flow.trace(&self.reach, at, stuck.at(at), budget)?
         {

@@ -10,8 +10,8 @@ mod witness;
 pub use lane::{Lane, Temper};
 
 use super::ledger::{Ledger, Question};
-use crate::base::threshold::Threshold;
 use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
 use crate::engines::symbolic::flow::{Flow, Reach, Schedule, Sets};
 use crate::front::ink::abstraction::precision::{Blame, Knob};
 use crate::front::ink::abstraction::slots::Slot;
@@ -58,13 +58,19 @@ impl<'c> Attempt<'c> {
     }
 
     /// Draws what follows from a finished exploration, for some questions or for all. It may be stopped and called again.
-    fn conclude(&mut self, ledger: &mut Ledger, focus: Option<&BTreeSet<Question>>, budget: &Budget) -> Result<(), Stop> {
+    fn conclude(
+        &mut self,
+        ledger: &mut Ledger,
+        focus: Option<&BTreeSet<Question>>,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         if self.flow.program.is_stale {
             return Ok(());
         }
         let is_asked = |question: Question| focus.is_none_or(|focus| focus.contains(&question));
         let outcomes = Vec::from_iter(self.outcomes(&self.reach).map(|(at, outcome)| (at, outcome.clone())));
-        let (lost, mut outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|own| matches!(own.1, Outcome::Lost(_)));
+        let (lost, mut outcomes): (Vec<_>, Vec<_>) =
+            outcomes.into_iter().partition(|own| matches!(own.1, Outcome::Lost(_)));
         outcomes.retain(|own| ledger.is_open(&own.1) && is_asked(Question::Outcome(own.1.clone())));
         let (urgent, parts): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|own| ledger.is_urgent(&own.1));
         self.show_or_blame(&urgent, ledger, budget)?;
@@ -103,7 +109,8 @@ impl<'c> Attempt<'c> {
         }
         flows.retain(|&flow, own| {
             let recursive = own.iter().filter(|&&at| program.is_in_a_recursion(at)).count();
-            recursive > FEWEST.get() || own.len() > FEWEST.get().max(FOR_AN_INSTRUCTION * self.code.flows[flow].code.len())
+            recursive > FEWEST.get()
+                || own.len() > FEWEST.get().max(FOR_AN_INSTRUCTION * self.code.flows[flow].code.len())
         });
         let mut times = BTreeMap::<Knob, usize>::new();
         for at in flows.into_values().flatten() {
@@ -111,7 +118,8 @@ impl<'c> Attempt<'c> {
             knobs.for_each(|&knob| *times.entry(knob).or_default() += 1);
         }
         let most = times.values().copied().max().unwrap_or(0);
-        let mut blame: Blame = times.into_iter().filter(|own| own.1 * RAREST >= most.max(FEWEST.get())).map(|own| own.0).collect();
+        let mut blame: Blame =
+            times.into_iter().filter(|own| own.1 * RAREST >= most.max(FEWEST.get())).map(|own| own.0).collect();
         let precision = &self.flow.program.precision;
         if blame.iter().any(|knob| matches!(knob, Knob::Slot(slot) if !precision.tracked.contains_key(slot))) {
             blame.retain(|knob| matches!(knob, Knob::Slot(slot) if !precision.tracked.contains_key(slot)));
@@ -159,25 +167,60 @@ impl<'c> Attempt<'c> {
 
 impl Attempt<'_> {
     fn trace(&self, temper: Temper, why: &str, focus: Option<usize>, spent: u64) {
-        if std::env::var("TRACE").is_err() { return; }
+        if std::env::var("TRACE").is_err() {
+            return;
+        }
         let name = |knob: &Knob| match knob {
             Knob::Slot(Slot::Global(g)) => self.code.globals[g.index()].name.clone(),
-            Knob::Slot(Slot::Count(c)) => format!("#{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap()),
-            Knob::Slot(Slot::Age(c)) => format!("@{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap()),
+            Knob::Slot(Slot::Count(c)) => {
+                format!("#{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap())
+            }
+            Knob::Slot(Slot::Age(c)) => {
+                format!("@{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap())
+            }
             Knob::Function(pc) => format!("{}()", self.code.flows[self.code.flow_at(*pc)].name),
             other => format!("{other:?}"),
         };
         let a = self;
         let mut by = std::collections::BTreeMap::<usize, (usize, usize, usize, usize, Location)>::new();
         for at in a.reach.sets.locations() {
-            if let Some(pc) = a.pc(at) { let d = a.flow.debug(&a.reach, at); let e = by.entry(self.code.flow_at(pc)).or_default(); *e = (e.0 + 1, e.1 + d.0, e.2.max(d.1), e.3 + d.2, at); }
+            if let Some(pc) = a.pc(at) {
+                let d = a.flow.debug(&a.reach, at);
+                let e = by.entry(self.code.flow_at(pc)).or_default();
+                *e = (e.0 + 1, e.1 + d.0, e.2.max(d.1), e.3 + d.2, at);
+            }
         }
         let mut v = Vec::from_iter(by);
         v.sort_by_key(|x| std::cmp::Reverse(x.1.0 + x.1.1));
         let urgent = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Fault(_) | Outcome::Slip(_))).count();
         let lost = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Lost(_))).count();
-        eprintln!("{temper:?} {:.2?} {why} {focus:?} {}k stale={} locs={} nodes={} tracked={} faults={urgent} lost={lost} blame: {:.300}", START.elapsed(), spent / 1000, self.flow.program.is_stale, self.reach.sets.locations().count(), v.iter().map(|x| x.1.2).max().unwrap_or(0), self.flow.program.precision.tracked.len(), Vec::from_iter(self.blame.iter().map(name)).join(" "));
-        if std::env::var("HOT").is_ok() { let mut r = Vec::from_iter(&self.flow.program.runs); r.sort_by_key(|x| std::cmp::Reverse(x.1)); eprintln!("    runs {:?}", Vec::from_iter(r.iter().take(6).map(|x| (&self.code.flows[*x.0].name, x.1)))); }
-        if why == "stuck" || std::env::var("HOT").is_ok() { for (f, e) in v.iter().take(3) { eprintln!("    {} locs={} cases={} nodes={} growths={} {:.260}", self.code.flows[*f].name, e.0, e.1, e.2, e.3, a.flow.program.debug(e.4)); } }
+        eprintln!(
+            "{temper:?} {:.2?} {why} {focus:?} {}k stale={} locs={} nodes={} tracked={} faults={urgent} lost={lost} blame: {:.300}",
+            START.elapsed(),
+            spent / 1000,
+            self.flow.program.is_stale,
+            self.reach.sets.locations().count(),
+            v.iter().map(|x| x.1.2).max().unwrap_or(0),
+            self.flow.program.precision.tracked.len(),
+            Vec::from_iter(self.blame.iter().map(name)).join(" ")
+        );
+        if std::env::var("HOT").is_ok() {
+            let mut r = Vec::from_iter(&self.flow.program.runs);
+            r.sort_by_key(|x| std::cmp::Reverse(x.1));
+            eprintln!("    runs {:?}", Vec::from_iter(r.iter().take(6).map(|x| (&self.code.flows[*x.0].name, x.1))));
+        }
+        if why == "stuck" || std::env::var("HOT").is_ok() {
+            for (f, e) in v.iter().take(3) {
+                eprintln!(
+                    "    {} locs={} cases={} nodes={} growths={} {:.260}",
+                    self.code.flows[*f].name,
+                    e.0,
+                    e.1,
+                    e.2,
+                    e.3,
+                    a.flow.program.debug(e.4)
+                );
+            }
+        }
     }
 }

@@ -36,7 +36,9 @@ impl Attempt<'_> {
                     _ => {}
                 }
                 // The states of a loop or a dead end are not quite those of one finding, so one good try must do.
-                if ledger.found[&fact].choices() <= self.choices_along(&path) || followed.is_whole && ledger.outcomes(fact).is_empty() {
+                if ledger.found[&fact].choices() <= self.choices_along(&path)
+                    || followed.is_whole && ledger.outcomes(fact).is_empty()
+                {
                     ledger.shortest.insert(fact);
                 } else {
                     self.blame_path(&path, &followed);
@@ -44,7 +46,9 @@ impl Attempt<'_> {
             }
             (wanted, turns) = (left, turns + 1);
         }
-        ledger.shortest.extend(wanted.iter().map(|own| own.0).filter(|&fact| ledger.outcomes(fact).is_empty()).collect::<Vec<_>>());
+        ledger.shortest.extend(
+            wanted.iter().map(|own| own.0).filter(|&fact| ledger.outcomes(fact).is_empty()).collect::<Vec<_>>(),
+        );
         Ok(())
     }
 
@@ -52,8 +56,16 @@ impl Attempt<'_> {
     fn showing(&self, fact: Fact, ledger: &Ledger) -> Sets {
         let (code, none) = (self.code, Sets::default());
         match fact {
-            Fact::Loop(pc) => self.stuck.as_ref().unwrap_or(&none).only(|at| self.pc(at).is_some_and(|own| code.flow_at(own) == code.flow_at(pc))),
-            Fact::DeadEnd(choice) => self.dead.as_ref().unwrap_or(&none).only(|at| self.pc(at) == choice.map(|id| code.choices[id.index()].body)),
+            Fact::Loop(pc) => self
+                .stuck
+                .as_ref()
+                .unwrap_or(&none)
+                .only(|at| self.pc(at).is_some_and(|own| code.flow_at(own) == code.flow_at(pc))),
+            Fact::DeadEnd(choice) => self
+                .dead
+                .as_ref()
+                .unwrap_or(&none)
+                .only(|at| self.pc(at) == choice.map(|id| code.choices[id.index()].body)),
             _ => {
                 let outcomes = ledger.outcomes(fact);
                 self.reach.sets.only(|at| self.flow.program.outcome(at).is_some_and(|own| outcomes.contains(own)))

@@ -29,7 +29,10 @@ impl Attempt<'_> {
         let mut failures = 0;
         for (at, outcome) in outcomes {
             let is_wanted = |ledger: &Ledger| ledger.is_open(outcome) || matches!(outcome, Outcome::Lost(_));
-            if !is_wanted(ledger) || self.tried.contains(outcome) || failures >= ENOUGH_FAILURES && self.can_refine(&self.blame) {
+            if !is_wanted(ledger)
+                || self.tried.contains(outcome)
+                || failures >= ENOUGH_FAILURES && self.can_refine(&self.blame)
+            {
                 continue;
             }
             let Some(path) = self.flow.trace(&self.reach, *at, self.reach.sets.at(*at), budget)? else { continue };
@@ -70,7 +73,8 @@ impl Attempt<'_> {
             let followed = self.follow_once(path, seed, ledger, budget)?;
             let has_luck = followed.play.turns.iter().any(|turn| !turn.luck.is_empty());
             seed += 1;
-            if seed == TRIES || !has_luck || followed.is_whole && outcome.is_none_or(|outcome| !ledger.is_open(outcome)) {
+            if seed == TRIES || !has_luck || followed.is_whole && outcome.is_none_or(|outcome| !ledger.is_open(outcome))
+            {
                 return Ok(followed);
             }
         }
@@ -83,15 +87,22 @@ impl Attempt<'_> {
             if number > 0 && choice.is_none() {
                 return Ok(Followed { play, is_whole: false });
             }
-            let deeds = || turn.iter().flat_map(|taken| &self.flow.program.note(taken.at, taken.case).deeds[taken.step]);
-            game.luck.script.extend(deeds().filter_map(|deed| if let Deed::Draws(pc, value) = deed { Some((Some(*pc), value.clone())) } else { None }));
+            let deeds =
+                || turn.iter().flat_map(|taken| &self.flow.program.note(taken.at, taken.case).deeds[taken.step]);
+            game.luck.script.extend(deeds().filter_map(|deed| {
+                if let Deed::Draws(pc, value) = deed { Some((Some(*pc), value.clone())) } else { None }
+            }));
             play.turns.push(game.play(choice, &[], &mut sightings));
             ledger.note(&game, &mut sightings, play.turns.len(), || play.clone());
             budget.spend(4 + turn.len() + game.steps / OPS_IN_A_STEP)?;
-            choice = deeds().find_map(|deed| if let Deed::Picks(id) = deed { Some(*id) } else { None }).and_then(|id| {
-                let passed = deeds().filter(|deed| matches!(deed, Deed::PassesOver(own) if *own == id)).count();
-                (0..game.offers.len()).filter(|&index| game.offers[index].choice == id).nth(passed).filter(|_| game.goes_on())
-            });
+            choice =
+                deeds().find_map(|deed| if let Deed::Picks(id) = deed { Some(*id) } else { None }).and_then(|id| {
+                    let passed = deeds().filter(|deed| matches!(deed, Deed::PassesOver(own) if *own == id)).count();
+                    (0..game.offers.len())
+                        .filter(|&index| game.offers[index].choice == id)
+                        .nth(passed)
+                        .filter(|_| game.goes_on())
+                });
         }
         Ok(Followed { play, is_whole: true })
     }
@@ -105,12 +116,21 @@ impl Attempt<'_> {
         let outcome = path.last().and_then(|last| program.outcome(self.flow.destination(*last)));
         // To run out of choices takes a guess at each.
         let has_run_out = matches!(outcome, Some(Outcome::Fault(pc)) if self.code.op(*pc) == Op::RunOut);
-        let last_guess = last_turn.iter().rposition(|taken| !note(taken).blame.is_empty()).filter(|_| !has_run_out).map(|at| &last_turn[at..]);
+        let last_guess = last_turn
+            .iter()
+            .rposition(|taken| !note(taken).blame.is_empty())
+            .filter(|_| !has_run_out)
+            .map(|at| &last_turn[at..]);
         let last_flow = last_turn.chunk_by(|a, b| flow_of(a) == flow_of(b)).last();
         let earlier = (0..=left_at).rev().chain(left_at + 1..turns.len()).map(|turn| turns[turn]);
         let passing = path.last().filter(|_| !matches!(outcome, Some(Outcome::Fault(_)))).map(|last| &note(last).blame);
         for stretch in last_guess.into_iter().chain(last_flow).chain([last_turn]).chain(earlier) {
-            let blame = stretch.iter().flat_map(|taken| &note(taken).steering).chain(passing.into_iter().flatten()).copied().collect();
+            let blame = stretch
+                .iter()
+                .flat_map(|taken| &note(taken).steering)
+                .chain(passing.into_iter().flatten())
+                .copied()
+                .collect();
             let cheapest = program.precision.cheapest(&blame, self.code, &program.knowledge);
             if !cheapest.is_empty() {
                 return self.blame.extend(cheapest);

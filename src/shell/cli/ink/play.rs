@@ -29,7 +29,8 @@ fn print(text: &str) -> Exit<()> {
 }
 
 fn remarks(game: &InkGame) -> impl Iterator<Item = Diagnostic> {
-    let warnings = game.warnings().iter().map(|warning| Diagnostic { severity: nfg::Severity::Warning, ..warning.clone() });
+    let warnings =
+        game.warnings().iter().map(|warning| Diagnostic { severity: nfg::Severity::Warning, ..warning.clone() });
     warnings.chain(game.fault().cloned())
 }
 
@@ -56,7 +57,9 @@ pub fn replay(story: &InkStory, seed: u64, format: Format) -> Exit {
         Format::Text => print(&text)?,
         Format::Json => {
             let mut summary = serde_json::json!({ "outcome": outcome, "turns": game.turns() });
-            for (error, source) in error.iter().map(|error| (error, &transcript)).chain(game.fault().map(|fault| (fault, story.source()))) {
+            for (error, source) in
+                error.iter().map(|error| (error, &transcript)).chain(game.fault().map(|fault| (fault, story.source())))
+            {
                 let (file, line) = error.span().map(|span| (source.name_at(span), source.line(span))).unzip();
                 summary["error"] = serde_json::json!({ "file": file, "line": line, "message": error.message });
             }

@@ -1,7 +1,10 @@
 //! The open texts laid over the disk, and which stories each belongs to.
 
 use crate::files::{self, Disk};
-use nfg::{BadInclude, Files, Source, Span, editor, front::{ink, syntax}};
+use nfg::{
+    BadInclude, Files, Source, Span, editor,
+    front::{ink, syntax},
+};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;

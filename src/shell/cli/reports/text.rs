@@ -102,7 +102,12 @@ fn summary(report: &Report, style: &Style, is_ink: bool) -> Vec<String> {
             .chain(items.iter().map(|item| format!("  - {item}")))
             .collect()
     };
-    let mut lines = [section("Proved:", &report.proved), section("Assumed:", &report.assumed), section("Undecided:", &report.undecided)].concat();
+    let mut lines = [
+        section("Proved:", &report.proved),
+        section("Assumed:", &report.assumed),
+        section("Undecided:", &report.undecided),
+    ]
+    .concat();
     match report.stopped {
         Some(Stop::Work) if report.complete => lines.push(
             "Warnings get a bounded share of the work. `--deny warnings` gives them all the time allowed.".into(),
