@@ -64,9 +64,6 @@ fn check_agrees_with_brute_force() {
             assert!(of(&["dead-end"]).map(game_of).all(|game| truth.has_an_ending && truth.is_dead(&game)));
             tried += 1;
             completed += usize::from(report.complete);
-            if !report.complete && std::env::var("WHY").is_ok() {
-                panic!("{:?}", report.undecided);
-            }
         }
         if !report.complete {
             return;
@@ -89,7 +86,6 @@ fn check_agrees_with_brute_force() {
             );
         }
     });
-    println!("result {completed} of {tried}");
     assert!(completed * 10 >= tried * 9, "only {completed} of {tried} checks are complete");
     for code in [
         "fault",

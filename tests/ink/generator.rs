@@ -1,6 +1,6 @@
 //! Small ink stories that mix every construct, many of them with errors.
 //!
-//! Visits, turns and the variables `tally` and `clock` are only ever compared with numbers below [`CEILING`], so brute force
+//! Visits, turns and the variable `tally` are only ever compared with numbers below [`CEILING`], so brute force
 //! may stop counting there.
 
 use fastrand::Rng;

@@ -30,11 +30,6 @@ pub fn for_each_story(count: u64, mut check: impl FnMut(&InkStory)) {
         let checked =
             catch_unwind(AssertUnwindSafe(|| nfg::threshold::with_tiny(seed % 3 == 2, || check(&compiled(&text)))));
         if let Err(panic) = checked {
-            if std::env::var("GO").is_ok() {
-                println!("FAILED seed {seed}");
-                std::fs::write(format!("/tmp/g/{seed}.ink"), &text).unwrap();
-                continue;
-            }
             println!("seed {seed}:\n{text}");
             resume_unwind(panic);
         }

@@ -235,9 +235,3 @@ impl<P: Unfolding> Flow<P> {
         Ok(None)
     }
 }
-
-impl Reach {
-    pub fn debug(&self, at: Location) -> usize {
-        self.history[at].len()
-    }
-}

@@ -230,9 +230,3 @@ impl<P: Unfolding> Flow<P> {
         components
     }
 }
-
-impl<P: Unfolding> Flow<P> {
-    pub fn debug(&self, reach: &Reach, at: Location) -> (usize, usize, usize) {
-        (self.case_count(at), self.mdd.levels(reach.sets.at(at)).iter().map(Vec::len).sum(), reach.debug(at))
-    }
-}

@@ -58,7 +58,6 @@ pub struct Abstraction<'c> {
     crowds: HashMap<Point<()>, usize>,
     notes: Vec<Vec<Note>>,
     skims: skim::Skims,
-    pub runs: std::collections::BTreeMap<usize, usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -132,8 +131,7 @@ impl<'c> Abstraction<'c> {
             layouts,
             crowds,
             notes,
-            skims,
-            runs: Default::default(),
+            skims: Default::default(),
         }
     }
 
@@ -246,39 +244,5 @@ impl Unfolding for Abstraction<'_> {
         self.notes.resize_with(self.notes.len().max(at + 1), Vec::new);
         self.notes[at].push(note);
         Ok(case)
-    }
-}
-
-impl Abstraction<'_> {
-    pub fn debug(&self, at: Location) -> String {
-        match self.node(at) {
-            Node::Point(p) => format!(
-                "{:?} w{} {:?} {:?}",
-                p.machine
-                    .thread
-                    .frames
-                    .iter()
-                    .map(|f| (
-                        self.code.flows[self.code.flow_at(f.return_to)].name.clone(),
-                        f.temps
-                            .iter()
-                            .map(|t| format!(
-                                "{}={}",
-                                self.code.temps[t.0.index()],
-                                match &t.1 {
-                                    Known::Exact(v) => v.written(self.code),
-                                    Known::Vague(v) => format!("?{:?}{}", v.ints, v.blame.len()),
-                                }
-                            ))
-                            .collect::<Vec<_>>()
-                            .join(",")
-                    ))
-                    .collect::<Vec<_>>(),
-                p.machine.waiting.len(),
-                p.machine.stack.len(),
-                std::mem::discriminant(&p.menu)
-            ),
-            _ => String::new(),
-        }
     }
 }

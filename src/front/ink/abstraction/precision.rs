@@ -135,9 +135,6 @@ impl Knowledge {
         joined.blame.clear();
         let grows = !matches!(summary, Known::Vague(own) if **own == joined);
         if grows {
-            if std::env::var("GROW").is_ok() {
-                eprintln!("grow {} {:.150}", code.globals[global.index()].name, format!("{value:?}"));
-            }
             *summary = Known::from(joined).widened(&code.lists).into();
         }
         grows

@@ -134,7 +134,6 @@ impl<'s, 'c> Segment<'s, 'c> {
     pub fn advance(&mut self, from: &Point<Known>) -> Result<End, Stop> {
         let Point { mut machine, menu, choice_count, open_strings, .. } = from.map(|known| self.admitted(known));
         (self.menu, self.choice_count, self.strings) = (menu, choice_count, vec![Err(Blame::new()); open_strings]);
-        *self.abstraction.runs.entry(self.code.flow_at(machine.thread.pc)).or_default() += 1;
         let end = loop {
             let (halt, pc) = (machine.run(self.code, self), machine.thread.pc);
             if let Some(pc) = self.fault {

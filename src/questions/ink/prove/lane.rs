@@ -168,9 +168,8 @@ impl<'c> Lane<'c> {
     }
 
     /// Ends a job's attempt, keeping what it has learnt. Gives its blame, and whether it was stale.
-    fn retire(&mut self, job: &mut Job, why: &str) -> (Blame, bool) {
+    fn retire(&mut self, job: &mut Job) -> (Blame, bool) {
         let Some(attempt) = job.attempt.take() else { return (Blame::new(), true) };
-        attempt.trace(self.temper, why, job.focus.as_ref().map(|f| f.len()), job.spent);
         let Abstraction { precision, knowledge, is_stale, .. } = attempt.flow.program;
         (job.precision, job.spent) = (precision, 0);
         self.knowledge.take_in(knowledge, self.code);
@@ -178,7 +177,7 @@ impl<'c> Lane<'c> {
     }
 
     fn refine(&mut self, mut job: Job<'c>, questions: BTreeSet<Question>) {
-        let (blame, is_stale) = self.retire(&mut job, "done");
+        let (blame, is_stale) = self.retire(&mut job);
         job.refinements += 1;
         if job.precision.refine(&blame, self.code, &self.knowledge) || is_stale {
             self.jobs.push_front(job);
@@ -192,11 +191,11 @@ impl<'c> Lane<'c> {
     fn reconsider(&mut self, mut job: Job<'c>, questions: BTreeSet<Question>) {
         let Some(attempt) = &mut job.attempt else { return self.jobs.push_back(job) };
         if attempt.blame_crowding() || attempt.flow.program.is_stale && attempt.flow.is_mostly_diagrams() {
-            let (blame, _) = self.retire(&mut job, "crowded");
+            let (blame, _) = self.retire(&mut job);
             job.precision.refine(&blame, self.code, &self.knowledge);
             job.allowance += job.allowance / 4;
         } else if job.refinements > 0 && self.take_apart(&job, questions) {
-            self.retire(&mut job, "split");
+            self.retire(&mut job);
             return;
         } else {
             job.allowance *= 2;
@@ -215,15 +214,5 @@ impl<'c> Lane<'c> {
             self.jobs.push_back(self.job(Some(part.iter().cloned().collect()), job.allowance));
         }
         true
-    }
-}
-
-impl Drop for Lane<'_> {
-    fn drop(&mut self) {
-        for job in &self.jobs {
-            if let Some(a) = &job.attempt {
-                a.trace(self.temper, "stuck", job.focus.as_ref().map(|f| f.len()), job.spent);
-            }
-        }
     }
 }

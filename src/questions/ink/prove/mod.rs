@@ -40,11 +40,8 @@ struct Attempt<'c> {
     dead: Option<Sets>,
 }
 
-static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-
 impl<'c> Attempt<'c> {
     fn new(mut abstraction: Abstraction<'c>, budget: &Budget) -> Result<Attempt<'c>, Stop> {
-        _ = START.elapsed();
         let code = abstraction.code;
         let start = abstraction.turn_start(&Game::new(code, Luck::from_seed(0)).memory, &Thread::at(0), budget);
         let mut flow = Flow::new(abstraction);
@@ -162,65 +159,5 @@ impl<'c> Attempt<'c> {
 
     fn pc(&self, at: Location) -> Option<Pc> {
         self.flow.program.pc(at)
-    }
-}
-
-impl Attempt<'_> {
-    fn trace(&self, temper: Temper, why: &str, focus: Option<usize>, spent: u64) {
-        if std::env::var("TRACE").is_err() {
-            return;
-        }
-        let name = |knob: &Knob| match knob {
-            Knob::Slot(Slot::Global(g)) => self.code.globals[g.index()].name.clone(),
-            Knob::Slot(Slot::Count(c)) => {
-                format!("#{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap())
-            }
-            Knob::Slot(Slot::Age(c)) => {
-                format!("@{}", self.code.places[self.code.counters[c.index()].index()].name.rsplit('.').next().unwrap())
-            }
-            Knob::Function(pc) => format!("{}()", self.code.flows[self.code.flow_at(*pc)].name),
-            other => format!("{other:?}"),
-        };
-        let a = self;
-        let mut by = std::collections::BTreeMap::<usize, (usize, usize, usize, usize, Location)>::new();
-        for at in a.reach.sets.locations() {
-            if let Some(pc) = a.pc(at) {
-                let d = a.flow.debug(&a.reach, at);
-                let e = by.entry(self.code.flow_at(pc)).or_default();
-                *e = (e.0 + 1, e.1 + d.0, e.2.max(d.1), e.3 + d.2, at);
-            }
-        }
-        let mut v = Vec::from_iter(by);
-        v.sort_by_key(|x| std::cmp::Reverse(x.1.0 + x.1.1));
-        let urgent = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Fault(_) | Outcome::Slip(_))).count();
-        let lost = self.outcomes(&self.reach).filter(|o| matches!(o.1, Outcome::Lost(_))).count();
-        eprintln!(
-            "{temper:?} {:.2?} {why} {focus:?} {}k stale={} locs={} nodes={} tracked={} faults={urgent} lost={lost} blame: {:.300}",
-            START.elapsed(),
-            spent / 1000,
-            self.flow.program.is_stale,
-            self.reach.sets.locations().count(),
-            v.iter().map(|x| x.1.2).max().unwrap_or(0),
-            self.flow.program.precision.tracked.len(),
-            Vec::from_iter(self.blame.iter().map(name)).join(" ")
-        );
-        if std::env::var("HOT").is_ok() {
-            let mut r = Vec::from_iter(&self.flow.program.runs);
-            r.sort_by_key(|x| std::cmp::Reverse(x.1));
-            eprintln!("    runs {:?}", Vec::from_iter(r.iter().take(6).map(|x| (&self.code.flows[*x.0].name, x.1))));
-        }
-        if why == "stuck" || std::env::var("HOT").is_ok() {
-            for (f, e) in v.iter().take(3) {
-                eprintln!(
-                    "    {} locs={} cases={} nodes={} growths={} {:.260}",
-                    self.code.flows[*f].name,
-                    e.0,
-                    e.1,
-                    e.2,
-                    e.3,
-                    a.flow.program.debug(e.4)
-                );
-            }
-        }
     }
 }
