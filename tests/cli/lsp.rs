@@ -268,3 +268,28 @@ fn a_check_that_reaches_a_limit_says_so_and_the_server_goes_on() {
     editor.wait_for("story.nfg", "ran out of time or memory");
     assert!(editor.request("shutdown", Value::Null).is_ok());
 }
+
+#[test]
+fn an_ink_file_is_checked_as_part_of_its_story_and_never_rewritten() {
+    let desk = Desk::with("");
+    desk.write("main.ink", "INCLUDE hall.ink\n-> hall\n");
+    let mut editor = Editor::at(desk);
+    editor.show("hall.ink", "== hall\n* [Knock] -> hall\n");
+    assert_eq!(editor.wait_for("hall.ink", "replay: 1: Knock")["code"], "fault");
+    editor.show("hall.ink", "== hall\n* [Knock] -> hal\n");
+    editor.wait_for("hall.ink", "did you mean `hall`?");
+    for method in ["formatting", "hover", "rename", "completion", "documentSymbol"] {
+        let answer = editor.ask(
+            method,
+            "hall.ink",
+            "-> h^al",
+            json!({ "newName": "x", "options": { "tabSize": 4, "insertSpaces": true } }),
+        );
+        assert!(
+            answer.as_ref().is_err() || answer == Ok(json!(null)) || answer == Ok(json!([])),
+            "{method}: {answer:?}"
+        );
+    }
+    editor.show("hall.ink", "== hall\n+ [Knock] -> hall\n");
+    editor.wait_for("hall.ink", "");
+}

@@ -5,6 +5,7 @@ mod desk;
 mod encodings;
 mod failing;
 mod formatting;
+mod ink;
 mod lsp;
 mod testing;
 mod writing;

@@ -28,12 +28,12 @@ export function compile(main) {
   }
 }
 
-class Player {
+export class Player {
   constructor(main) {
     const { story, unbound } = compile(main);
     this.story = story;
     for (const name of unbound) story.BindExternalFunction(name, () => this.draw(), true);
-    story.onError = (_, kind) => (this.hasFailed ||= kind === ERROR);
+    story.onError = (message, kind) => kind === ERROR && (this.failure ??= message);
     const [perform, shuffle] = [story.PerformLogicAndFlowControl.bind(story), story.NextSequenceShuffleIndex.bind(story)];
     story.NextSequenceShuffleIndex = () => (shuffle(), this.draw());
     story.PerformLogicAndFlowControl = (item) => this.perform(item, perform);
@@ -67,19 +67,19 @@ class Player {
         const text = story.Continue();
         if (text || story.currentTags.length) lines.push([text.replace(/\n+$/, ""), story.currentTags]);
       }
-    } catch {
-      this.hasFailed = true;
+    } catch (error) {
+      this.failure ??= error.message;
       Object.assign(story, { _recursiveContinueCount: 0, _stateSnapshotAtLastNewline: null });
     }
-    return this.hasFailed ? "error" : { lines, choices: story.currentChoices.map(({ text, tags }) => [text, tags]) };
+    return this.failure ? "error" : { lines, choices: story.currentChoices.map(({ text, tags }) => [text, tags]) };
   }
 
   play({ choices, luck, begins }) {
-    Object.assign(this, { luck, hasFailed: false });
+    Object.assign(this, { luck, failure: null });
     this.story.ResetState();
     const turns = begins ? [this.turn()] : [];
     for (const choice of choices) {
-      if (this.hasFailed || choice >= this.story.currentChoices.length) break;
+      if (this.failure || choice >= this.story.currentChoices.length) break;
       this.story.ChooseChoiceIndex(choice);
       turns.push(this.turn());
     }

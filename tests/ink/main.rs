@@ -4,7 +4,9 @@
 
 mod brute;
 mod checking;
+mod findings;
 mod generator;
+mod mistakes;
 mod reference;
 
 use nfg::{InkStory, Source};

@@ -337,3 +337,13 @@ def test_a_story_published_again_says_so_and_keeps_the_play(visit, nfg, examples
     publish(first)
     go_back_to(page, "4 turns")
     expect(page.locator(".log .typed")).to_have_text(WALK)
+
+
+def test_the_report_of_an_ink_story_has_its_replays_and_knots_and_keeps_text_as_text(visit, tmp_path):
+    story = tmp_path / "story.ink"
+    story.write_text(f"-> hall\n== hall\n* [Knock <img src=x onerror=alert(1)>] -> porch\n== porch\n-> hall // {MARKUP}\n")
+    page = visit("report", story)
+    expect(page.locator("#verdict")).to_contain_text("1: Knock <img src=x onerror=alert(1)>")
+    expect(page.locator("#source")).to_contain_text(MARKUP)
+    page.locator("#knots svg a", has_text="porch").first.click()
+    expect(page.locator(":target")).to_contain_text("== porch")

@@ -8,7 +8,12 @@ import pytest
 from conftest import ROOT
 
 SCHEMA = ROOT / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
-STORIES = [*sorted(ROOT.glob("tests/errors/*.nfg")), ROOT / "examples/ferry.nfg", "examples/../examples/kite.nfg"]
+STORIES = [
+    *sorted(ROOT.glob("tests/errors/*.nfg")),
+    ROOT / "examples/lighthouse.ink",
+    ROOT / "examples/ferry.nfg",
+    "examples/../examples/kite.nfg",
+]
 
 
 @pytest.mark.parametrize("words", [*([story] for story in STORIES), ["absent.nfg"], [STORIES[-2], "--timeout", "0"]])

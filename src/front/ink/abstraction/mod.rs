@@ -131,7 +131,7 @@ impl<'c> Abstraction<'c> {
             layouts,
             crowds,
             notes,
-            skims: Default::default(),
+            skims,
         }
     }
 

@@ -1,0 +1,109 @@
+//! What `check` says of small stories, and what the comments for `nfg` change.
+
+use crate::compiled;
+use nfg::{Budget, CheckOptions, INK_KINDS, InkQuestion, Report, Verdict};
+
+fn checked(text: &str) -> Report {
+    let report = compiled(text).check(&CheckOptions::default(), &Budget::default());
+    assert!(report.complete && report.open.is_empty(), "{:?}", report.undecided);
+    report
+}
+
+/// The code and the line of each finding.
+fn findings(text: &str) -> Vec<(&'static str, usize)> {
+    let story = compiled(text);
+    let found = checked(text).findings.into_iter();
+    found.map(|finding| (finding.diagnostic.code.unwrap(), story.source().line(finding.span()))).collect()
+}
+
+#[test]
+fn each_explanations_example_has_its_finding() {
+    for kind in INK_KINDS {
+        let example = kind.explanation.split("```").nth(1).and_then(|block| block.strip_prefix("ink\n")).unwrap();
+        assert!(findings(example).iter().any(|found| found.0 == kind.code), "{}: {:?}", kind.code, findings(example));
+    }
+}
+
+#[test]
+fn the_example_has_one_bug_and_a_fallback_mends_it() {
+    let text = include_str!("../../examples/lighthouse.ink").replace('\r', "");
+    let report = checked(&text);
+    assert_eq!(report.findings.len(), 1);
+    assert_eq!(report.findings[0].choices.as_ref().unwrap().choices.len(), 16);
+    assert_eq!(findings(&text.replace("boathouse] -> packet\n", "boathouse] -> packet\n+ -> packet\n")), []);
+}
+
+#[test]
+fn a_counter_without_a_bound_hides_no_bug_and_raises_no_alarm() {
+    let story = |test| {
+        format!(
+            "VAR n = 0\n- (top)\n+ [Count]\n  ~ n++\n  {{{test}: -> lost}}\n  -> top\n+ [Stop] -> END\n== lost\n* [Look] -> lost\n"
+        )
+    };
+    let report = checked(&story("n == 40"));
+    assert_eq!(report.findings[0].choices.as_ref().unwrap().choices.len(), 41);
+    assert_eq!(findings(&story("n < 0")), [("unreachable-knot", 8)]);
+}
+
+#[test]
+fn a_story_without_an_ending_is_no_error() {
+    let report = checked("- (top)\n+ [Again] -> top\n");
+    assert!(report.findings.is_empty() && report.assumed[0].contains("meant to have no ending"));
+}
+
+#[test]
+fn a_knot_that_nothing_leads_to_is_one_warning() {
+    let text = "A long day, and a long night, and another day.\n-> END\n== attic\nDust.\n* [Sneeze] -> more\n= more\nMore dust.\n-> END\n";
+    assert_eq!(findings(text), [("unreachable-knot", 3)]);
+    assert_eq!(findings(&text.replace("== attic", "== attic // nfg: allow unreachable-knot: for the sequel")), []);
+}
+
+#[test]
+fn an_entry_is_checked_like_the_top() {
+    let text = "-> END\n== shop // nfg: entry\n* [Browse] -> shop\n";
+    let report = checked(text);
+    assert_eq!(report.findings[0].replay(9).unwrap(), ["2: (the game goes to shop)", "1: Browse"]);
+}
+
+#[test]
+fn the_values_that_a_game_gives_are_all_tried_and_no_others() {
+    let external = |values| format!("EXTERNAL roll() // nfg: values {values}\n{{12 / roll()}}\n");
+    assert_eq!(findings(&external("1..6")), []);
+    assert_eq!(findings(&external("0..6")), [("division-by-zero", 2)]);
+
+    let variable = |comment| {
+        format!(
+            "VAR mood = \"calm\" {comment}\n* [Wait]\n- {{mood == \"cross\": -> row}}\n-> END\n== row\n* [Shout] -> row\n"
+        )
+    };
+    assert_eq!(findings(&variable("// nfg: values \"calm\", \"cross\"")), [("fault", 6)]);
+    assert!(checked(&variable("")).assumed[0].contains("does not change `mood`"));
+}
+
+#[test]
+fn a_story_that_a_game_drives_raises_no_alarm_without_comments() {
+    let report = checked("EXTERNAL gold()\nVAR armed = false\n{gold() > 9: Rich.|Poor.}\n{armed: You draw.}\n");
+    assert!(report.findings.is_empty(), "{:?}", report.findings);
+    assert!(report.assumed.iter().any(|line| line == "`gold` returns some whole number"));
+}
+
+#[test]
+fn a_marked_ending_makes_the_way_to_the_others_a_dead_end() {
+    let text = "* [Swim] -> END // nfg: good\n* [Sink]\n  * * [Wave] -> END\n";
+    assert_eq!(findings(text), [("dead-end", 2)]);
+    assert_eq!(findings(&text.replace("[Sink]", "[Sink] // nfg: allow dead-end")), []);
+    assert_eq!(findings(&text.replace(" // nfg: good", "")), []);
+}
+
+#[test]
+fn a_goal_is_a_knot_a_line_or_a_condition() {
+    let story =
+        compiled("VAR n = 0\n- (top)\n+ [Count]\n  ~ n++\n  -> top\n+ {n > 1} [Go] -> far\n== far\nHere.\n-> END\n");
+    let length = |goal| {
+        let solution = story.solve(InkQuestion { goal: Some(goal), shortest: true }, &Budget::default()).ok()?;
+        assert_eq!(solution.verdict == Verdict::Unwinnable, solution.path.is_none());
+        Some(solution.path.map(|path| path.choices.len()))
+    };
+    assert_eq!([length("far"), length("story.ink:8"), length("n == 5")], [Some(Some(3)), Some(Some(3)), Some(Some(5))]);
+    assert_eq!([length("far && n == 1"), length("fra")], [Some(None), None]);
+}
