@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 
 const MAIN: &str = "INCLUDE parts/cellar.ink\nIt is dark.\n* [Wait] Dawn. -> END\n* [Go down] -> cellar\n";
-const CELLAR: &str = "== cellar\n{~Drip|Splash}. # wet\n* [Grope] -> cellar\n* {cellar == 1} [Go up] -> END\n";
+const CELLAR: &str = "== cellar\n{~Drip|Splash}. # wet\n* (grope) [Grope] -> cellar\n* {not grope} [Go up] -> END\n";
 
 fn desk() -> Desk {
     let desk = Desk::with("");

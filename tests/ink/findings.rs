@@ -42,7 +42,7 @@ fn a_counter_without_a_bound_hides_no_bug_and_raises_no_alarm() {
     };
     let report = checked(&story("n == 40"));
     assert_eq!(report.findings[0].choices.as_ref().unwrap().choices.len(), 41);
-    assert_eq!(findings(&story("n < 0")), [("unreachable-knot", 8)]);
+    assert_eq!(findings(&story("n < 0")), [("constant-condition", 5), ("unreachable-knot", 8)]);
 }
 
 #[test]

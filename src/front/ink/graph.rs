@@ -110,13 +110,12 @@ impl<'c> Graph<'c> {
     /// The instructions that print, draw luck or change something, or call what may.
     pub fn effects(&self) -> FixedBitSet {
         let code = self.code;
-        let has_one = |pc: Pc| match code.op(pc) {
-            Op::Text(_) | Op::Print | Op::Glue | Op::SetGlobal(_) | Op::Alternative(_) | Op::Supply(_) => true,
-            Op::Apply(Builtin::Random | Builtin::ListRandom | Builtin::SeedRandom) | Op::Go(_, None) | Op::Visit(_) => {
-                true
-            }
-            Op::ReferToGlobal(_) => true,
-            _ => false,
+        let has_one = |pc: Pc| {
+            let op = code.op(pc);
+            let prints = matches!(op, Op::Text(_) | Op::Print | Op::Glue | Op::Alternative(_));
+            let draws =
+                matches!(op, Op::Supply(_) | Op::Apply(Builtin::Random | Builtin::ListRandom | Builtin::SeedRandom));
+            prints || draws || matches!(op, Op::SetGlobal(_) | Op::ReferToGlobal(_) | Op::Visit(_) | Op::Go(_, None))
         };
         let leads_to_one = self.leading_to(has_one, |edge| matches!(edge, Edge::Next | Edge::Into(_)));
         let calls_one = |pc: Pc| matches!(code.op(pc), Op::Go(_, Some(to)) if leads_to_one[to as usize]);

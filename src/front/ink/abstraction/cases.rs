@@ -22,8 +22,14 @@ pub fn learn(
     let mut steps = IndexMap::<Step, Vec<Deed>>::new();
     let (mut paths, mut script) = (Vec::new(), Some(Vec::new()));
     while let Some(forks) = script {
+        let surprises = abstraction.surprises;
         let mut segment = Segment::new(abstraction, &state, forks, budget);
         let mut ends = segment.run(&point)?;
+        // With other assumptions, the same script would meet other forks.
+        if segment.abstraction.surprises > surprises {
+            (paths, script) = (Vec::new(), Some(Vec::new()));
+            continue;
+        }
         if paths.len() == MOST_PATHS {
             ends = vec![segment.finish(Outcome::Lost([Knob::Width].into()))];
         }

@@ -42,8 +42,8 @@ pub struct Abstraction<'c> {
     pub liveness: &'c Liveness,
     pub precision: Precision,
     pub knowledge: Knowledge,
-    /// Whether something that it assumed has turned out false, so that it proves nothing. A new one will assume less.
-    pub is_stale: bool,
+    /// How often something that it assumed has turned out false.
+    surprises: usize,
     /// The instructions that lead to [`Outcome::Passes`].
     watched: FixedBitSet,
     cells: Cells,
@@ -121,7 +121,7 @@ impl<'c> Abstraction<'c> {
             liveness,
             precision,
             knowledge,
-            is_stale: false,
+            surprises: 0,
             watched,
             cells,
             slot_numbers,
@@ -168,6 +168,11 @@ impl<'c> Abstraction<'c> {
         let step = segment::Segment::entering(self, memory, &point, budget);
         let value = |&(_, update): &(VarId, Update)| if let Update::To(value) = update { value } else { cells::OTHER };
         (step.to, step.updates.iter().map(value).collect())
+    }
+
+    /// If so, it proves nothing. A new one will assume less.
+    pub fn is_stale(&self) -> bool {
+        self.surprises > 0
     }
 
     pub fn outcome(&self, at: Location) -> Option<&Outcome> {

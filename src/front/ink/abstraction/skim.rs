@@ -135,6 +135,7 @@ impl Abstraction<'_> {
             let mut script = Some(Vec::new());
             while let Some(forks) = script {
                 self.skims.runs_left = self.skims.runs_left.checked_sub(1)?;
+                let surprises = self.surprises;
                 let mut segment = Segment::new(self, &[], forks, budget);
                 segment.is_skimming = true;
                 let deepest = segment.abstraction.precision.depth * DEEPER_WITHIN_A_TURN;
@@ -152,7 +153,8 @@ impl Abstraction<'_> {
                 }
                 passed.extend(segment.passed.keys().cloned());
                 blame.extend(segment.forks.iter().flat_map(|fork| fork.hidden_by.iter().flatten()));
-                script = next_script(&segment.forks);
+                let is_upset = segment.abstraction.surprises > surprises;
+                script = if is_upset { Some(Vec::new()) } else { next_script(&segment.forks) };
             }
         }
         Some(Skim { result: result?, faults, passed, blame })

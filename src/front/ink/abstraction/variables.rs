@@ -58,15 +58,15 @@ impl Segment<'_, '_> {
         // A function that is summed up sees only the summaries, so they must hold what is there in the middle of a run.
         if let Slot::Global(global) = slot {
             let stored = self.blurred(&value);
-            let Abstraction { knowledge, cells, is_stale, .. } = &mut *self.abstraction;
-            *is_stale |= knowledge.admit(global, &stored, self.code);
+            let Abstraction { knowledge, cells, surprises, .. } = &mut *self.abstraction;
+            *surprises += usize::from(knowledge.admit(global, &stored, self.code));
             if cells.slots.get(&slot).is_some_and(|kept| kept.tracking.is_spread)
                 && let Some(list) = stored.vague(&self.code.lists).lists
                 && members(&list.may).any(|item| cells.of_item(slot, item).is_none())
             {
                 knowledge.universes[global.index()]
                     .extend(stored.widened(&self.code.lists).lists.iter().flat_map(|list| list.may.ones()));
-                *is_stale = true;
+                *surprises += 1;
             }
         }
         self.slots.insert(slot, (value, true));
@@ -89,7 +89,7 @@ impl Segment<'_, '_> {
         let beyond = Origin::Hidden([Knob::Slot(slot)].into(), Some(slot));
         match value {
             OTHER => self.open(&summary, Some(slot)),
-            OTHER.. => match self.abstraction.cells.slots[&slot].decode(value) {
+            _ if value > OTHER => match self.abstraction.cells.slots[&slot].decode(value) {
                 Known::Exact(value) => value.into(),
                 Known::Vague(vague) => self.open(&vague, Some(slot)),
             },

@@ -130,7 +130,7 @@ impl Linker<'_> {
     fn renumber(self) {
         let Linker { containers, code, entries, parts, .. } = self;
         for (id, container) in containers.iter().enumerate() {
-            let counter = container.is_counted.then(|| CounterId(code.counters.len() as u32));
+            let counter = container.is_counted.then_some(CounterId(code.counters.len() as u32));
             code.counters.extend(counter.map(|_| PlaceId(id as u32)));
             code.places.push(Place { name: container.name.clone(), entry: entries[id].0, counter });
         }

@@ -118,7 +118,11 @@ impl Absences<'_> {
             PartKind::Ending => !matches!(root.kind, PartKind::Flow(_) | PartKind::Text) || part.at[0] > root.at[0] + 4,
             _ => false,
         };
-        let text = lines.first().filter(|_| matches!(root.kind, PartKind::Branch(_) | PartKind::Alternative));
+        let is_beside_the_root = |part: &&&&Part| code.flow_at(part.at[0]) == code.flow_at(root.at[0]);
+        let text = lines
+            .iter()
+            .find(is_beside_the_root)
+            .filter(|_| matches!(root.kind, PartKind::Branch(_) | PartKind::Alternative));
         let others = text
             .copied()
             .into_iter()

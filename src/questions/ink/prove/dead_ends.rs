@@ -130,7 +130,7 @@ impl Attempt<'_> {
                 }
             }
         }
-        Ok(!self.flow.program.is_stale)
+        Ok(!self.flow.program.is_stale())
     }
 }
 

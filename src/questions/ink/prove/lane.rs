@@ -94,9 +94,9 @@ impl<'c> Lane<'c> {
                 Ok(()) => self.refine(job, questions),
                 Err(Stop::Memory) => {
                     self.is_short_of_memory = true;
-                    self.take_apart(&job, questions.clone())
-                        .then_some(())
-                        .unwrap_or_else(|| self.given_up.extend(questions));
+                    if !self.take_apart(&job, questions.clone()) {
+                        self.given_up.extend(questions);
+                    }
                 }
                 Err(_) if job.spent < job.allowance => self.jobs.push_front(job),
                 Err(_) => self.reconsider(job, questions),
@@ -149,10 +149,10 @@ impl<'c> Lane<'c> {
         attempt.flow.finish(&mut attempt.reach, budget)?;
         let program = &attempt.flow.program;
         let is_lost = attempt.outcomes(&attempt.reach).any(|own| matches!(own.1, Outcome::Lost(_)));
-        if self.base.is_none() && !is_lost && !program.is_stale {
+        if self.base.is_none() && !is_lost && !program.is_stale() {
             self.base = Some(program.precision.clone());
         }
-        if !is_lost && !program.is_stale {
+        if !is_lost && !program.is_stale() {
             ledger.rule_out_all_but(attempt.outcomes(&attempt.reach).map(|own| own.1.clone()).collect());
         }
         const EAGER_REFINEMENTS: usize = 2;
@@ -170,7 +170,8 @@ impl<'c> Lane<'c> {
     /// Ends a job's attempt, keeping what it has learnt. Gives its blame, and whether it was stale.
     fn retire(&mut self, job: &mut Job) -> (Blame, bool) {
         let Some(attempt) = job.attempt.take() else { return (Blame::new(), true) };
-        let Abstraction { precision, knowledge, is_stale, .. } = attempt.flow.program;
+        let is_stale = attempt.flow.program.is_stale();
+        let Abstraction { precision, knowledge, .. } = attempt.flow.program;
         (job.precision, job.spent) = (precision, 0);
         self.knowledge.take_in(knowledge, self.code);
         (attempt.blame, is_stale)
@@ -190,7 +191,7 @@ impl<'c> Lane<'c> {
     /// For a job that has used up its allowance.
     fn reconsider(&mut self, mut job: Job<'c>, questions: BTreeSet<Question>) {
         let Some(attempt) = &mut job.attempt else { return self.jobs.push_back(job) };
-        if attempt.blame_crowding() || attempt.flow.program.is_stale && attempt.flow.is_mostly_diagrams() {
+        if attempt.blame_crowding() || attempt.flow.program.is_stale() && attempt.flow.is_mostly_diagrams() {
             let (blame, _) = self.retire(&mut job);
             job.precision.refine(&blame, self.code, &self.knowledge);
             job.allowance += job.allowance / 4;

@@ -127,7 +127,7 @@ impl Attempt<'_> {
             Some(outcome) => !matches!(outcome, Outcome::Slip(_) | Outcome::Passes(_)),
             None => self.flow.program.stage(at) == Stage::BeginsATurn,
         };
-        if self.flow.program.is_stale || reach.sets.locations().any(ends) {
+        if self.flow.program.is_stale() || reach.sets.locations().any(ends) {
             return Ok(None);
         }
         let circle = self.circles(&reach.sets).pop().unwrap_or_default();

@@ -61,7 +61,7 @@ impl<'c> Attempt<'c> {
         focus: Option<&BTreeSet<Question>>,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        if self.flow.program.is_stale {
+        if self.flow.program.is_stale() {
             return Ok(());
         }
         let is_asked = |question: Question| focus.is_none_or(|focus| focus.contains(&question));
