@@ -53,7 +53,7 @@ fn a_story_without_an_ending_is_no_error() {
 
 #[test]
 fn a_knot_that_nothing_leads_to_is_one_warning() {
-    let text = "A long day, and a long night, and another day.\n-> END\n== attic\nDust.\n* [Sneeze] -> more\n= more\nMore dust.\n-> END\n";
+    let text = "A long day, and a long night, and another day.\n-> END\n== attic\n{Dust|Fluff}, {attic > 1: again|alas}.\n* [Sneeze] -> more\n= more\nMore dust.\n-> END\n";
     assert_eq!(findings(text), [("unreachable-knot", 3)]);
     assert_eq!(findings(&text.replace("== attic", "== attic // nfg: allow unreachable-knot: for the sequel")), []);
 }
@@ -106,4 +106,17 @@ fn a_goal_is_a_knot_a_line_or_a_condition() {
     };
     assert_eq!([length("far"), length("story.ink:8"), length("n == 5")], [Some(Some(3)), Some(Some(3)), Some(Some(5))]);
     assert_eq!([length("far && n == 1"), length("fra")], [Some(None), None]);
+}
+
+#[test]
+fn a_variable_that_is_never_set_is_a_mistake_unless_it_is_named_as_a_switch() {
+    let story = |name| format!("VAR {name} = false\nHello{{{name}: again}}.\n");
+    assert_eq!(findings(&story("met")), [("constant-condition", 2)]);
+    assert_eq!([findings(&story("CHEATS")), findings(&story("debug_mode"))], [[], []]);
+}
+
+#[test]
+fn a_test_that_no_play_comes_to_is_not_called_constant() {
+    let text = "VAR n = 0\n~ n = RANDOM(0, 1)\n-> END\n{n == 1:\n  One.\n- else:\n  None.\n}\n";
+    assert!(findings(text).iter().all(|found| found.0 == "unreachable-text"), "{:?}", findings(text));
 }

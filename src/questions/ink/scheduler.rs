@@ -70,6 +70,7 @@ fn rounds(
         ledger.merge(&apart);
         tell(ledger);
         here.and(there)?;
+        eager.knowledge.pool(&frugal.knowledge, code);
         eager.leads.drain(..).chain(frugal.leads.drain(..)).for_each(|play| hunter.adopt(&play));
         let is_spent = eager.is_spent(ledger) && frugal.is_spent(ledger);
         if ledger.is_complete() {
@@ -82,7 +83,7 @@ fn rounds(
         if is_spent && round > AFTERWARDS {
             return Err(if eager.is_short_of_memory || frugal.is_short_of_memory { Stop::Memory } else { Stop::Work });
         }
-        round += round / 3;
+        round += round / 8;
     }
     Ok(())
 }

@@ -42,8 +42,10 @@ pub struct Abstraction<'c> {
     pub liveness: &'c Liveness,
     pub precision: Precision,
     pub knowledge: Knowledge,
-    /// How often something that it assumed has turned out false.
+    /// How often a summary has had to grow.
     surprises: usize,
+    /// Whether a spread list has been given an item that has no variable.
+    lacks_an_item: bool,
     /// The instructions that lead to [`Outcome::Passes`].
     watched: FixedBitSet,
     cells: Cells,
@@ -122,6 +124,7 @@ impl<'c> Abstraction<'c> {
             precision,
             knowledge,
             surprises: 0,
+            lacks_an_item: false,
             watched,
             cells,
             slot_numbers,
@@ -170,9 +173,9 @@ impl<'c> Abstraction<'c> {
         (step.to, step.updates.iter().map(value).collect())
     }
 
-    /// If so, it proves nothing. A new one will assume less.
+    /// Whether something that it assumed has turned out false, so that it proves nothing. A new one will assume less.
     pub fn is_stale(&self) -> bool {
-        self.surprises > 0
+        self.surprises > 0 || self.lacks_an_item
     }
 
     pub fn outcome(&self, at: Location) -> Option<&Outcome> {

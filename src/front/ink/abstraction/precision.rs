@@ -111,11 +111,16 @@ impl Knowledge {
 
     /// Adds what an exploration has learnt.
     pub fn take_in(&mut self, other: Knowledge, code: &Code) {
+        self.pool(&other, code);
+        (self.thresholds, self.sources) = (other.thresholds, other.sources);
+    }
+
+    /// Adds what another knows of the values that globals take.
+    pub fn pool(&mut self, other: &Knowledge, code: &Code) {
         for (global, summary) in other.summaries.iter().enumerate() {
             self.admit(GlobalId(global as u32), summary, code);
         }
         self.universes.iter_mut().zip(&other.universes).for_each(|(own, more)| own.union_with(more));
-        (self.thresholds, self.sources) = (other.thresholds, other.sources);
     }
 
     /// Whether the summary had to grow.

@@ -58,7 +58,7 @@ impl Segment<'_, '_> {
         // A function that is summed up sees only the summaries, so they must hold what is there in the middle of a run.
         if let Slot::Global(global) = slot {
             let stored = self.blurred(&value);
-            let Abstraction { knowledge, cells, surprises, .. } = &mut *self.abstraction;
+            let Abstraction { knowledge, cells, surprises, lacks_an_item, .. } = &mut *self.abstraction;
             *surprises += usize::from(knowledge.admit(global, &stored, self.code));
             if cells.slots.get(&slot).is_some_and(|kept| kept.tracking.is_spread)
                 && let Some(list) = stored.vague(&self.code.lists).lists
@@ -66,7 +66,7 @@ impl Segment<'_, '_> {
             {
                 knowledge.universes[global.index()]
                     .extend(stored.widened(&self.code.lists).lists.iter().flat_map(|list| list.may.ones()));
-                *surprises += 1;
+                *lacks_an_item = true;
             }
         }
         self.slots.insert(slot, (value, true));

@@ -38,9 +38,11 @@ pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses
     let mut is_led_to = FixedBitSet::with_capacity(code.ops.len());
     let mut follows_play = is_led_to.clone();
     for pc in 0..code.ops.len() as Pc {
+        // A sequence's jump comes between the instruction that decides and the part.
+        let is_played = ledger.seen[pc as usize] || follows_play[pc as usize] && matches!(code.op(pc), Op::Jump(_));
         for (_, to) in graph.successors(pc) {
             is_led_to.set(to as usize, is_led_to[to as usize] || code.flow_at(pc) != code.flow_at(to));
-            follows_play.set(to as usize, follows_play[to as usize] || ledger.seen[pc as usize]);
+            follows_play.set(to as usize, follows_play[to as usize] || is_played);
         }
     }
     let texts =
@@ -62,7 +64,9 @@ pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses
         _ => 2,
     };
     let mut roots = absent;
-    roots.sort_by_cached_key(rank);
+    // A test that no play comes to has neither outcome.
+    roots.retain(|part| rank(part) == 0 || !matches!(part.kind, PartKind::Branch(_) | PartKind::Alternative));
+    roots.sort_by_cached_key(|part| (rank(part), part.at[0]));
     let (mut claimed, mut findings) = (ledger.seen.clone(), Vec::new());
     for root in roots {
         if !root.at.iter().any(|&pc| claimed[pc as usize]) {
@@ -72,11 +76,9 @@ pub fn findings(code: &Code, source: &Source, ledger: &Ledger, excuses: &Excuses
     findings
 }
 
-/// A choice's visit and a sequence's jump come between the instruction that decides and the part.
+/// A choice's visit comes between the instruction that decides and the part.
 fn is_near(follows_play: &FixedBitSet, pc: Pc, kind: PartKind) -> bool {
-    follows_play[pc as usize]
-        || matches!(kind, PartKind::Choice(_)) && follows_play[pc as usize - 1]
-        || kind == PartKind::Alternative
+    follows_play[pc as usize] || matches!(kind, PartKind::Choice(_)) && follows_play[pc as usize - 1]
 }
 
 impl Absences<'_> {

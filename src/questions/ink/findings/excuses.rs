@@ -39,7 +39,11 @@ impl Excuses {
             counters: vec![false; code.counters.len()],
             flows: vec![false; code.flows.len()],
         };
-        switches.iter().for_each(|global| taint.globals[global.index()] = is_driven);
+        // In a story that stands alone, it is more likely that a line was forgotten, unless the name says that it is a switch.
+        let is_named_so = |name: &str| name == name.to_uppercase() || name.to_lowercase().contains("debug");
+        for global in &switches {
+            taint.globals[global.index()] = is_driven || is_named_so(&code.globals[global.index()].name);
+        }
         code.externals
             .iter()
             .filter(|own| own.is_used && !own.is_declared)

@@ -123,7 +123,8 @@ impl Workspace {
         if file.is_ink() {
             // The folder of the main file is not known yet, but it is mostly this one or one above.
             let folders = || path.ancestors().skip(1);
-            let find = |name: String| folders().map(|folder| folder.join(&name)).find(|path| path.is_file());
+            let is_there = |path: &PathBuf| path.is_file() || self.open.contains_key(&identity(path));
+            let find = |name: String| folders().map(|folder| folder.join(&name)).find(is_there);
             let names = ink::syntax::includes(&file).into_iter().map(|(name, _)| ink::syntax::forward_slashes(&name));
             return names.filter_map(find).map(|path| identity(&path)).collect();
         }

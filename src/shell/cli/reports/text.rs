@@ -38,7 +38,7 @@ pub fn by_cause(findings: &[Finding], source: &Source, full_replays: bool) -> Ve
                 message.message = format!("{} makes {} fatal", cause.name, counted(group.len(), "action"));
                 message.labels = vec![(cause.span, String::new())];
             }
-            Some(_) if group.len() > 1 => message.notes.push(format!("so nor can they reach what is on {lines}")),
+            Some(_) if group.len() > 1 => message.notes.push(format!("so nothing reaches what is on {lines} either")),
             _ => {}
         }
         const FEWEST_COUNTED: usize = 4;
