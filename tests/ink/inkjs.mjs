@@ -34,7 +34,10 @@ export class Player {
     this.story = story;
     for (const name of unbound) story.BindExternalFunction(name, () => this.draw(), true);
     story.onError = (message, kind) => kind === ERROR && (this.failure ??= message);
-    const [perform, shuffle] = [story.PerformLogicAndFlowControl.bind(story), story.NextSequenceShuffleIndex.bind(story)];
+    const [perform, shuffle] = [
+      story.PerformLogicAndFlowControl.bind(story),
+      story.NextSequenceShuffleIndex.bind(story),
+    ];
     story.NextSequenceShuffleIndex = () => (shuffle(), this.draw());
     story.PerformLogicAndFlowControl = (item) => this.perform(item, perform);
   }
