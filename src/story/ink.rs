@@ -15,7 +15,7 @@ use crate::views::report::{self, Page};
 /// ```
 /// use nfg::{Budget, CheckOptions, InkStory, Source};
 ///
-/// let source = Source::new("door.ink", "- (hall)\n* [Knock] -> hall\n* {hall > 3} [Go in] -> END");
+/// let source = Source::new("door.ink", "-> hall\n== hall\n* [Knock] -> hall");
 /// let story = InkStory::compile(&source).expect("it has no errors");
 /// assert_eq!(story.play(0).choices()[0].text, "Knock");
 ///

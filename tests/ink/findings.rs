@@ -120,3 +120,20 @@ fn a_test_that_no_play_comes_to_is_not_called_constant() {
     let text = "VAR n = 0\n~ n = RANDOM(0, 1)\n-> END\n{n == 1:\n  One.\n- else:\n  None.\n}\n";
     assert!(findings(text).iter().all(|found| found.0 == "unreachable-text"), "{:?}", findings(text));
 }
+
+#[test]
+fn running_out_above_the_first_knot_is_only_a_warning_since_ink_lets_it_pass() {
+    assert_eq!(findings("- (top)\n* [Knock] -> top\n"), [("loose-end", 2)]);
+    assert_eq!(findings("* [Go]\n- (top)\n* [Knock] -> top\n"), [("fault", 3)]);
+}
+
+#[test]
+fn a_tunnels_return_needs_a_tunnel_even_on_its_way_to_the_end() {
+    assert_eq!(findings("-> pit\n== pit\n->-> END\n")[0], ("fault", 3));
+    assert_eq!(findings("-> pit ->\n== pit\n->-> END\n"), []);
+}
+
+#[test]
+fn an_entry_can_be_a_dead_end() {
+    assert_eq!(findings("-> END\n== maze // nfg: entry\n+ [Left] -> maze\n"), [("dead-end", 2)]);
+}

@@ -215,6 +215,8 @@ pub struct Code {
     pub supplies: Vec<Supply>,
     pub parts: Vec<Part>,
     pub conditions: Vec<Condition>,
+    /// Where the top of the story runs out, if it does so before any gather. ink takes that for `-> DONE`.
+    pub top_runs_out_at: Pc,
     /// Where the game chooses among the entry knots, if there are any.
     pub entries: Option<Pc>,
     /// The endings that are marked as good. If none is, all are.

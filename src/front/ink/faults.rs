@@ -7,22 +7,24 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::Source;
 use crate::base::words;
+use smallvec::SmallVec;
 
 /// What a turn came to on its way.
 pub struct Trail<'c> {
     code: &'c Code,
     /// The choices that it has considered since the last that it took.
-    considered: Vec<Pc>,
+    considered: SmallVec<[Pc; 16]>,
     pub slips: Vec<Pc>,
 }
 
 impl<'c> Trail<'c> {
     pub fn new(code: &'c Code) -> Trail<'c> {
-        Trail { code, considered: Vec::new(), slips: Vec::new() }
+        Trail { code, considered: SmallVec::new(), slips: Vec::new() }
     }
 }
 
 impl Watcher for Trail<'_> {
+    #[inline]
     fn runs(&mut self, pc: Pc) {
         match self.code.op(pc) {
             Op::Offer(_) if !self.considered.contains(&pc) => self.considered.push(pc),

@@ -59,7 +59,8 @@ impl<'s> InkGame<'s> {
 
     /// Those on offer. There are none once the story has stopped.
     pub fn choices(&self) -> Vec<InkLine> {
-        (0..self.game.offers.len()).filter(|_| self.game.goes_on()).map(|index| self.game.label(index)).collect()
+        let offered = if self.game.goes_on() { self.game.offers.len() } else { 0 };
+        (0..offered).map(|index| self.game.label(index)).collect()
     }
 
     /// Takes a choice by its number from 0. False if there is no such choice.

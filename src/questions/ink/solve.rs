@@ -41,7 +41,9 @@ pub struct InkSolution {
 pub type BadGoal = Box<(Source, Vec<Diagnostic>)>;
 
 pub fn solve(code: &Code, source: &Source, question: InkQuestion, budget: &Budget) -> Result<InkSolution, BadGoal> {
-    let Some(goal) = question.goal.map(str::trim) else { return Ok(search(code, endings(code), question, budget)) };
+    let Some(goal) = question.goal.map(str::trim).filter(|&goal| goal != "END") else {
+        return Ok(search(code, endings(code), question, budget));
+    };
     let with_goal = source.after(Source::new("--goal", goal));
     let span = with_goal.files()[0].span;
     let refuse = |errors: Vec<Diagnostic>| Box::new((with_goal.clone(), errors));

@@ -127,12 +127,14 @@ pub fn generate(code: &Code, source: &Source, budget: &Budget) -> Suite {
     let mut ledger = Ledger::new(code, false, Default::default(), wanted.clone());
     let stopped = settle(code, &mut ledger, Effort::AllTheTime, budget, &|_| {});
     let mut candidates = Vec::from_iter(ledger.covering.iter().map(|play| sound_part(play, code)));
+    // Even a story with no text of its own gets a test.
+    candidates.push(sound_part(&Play { turns: vec![Default::default()] }, code));
     let (mut transcripts, mut dice) = (Vec::new(), fastrand::Rng::with_seed(0));
     while let Some(best) =
         (0..candidates.len()).max_by_key(|&at| (candidates[at].1.intersection_count(&wanted), std::cmp::Reverse(at)))
     {
         let (play, seen) = candidates.swap_remove(best);
-        if seen.is_disjoint(&wanted) {
+        if seen.is_disjoint(&wanted) && !transcripts.is_empty() {
             break;
         }
         wanted.difference_with(&seen);

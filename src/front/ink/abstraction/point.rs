@@ -96,7 +96,10 @@ impl Abstraction<'_> {
         let depth = self.precision.depth * if point.begins_a_turn { 1 } else { DEEPER_WITHIN_A_TURN };
         let Point { machine: Machine { thread, waiting, stack }, menu, .. } = point;
         if waiting.len() > depth {
-            let forgotten = Thread { pc: 0, frames: vec![Frame { way: FORGOTTEN, return_to: 0, temps: Vec::new() }] };
+            let forgotten = Thread {
+                pc: 0,
+                frames: smallvec::smallvec![Frame { way: FORGOTTEN, return_to: 0, temps: Vec::new() }],
+            };
             waiting.splice(..waiting.len() - depth, [forgotten]);
         }
         self.prune_thread(thread, stack, depth, &reference);

@@ -1,7 +1,7 @@
 //! Diverts, tunnels, threads and calls, with their arguments.
 
 use super::names::Target;
-use super::{Compiler, Node};
+use super::{Compiler, Node, Role};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::front::ink::code::{Op, PartKind, PlaceId, Way};
@@ -28,7 +28,11 @@ impl<'a> Compiler<'a> {
     pub fn onwards(&mut self, divert: Option<&'a Divert>, span: Span) {
         match divert {
             Some(divert) if matches!(divert.target.only(), Some("END" | "DONE")) => {
-                return self.divert(Way::Divert, divert, span);
+                let ending = self.container(Role::Label);
+                self.detach(ending, self.current, span);
+                self.within(ending, |compiler| compiler.divert(Way::Divert, divert, span));
+                let place = PlaceId(self.counter(ending).0);
+                self.push(Value::Target(place), span);
             }
             Some(Divert { target, arguments }) if !self.through_a_variable(target, arguments) => {
                 let Some(found) = self.names.target(target, self.flow) else {

@@ -91,6 +91,9 @@ impl Linker<'_> {
             self.emit(Op::Go(Way::Call, Some(goal)), last);
             self.emit(Op::Pop, last);
         }
+        if root == 0 {
+            self.code.top_runs_out_at = self.next();
+        }
         self.emit(Op::RunOut, last);
     }
 

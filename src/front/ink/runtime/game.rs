@@ -63,7 +63,7 @@ pub struct Game<'c> {
     pub steps: usize,
     /// Where an overlong turn was cut off.
     pub machine: Machine<Value>,
-    /// If the turn went on by a fallback choice after `-> DONE`, how many events it had then.
+    /// If the turn has come by a `-> DONE`, how many events it had then.
     done_after: Option<usize>,
     events: Vec<Event>,
     labels: Vec<Event>,
@@ -96,13 +96,13 @@ impl<'c> Game<'c> {
             memory,
             luck,
             status: Status::Choosing,
-            offers: Vec::new(),
+            offers: Vec::with_capacity(8),
             patience: limits::INK_STEPS,
             steps: 0,
             machine: Machine::on(Thread::at(0)),
             done_after: None,
-            events: Vec::new(),
-            labels: Vec::new(),
+            events: Vec::with_capacity(64),
+            labels: Vec::with_capacity(16),
         }
     }
 
@@ -127,9 +127,7 @@ impl<'c> Game<'c> {
     }
 
     pub fn label(&self, index: usize) -> InkLine {
-        let mut label = output::string(&self.labels[self.offers[index].label.clone()], self.code);
-        label.text = label.text.trim_matches([' ', '\t']).into();
-        label
+        output::label(&self.labels[self.offers[index].label.clone()], self.code)
     }
 
     /// Whether it has run out of content in a way that ink does not notice: within a line of a `-> DONE`.
@@ -163,6 +161,9 @@ impl<'c> Game<'c> {
             Turn { game: self, watcher, pc: 0, strings: Vec::new(), label: 0..0, fallback: None, choice_count: 0 };
         let status = loop {
             let (halt, pc) = (machine.run(code, &mut turn), machine.thread.pc);
+            if matches!(halt, Halt::Done) || pc == code.top_runs_out_at {
+                turn.game.done_after = Some(turn.game.events.len());
+            }
             match (halt, turn.fallback.take()) {
                 (Halt::Paused, fallback) => {
                     break Status::Overlong { is_tidy: fallback.is_none() && turn.strings.is_empty() };
@@ -174,12 +175,7 @@ impl<'c> Game<'c> {
                 (Halt::RanOut, None) => {
                     break Status::Faulted(pc, Fault::RanOut { in_a_tunnel: machine.thread.frames.len() > 1 });
                 }
-                (halt, Some(fallback)) => {
-                    if let Halt::Done = halt {
-                        turn.game.done_after = Some(turn.game.events.len());
-                    }
-                    (machine.thread, turn.choice_count) = (fallback, 0);
-                }
+                (_, Some(fallback)) => (machine.thread, turn.choice_count) = (fallback, 0),
             }
         };
         if matches!(status, Status::Ended(_) | Status::Faulted(..)) {

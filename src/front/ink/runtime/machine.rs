@@ -4,6 +4,7 @@ use super::output::Event;
 use super::{Reference, Value};
 use crate::base::limits;
 use crate::front::ink::code::*;
+use smallvec::{SmallVec, smallvec};
 
 /// An error that stops the story.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +46,8 @@ pub struct Frame<V> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Thread<V> {
     pub pc: Pc,
-    pub frames: Vec<Frame<V>>,
+    /// Mostly one, and it is copied for each choice on offer.
+    pub frames: SmallVec<[Frame<V>; 1]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +96,7 @@ pub trait World: Sized {
 
 impl<V> Thread<V> {
     pub fn at(pc: Pc) -> Thread<V> {
-        Thread { pc, frames: vec![Frame { way: Way::Divert, return_to: 0, temps: Vec::new() }] }
+        Thread { pc, frames: smallvec![Frame { way: Way::Divert, return_to: 0, temps: Vec::new() }] }
     }
 
     pub fn top(&self) -> &Frame<V> {
@@ -256,7 +258,7 @@ impl<V: Clone + From<Value>> Machine<V> {
     }
 
     fn leave<W: World<Value = V>>(&mut self, way: Way, world: &mut W) -> Result<(), Fault> {
-        let Some(frame) = self.thread.frames.pop_if(|frame| frame.way == way) else {
+        let Some(frame) = (self.thread.top().way == way).then(|| self.thread.frames.pop()).flatten() else {
             return Err(Fault::said(match way {
                 Way::Call => "`~ return` is reached, but this was not called as a function",
                 _ => "`->->` is reached, but this was not entered as a tunnel",

@@ -2,6 +2,7 @@
 
 use super::Value;
 use crate::front::ink::code::Code;
+use smallvec::{SmallVec, smallvec};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug)]
@@ -38,16 +39,16 @@ enum Piece<'a> {
 
 #[derive(Default)]
 struct Stream<'a> {
-    pieces: Vec<Piece<'a>>,
+    pieces: SmallVec<[Piece<'a>; 12]>,
     /// For each function that is running, where its pieces begin, until it has printed words.
-    functions: Vec<Option<usize>>,
+    functions: SmallVec<[Option<usize>; 4]>,
     has_glue: bool,
 }
 
 /// A line is finished only once more words follow its break, since glue may yet remove that. What came between is then
 /// taken again, as the beginning of the next line.
 pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
-    let (mut lines, mut stream, mut next) = (Vec::new(), Stream::default(), 0);
+    let (mut lines, mut stream, mut next) = (Vec::with_capacity(8), Stream::default(), 0);
     // Where the line would end: in the pieces, in the events, and in how many functions.
     let mut line_break: Option<(usize, usize, usize)> = None;
     loop {
@@ -61,25 +62,34 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
         };
         line_break.take_if(|(length, ..)| stream.pieces.get(*length - 1) != Some(&Piece::Newline));
         if let Some((length, resume, depth)) = line_break.take_if(|_| is_finished) {
-            lines.push(joined(&stream.pieces[..length]).tidied());
+            lines.push(tidy_line(&stream.pieces[..length]));
             stream.pieces.clear();
-            (stream.functions, stream.has_glue, next) = (vec![None; depth], false, resume);
+            (stream.functions, stream.has_glue, next) = (smallvec![None; depth], false, resume);
         } else if line_break.is_none() && stream.pieces.last() == Some(&Piece::Newline) {
             line_break = Some((stream.pieces.len(), next, stream.functions.len()));
         }
     }
-    let last = joined(&stream.pieces).tidied();
-    if stream.pieces.contains(&Piece::Newline) || last != InkLine::default() {
+    let last = tidy_line(&stream.pieces);
+    if !last.text.is_empty() || !last.tags.is_empty() || stream.pieces.contains(&Piece::Newline) {
         lines.push(last);
     }
     lines
 }
 
-/// The value of a string, or the text of a choice, with its spaces as they are.
+/// The value of a string, with its spaces as they are.
 pub fn string(events: &[Event], code: &Code) -> InkLine {
     let mut stream = Stream::default();
     events.iter().for_each(|event| _ = stream.take(event, code));
-    joined(&stream.pieces)
+    joined(&stream.pieces, String::push_str)
+}
+
+/// The text of a choice.
+pub fn label(events: &[Event], code: &Code) -> InkLine {
+    if let [Event::Text(text)] = events {
+        return InkLine { text: code.texts[*text as usize].trim_matches(is_space).into(), tags: Vec::new() };
+    }
+    let label = string(events, code);
+    InkLine { text: label.text.trim_matches(is_space).into(), ..label }
 }
 
 impl<'a> Stream<'a> {
@@ -105,13 +115,13 @@ impl<'a> Stream<'a> {
     }
 
     fn text(&mut self, text: Cow<'a, str>) -> bool {
-        if text.trim_start_matches(is_space).is_empty() {
+        if text.bytes().all(|byte| is_space(byte.into())) {
             self.pieces.push(Piece::Space(text));
             return false;
         }
         if self.has_glue {
             let after_tags = self.pieces.iter().rposition(Piece::is_a_tag).map_or(0, |tag| tag + 1);
-            self.pieces.extract_if(after_tags.., |piece| *piece == Piece::Glue).for_each(drop);
+            self.remove_from(after_tags, |piece| matches!(piece, Piece::Glue));
             self.has_glue = self.pieces.contains(&Piece::Glue);
         }
         if self.functions.last().is_some_and(Option::is_some) {
@@ -146,12 +156,30 @@ impl<'a> Stream<'a> {
     }
 
     fn drop_blanks_from(&mut self, start: usize) {
-        let start = start.min(self.pieces.len());
-        self.pieces.extract_if(start.., |piece| piece.is_text()).for_each(drop);
+        self.remove_from(start, Piece::is_text);
+    }
+
+    fn remove_from(&mut self, start: usize, is_unwanted: impl Fn(&Piece<'a>) -> bool) {
+        let mut kept = start;
+        for at in start..self.pieces.len() {
+            if !is_unwanted(&self.pieces[at]) {
+                self.pieces.swap(kept, at);
+                kept += 1;
+            }
+        }
+        self.pieces.truncate(kept);
     }
 }
 
 impl Piece<'_> {
+    fn text(&self) -> &str {
+        match self {
+            Piece::Words(text) | Piece::Space(text) => text,
+            Piece::Newline => "\n",
+            _ => "",
+        }
+    }
+
     fn is_text(&self) -> bool {
         matches!(self, Piece::Words(_) | Piece::Space(_) | Piece::Newline)
     }
@@ -165,34 +193,54 @@ fn is_space(c: char) -> bool {
     c == ' ' || c == '\t'
 }
 
-fn joined(pieces: &[Piece]) -> InkLine {
-    let (mut line, mut tag) = (InkLine::default(), None);
+fn joined(pieces: &[Piece], append: impl Fn(&mut String, &str)) -> InkLine {
+    let length = pieces.iter().map(|piece| piece.text().len()).sum();
+    let (mut line, mut tag) = (InkLine { text: String::with_capacity(length), tags: Vec::new() }, None::<String>);
     for piece in pieces.iter().chain([&Piece::EndTag]) {
-        match piece {
-            Piece::Words(text) | Piece::Space(text) => tag.as_mut().unwrap_or(&mut line.text).push_str(text),
-            Piece::Newline => tag.as_mut().unwrap_or(&mut line.text).push('\n'),
-            Piece::Glue => {}
-            Piece::BeginTag | Piece::EndTag => {
-                line.tags.extend(tag.take().filter(|tag| !tag.is_empty()).map(tidy));
-                tag = Some(String::new()).filter(|_| *piece == Piece::BeginTag);
-            }
+        if piece.is_a_tag() {
+            line.tags.extend(tag.take().filter(|tag| !tag.is_empty()).map(|tag| tidy(&tag)));
+            tag = matches!(piece, Piece::BeginTag).then(String::new);
+        } else if let Some(tag) = &mut tag {
+            tag.push_str(piece.text());
+        } else {
+            append(&mut line.text, piece.text());
         }
     }
     line
 }
 
-impl InkLine {
-    fn tidied(self) -> InkLine {
-        InkLine { text: tidy(self.text), ..self }
-    }
+fn tidy_line(pieces: &[Piece]) -> InkLine {
+    let mut line = joined(pieces, append_tidily);
+    trim_end(&mut line.text);
+    line
 }
 
-/// With one space between words, and none at the ends of a line.
-fn tidy(mut text: String) -> String {
-    text.truncate(text.trim_end_matches([' ', '\t', '\n']).len());
-    if !text.starts_with(' ') && !text.contains("  ") && !text.bytes().any(|byte| byte < b' ') {
-        return text;
+fn tidy(text: &str) -> String {
+    let mut tidy = String::new();
+    append_tidily(&mut tidy, text);
+    trim_end(&mut tidy);
+    tidy
+}
+
+fn trim_end(text: &mut String) {
+    text.truncate(text.trim_end_matches([' ', '\n']).len());
+}
+
+/// With one space between words, and none at the start of a line or before its break.
+fn append_tidily(line: &mut String, text: &str) {
+    let is_at_a_gap = |line: &String| matches!(line.as_bytes().last(), None | Some(b' ' | b'\n'));
+    // With no early exit, these look at many bytes at once.
+    let has_a_control = text.bytes().fold(false, |has, byte| has | (byte < b' '));
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    if !has_a_control && !pairs.fold(false, |has, (a, b)| has | (*a == b' ') & (*b == b' ')) {
+        return line.push_str(text.strip_prefix(' ').filter(|_| is_at_a_gap(line)).unwrap_or(text));
     }
-    let words = |line: &str| Vec::from_iter(line.split(is_space).filter(|word| !word.is_empty())).join(" ");
-    Vec::from_iter(text.split('\n').map(words)).join("\n")
+    for character in text.chars() {
+        match character {
+            ' ' | '\t' if is_at_a_gap(line) => {}
+            '\t' => line.push(' '),
+            '\n' if line.ends_with(' ') => line.replace_range(line.len() - 1.., "\n"),
+            _ => line.push(character),
+        }
+    }
 }

@@ -43,7 +43,7 @@ pub fn finding(fact: Fact, play: &Play, code: &Code, source: &Source) -> Option<
     if !guessed.is_empty() {
         finding.diagnostic.severity = Severity::Warning;
         finding.diagnostic.notes.push(format!(
-            "this may depend on what {} can return; `// nfg: values 1..6` on an `EXTERNAL` says that",
+            "this may depend on what {} can return; say that on its `EXTERNAL` line, as in `// nfg: values 1..6` or `values a, b`",
             words::list(&guessed, "and")
         ));
     }

@@ -36,9 +36,10 @@ sticky, add a fallback, or divert. It is also a fault to return from a tunnel th
 that holds no target, and to use a value of the wrong kind.
 
 ```ink
-- (hall)
-* [Knock] -> hall
-* {hall > 3} [Go in] -> END
+-> hall
+== hall
+* (knock) [Knock] -> hall
+* {not knock} [Go in] -> END
 ```
 ",
 );
@@ -116,9 +117,9 @@ VAR guests = 1
 pub const LOOSE_END: Kind = kind(
     "loose-end",
     Warning,
-    r"The story runs out of content, but just after a `-> DONE`, so ink takes that for an ending.
+    r"The story runs out of content, but ink takes that for an ending.
 
-One more line of text would make it an error. Add a divert, or `-> END`.
+It does so above the first knot, and within a line of a `-> DONE`. Anywhere else it is an error. Add a divert, a fallback or `-> END`.
 
 ```ink
 -> porch

@@ -77,6 +77,7 @@ pub fn report(code: &Code, source: &Source, ledger: &Ledger, stopped: Option<Sto
         proved: summary::proved(code, ledger),
         assumed: summary::assumed(code, ledger, &excuses),
         undecided: summary::undecided(&open, source),
+        hardest: if ledger.is_complete() { Vec::new() } else { summary::hardest(code) },
         stopped: stopped.filter(|_| !open.is_empty()),
         open,
         ..Report::default()

@@ -30,7 +30,7 @@ pub fn proved(code: &Code, ledger: &Ledger) -> Vec<String> {
     }
     if ledger.has_every_dead_end && !has(&|fact| matches!(fact, Fact::DeadEnd(_))) && has(&|fact| *fact == Fact::Goal) {
         let ending = if code.good_endings.is_empty() { "an ending" } else { "a good ending" };
-        let unless = if has_a_fault || has_a_loop { ", or one of the errors above," } else { "" };
+        let unless = if has_a_fault || has_a_loop { " or an error" } else { "" };
         proved.push(format!("wherever there is a choice, {ending}{unless} can still be reached"));
     }
     if code.ops.contains(&Op::Assert)
@@ -160,4 +160,10 @@ pub fn undecided(open: &[Open], source: &Source) -> Vec<String> {
         "whether any play reaches all of",
     );
     sentences
+}
+
+/// What the writer could say to make the check easier.
+pub fn hardest(code: &Code) -> Vec<String> {
+    let unknown = code.externals.iter().filter(|own| own.is_used && !own.is_declared && own.fallback.is_none());
+    unknown.map(|own| format!("`{}`, which has no `// nfg: values`", own.name)).take(3).collect()
 }

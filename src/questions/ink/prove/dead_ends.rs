@@ -22,7 +22,9 @@ impl Attempt<'_> {
             self.reach.sets.only(|at| self.flow.program.outcome(at).is_some_and(|outcome| is_an_exit(outcome, ledger)));
         let exits = self.flow.union(&exits, &self.stuck.clone().unwrap_or_default(), budget)?;
         let components = self.flow.components(&self.reach.sets, |_| true);
-        let real = self.reach.sets.only(|at| self.flow.program.is_before_any_offer(at));
+        // Once the story has ended, nobody is stuck until the game goes to an entry.
+        let real =
+            self.reach.sets.only(|at| self.flow.program.is_before_any_offer(at) && self.pc(at) != self.code.entries);
         let places = Vec::from_iter(real.locations());
         let sure = self.flow.back(&self.reach, &components, exits, Certainty::Surely, budget)?;
         if self.is_all(&sure, &places) {

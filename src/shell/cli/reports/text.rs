@@ -28,6 +28,7 @@ pub fn by_cause(findings: &[Finding], source: &Source, full_replays: bool) -> Ve
         let others = group.iter().filter(|finding| lead.is_none_or(|lead| !std::ptr::eq(*finding, lead)));
         let mut lines: Vec<String> = others.map(|finding| source.line_name(finding.span())).collect();
         lines.dedup();
+        let is_on_one_line = lines == [source.line_name(example.span())];
         let lines = format!("line{} {}", if lines.len() == 1 { "" } else { "s" }, words::short_list(&lines, 12, "and"));
         match &example.shared_cause {
             Some(cause) if group.len() == 1 && message.severity == Severity::Error => {
@@ -38,7 +39,9 @@ pub fn by_cause(findings: &[Finding], source: &Source, full_replays: bool) -> Ve
                 message.message = format!("{} makes {} fatal", cause.name, counted(group.len(), "action"));
                 message.labels = vec![(cause.span, String::new())];
             }
-            Some(_) if group.len() > 1 => message.notes.push(format!("so nothing reaches what is on {lines} either")),
+            Some(_) if group.len() > 1 && !is_on_one_line => {
+                message.notes.push(format!("so nothing reaches what is on {lines} either"))
+            }
             _ => {}
         }
         const FEWEST_COUNTED: usize = 4;
