@@ -75,6 +75,20 @@ fn inkjs(main: &str, run: &Run) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
 }
 
+/// For the error of random play on which the check gains least: when each met it. `None` if random play met none.
+fn race(run: &Run, theirs: &Value) -> Option<String> {
+    let replayed = theirs["replayed"].as_array()?.iter().zip(&run.faults).rev();
+    let ours = BTreeMap::from_iter(replayed.map(|(message, fault)| (message.as_str(), fault.1)));
+    // inkjs words one fault in many ways, after the line that ran last. A complete check has them all by its last fault.
+    let last = run.faults.last().filter(|_| run.report.complete).map_or(f64::INFINITY, |fault| fault.1);
+    let errors = theirs["errors"].as_object()?;
+    let times = errors
+        .iter()
+        .map(|(message, seconds)| (seconds.as_f64().expect("a number"), *ours.get(&Some(message)).unwrap_or(&last)));
+    let (there, here) = times.min_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)))?;
+    Some(format!("{} | {} | {there:.2} | {here:.3} | {:.1}", errors.len(), run.faults.len(), there / here))
+}
+
 fn main() {
     let mut mains = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
     if mains.is_empty() {
@@ -102,16 +116,10 @@ fn main() {
             number(&theirs["compiled"]),
             run.checked,
         );
-        // An error here is the same as one there if inkjs, given our play, says the same words.
-        let ours = theirs["replayed"].as_array().unwrap().iter().zip(&run.faults).rev();
-        let ours = BTreeMap::from_iter(ours.map(|(message, fault)| (message.as_str(), fault.1)));
-        for (message, seconds) in theirs["errors"].as_object().unwrap() {
-            let cells = match ours.get(&Some(message.as_str())) {
-                Some(ours) => format!("{ours:.4} | {:.0}", number(seconds) / ours),
-                None => "– | –".into(),
-            };
-            errors.push(format!("| {name} | {message:.70} | {:.2} | {cells} |", number(seconds)));
-        }
+        errors.extend(race(run, &theirs).map(|cells| format!("| {name} | {cells} |")));
     }
-    println!("\n| Story | Error | inkjs | `nfg` | Times sooner |\n|---|---|--:|--:|--:|\n{}", errors.join("\n"));
+    println!(
+        "\n| Story | Errors in inkjs | Faults | inkjs | `nfg` | Times sooner |\n|---|--:|--:|--:|--:|--:|\n{}",
+        errors.join("\n")
+    );
 }

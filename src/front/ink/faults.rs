@@ -10,33 +10,22 @@ use crate::base::words;
 use smallvec::SmallVec;
 
 /// What a turn came to on its way.
-pub struct Trail<'c> {
-    code: &'c Code,
+#[derive(Default)]
+pub struct Trail {
     /// The choices that it has considered since the last that it took.
     considered: SmallVec<[Pc; 16]>,
     pub slips: Vec<Pc>,
 }
 
-impl<'c> Trail<'c> {
-    pub fn new(code: &'c Code) -> Trail<'c> {
-        Trail { code, considered: SmallVec::new(), slips: Vec::new() }
-    }
-}
-
-impl Watcher for Trail<'_> {
-    #[inline]
-    fn runs(&mut self, pc: Pc) {
-        match self.code.op(pc) {
-            Op::Offer(_) if !self.considered.contains(&pc) => self.considered.push(pc),
-            Op::Mark
-                if self.considered.iter().any(|&offer| {
-                    (choice_at(self.code, offer).body..=choice_at(self.code, offer).body + 1).contains(&pc)
-                }) =>
-            {
-                self.considered.clear()
-            }
-            _ => {}
+impl Watcher for Trail {
+    fn considers(&mut self, pc: Pc) {
+        if !self.considered.contains(&pc) {
+            self.considered.push(pc);
         }
+    }
+
+    fn falls_back(&mut self) {
+        self.considered.clear();
     }
 
     fn slips(&mut self, pc: Pc) {

@@ -46,7 +46,7 @@ impl<'s> InkGame<'s> {
     }
 
     fn turn(&mut self, choice: Option<usize>, luck: &[Value]) {
-        let (code, mut trail) = (self.game.code, Trail::new(self.game.code));
+        let (code, mut trail) = (self.game.code, Trail::default());
         self.game.play(choice, luck, &mut trail);
         self.slips = trail.slips.iter().map(|&pc| faults::slip(pc, code)).collect();
         self.fault = faults::stoppage(&self.game, &trail, self.source).filter(|_| !self.game.ran_out_unnoticed());

@@ -76,7 +76,7 @@ pub fn run(code: &Code, story: &Source, transcript: &Source, covered: &mut Cover
             let fault = broken.or_else(|| {
                 let (mut again, mut trail) = (
                     Some(before).filter(|_| !matches!(game.status, Status::Choosing | Status::Ended(_)))?,
-                    Trail::new(code),
+                    Trail::default(),
                 );
                 again.play(choice, &luck, &mut trail);
                 faults::stoppage(&again, &trail, story).filter(|_| !again.ran_out_unnoticed())

@@ -386,7 +386,7 @@ impl World for Segment<'_, '_> {
         Value::Int(self.choice_count).into()
     }
 
-    fn heeds(&self, id: ChoiceId) -> bool {
+    fn heeds(&mut self, id: ChoiceId) -> bool {
         let is_moot = match self.menu {
             Menu::Empty(None) => false,
             Menu::Picked(_) => true,

@@ -43,6 +43,9 @@ pub struct Offer {
 /// Follows a turn.
 pub trait Watcher {
     fn runs(&mut self, _pc: Pc) {}
+    /// A choice is offered at this instruction, if it can be.
+    fn considers(&mut self, _pc: Pc) {}
+    fn falls_back(&mut self) {}
     /// See [`World::slip`].
     fn slips(&mut self, _pc: Pc) {}
 }
@@ -175,7 +178,10 @@ impl<'c> Game<'c> {
                 (Halt::RanOut, None) => {
                     break Status::Faulted(pc, Fault::RanOut { in_a_tunnel: machine.thread.frames.len() > 1 });
                 }
-                (_, Some(fallback)) => (machine.thread, turn.choice_count) = (fallback, 0),
+                (_, Some(fallback)) => {
+                    turn.watcher.falls_back();
+                    (machine.thread, turn.choice_count) = (fallback, 0);
+                }
             }
         };
         if matches!(status, Status::Ended(_) | Status::Faulted(..)) {
@@ -335,9 +341,15 @@ impl<W: Watcher> World for Turn<'_, '_, W> {
         Value::Int(self.choice_count)
     }
 
+    fn heeds(&mut self, _choice: ChoiceId) -> bool {
+        self.watcher.considers(self.pc);
+        true
+    }
+
     fn offer(&mut self, id: ChoiceId, thread: &Thread<Value>) {
         let choice = &self.game.code.choices[id.index()];
-        let thread = Thread { pc: choice.body, frames: thread.frames.clone() };
+        let frames = if let [only] = &thread.frames[..] { [only.clone()].into() } else { thread.frames.clone() };
+        let thread = Thread { pc: choice.body, frames };
         self.game.steps += thread.frames.len();
         self.choice_count += 1;
         if choice.is_fallback {

@@ -86,9 +86,7 @@ pub trait World: Sized {
     fn end_label(&mut self);
     fn choice_count(&mut self) -> Self::Value;
     /// False if it makes no difference whether the choice is on offer.
-    fn heeds(&self, _choice: ChoiceId) -> bool {
-        true
-    }
+    fn heeds(&mut self, choice: ChoiceId) -> bool;
     fn offer(&mut self, choice: ChoiceId, thread: &Thread<Self::Value>);
     /// Something is wrong at this instruction, but the story goes on.
     fn slip(&mut self);

@@ -52,6 +52,19 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
     // Where the line would end: in the pieces, in the events, and in how many functions.
     let mut line_break: Option<(usize, usize, usize)> = None;
     loop {
+        // Most lines are just one text, with nothing after it that could join it to the next.
+        if let [Event::Text(text), Event::Newline, after @ ..] = &events[next..]
+            && stream.pieces.is_empty()
+            && stream.functions.is_empty()
+            && has_words(&code.texts[*text as usize])
+            && after
+                .first()
+                .is_none_or(|event| matches!(event, Event::Text(text) if has_words(&code.texts[*text as usize])))
+        {
+            lines.push(InkLine { text: tidy(&code.texts[*text as usize]), tags: Vec::new() });
+            next += 2;
+            continue;
+        }
         let is_finished = match events.get(next) {
             Some(event) => {
                 next += 1;
@@ -115,7 +128,7 @@ impl<'a> Stream<'a> {
     }
 
     fn text(&mut self, text: Cow<'a, str>) -> bool {
-        if text.bytes().all(|byte| is_space(byte.into())) {
+        if !has_words(&text) {
             self.pieces.push(Piece::Space(text));
             return false;
         }
@@ -189,6 +202,10 @@ impl Piece<'_> {
     }
 }
 
+fn has_words(text: &str) -> bool {
+    !text.bytes().all(|byte| is_space(byte.into()))
+}
+
 fn is_space(c: char) -> bool {
     c == ' ' || c == '\t'
 }
@@ -216,7 +233,7 @@ fn tidy_line(pieces: &[Piece]) -> InkLine {
 }
 
 fn tidy(text: &str) -> String {
-    let mut tidy = String::new();
+    let mut tidy = String::with_capacity(text.len());
     append_tidily(&mut tidy, text);
     trim_end(&mut tidy);
     tidy

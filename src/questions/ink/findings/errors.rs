@@ -31,7 +31,7 @@ pub fn finding(fact: Fact, play: &Play, code: &Code, source: &Source) -> Option<
         Fact::DeadEnd(choice) => (&DEAD_END, dead_end(choice, play, code, source)),
         Fact::Fault(_) => {
             let before = Play { turns: play.turns[..play.choices()].to_vec() };
-            let (mut game, mut trail) = (before.replay(Game::for_replay(code), &mut (), |_| {}), Trail::new(code));
+            let (mut game, mut trail) = (before.replay(Game::for_replay(code), &mut (), |_| {}), Trail::default());
             let (choice, luck) = play.steps().last()?;
             game.play(choice, luck, &mut trail);
             (if game.ran_out_unnoticed() { &LOOSE_END } else { &FAULT }, faults::stoppage(&game, &trail, source)?)
