@@ -29,7 +29,7 @@ pub struct Liveness {
     /// The first instructions of the functions that can call themselves.
     pub recursive: BTreeSet<Pc>,
     pub reachable: FixedBitSet,
-    /// See [`gates`].
+    /// See `gates`.
     pub fresh: HashMap<Pc, Vec<Slot>>,
     /// What can be read of a place whose target is held as a value.
     asked_of_targets: Vec<fn(CounterId) -> Slot>,

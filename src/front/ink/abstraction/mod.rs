@@ -1,6 +1,6 @@
 //! An ink story as a program over finite variables, which allows every real play.
 //!
-//! A location is a [`Point`] of the machine. The variables are the `slots` that the `precision` tracks and that are still
+//! A location is a `Point` of the machine. The variables are the `slots` that the `precision` tracks and that are still
 //! live there, kept in `cells`. To learn a case, a `segment` of the code is run on one state, noting what it reads; what is
 //! not tracked is `vague`, and a test of that may go either way. Each such test names the knob that would settle it.
 
