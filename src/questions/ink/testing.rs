@@ -129,6 +129,7 @@ pub fn generate(code: &Code, source: &Source, budget: &Budget) -> Suite {
     let mut candidates = Vec::from_iter(ledger.covering.iter().map(|play| sound_part(play, code)));
     // Even a story with no text of its own gets a test.
     candidates.push(sound_part(&Play { turns: vec![Default::default()] }, code));
+    candidates.retain(|own| !own.0.turns.is_empty());
     let (mut transcripts, mut dice) = (Vec::new(), fastrand::Rng::with_seed(0));
     while let Some(best) =
         (0..candidates.len()).max_by_key(|&at| (candidates[at].1.intersection_count(&wanted), std::cmp::Reverse(at)))
