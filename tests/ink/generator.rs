@@ -119,6 +119,10 @@ impl Writer {
             self.text += &format!("{divert}\n");
         } else {
             self.line();
+            // ink refuses a knot that holds only comments.
+            if self.text.lines().last().is_some_and(|line| line.starts_with("//")) {
+                self.text += "Quiet.\n";
+            }
         }
     }
 
