@@ -1,28 +1,21 @@
 //! ink beside inkjs: `cargo bench --bench ink -- MAIN.ink …`, after `npm ci`. Prints the tables for `docs/benchmarks.md`.
 
-use nfg::{Budget, CheckOptions, Checking, Files, Finding, InkStory, Report, Source};
+#[path = "../tests/ink/disk.rs"]
+mod disk;
+
+use disk::Disk;
+use nfg::{Budget, CheckOptions, Checking, Finding, InkStory, Report, Source};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::hint::black_box;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const LONGEST_PLAY: usize = 1000;
-
-struct Disk;
-
-impl Files for Disk {
-    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
-        path.canonicalize()
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fs::read(path)
-    }
-}
 
 fn compile(main: &str) -> InkStory {
     let source = Source::from_bytes(main.to_string(), &fs::read(main).expect("it can be read")).expect("it is text");
@@ -58,7 +51,7 @@ fn choices_a_second(story: &InkStory) -> f64 {
     let (began, mut dice, mut choices) = (Instant::now(), fastrand::Rng::with_seed(1), 0);
     while began.elapsed() < Duration::from_secs(1) {
         let mut game = story.play(dice.u64(..));
-        while let (_, offered @ 1..) = (std::hint::black_box(game.lines()), game.choices().len())
+        while let (_, offered @ 1..) = (black_box(game.lines()), black_box(game.choices()).len())
             && game.turns() < LONGEST_PLAY
         {
             game.choose(dice.usize(..offered));
@@ -78,13 +71,11 @@ fn inkjs(main: &str, run: &Run) -> Value {
 /// For the error of random play on which the check gains least: when each met it. `None` if random play met none.
 fn race(run: &Run, theirs: &Value) -> Option<String> {
     let replayed = theirs["replayed"].as_array()?.iter().zip(&run.faults).rev();
-    let ours = BTreeMap::from_iter(replayed.map(|(message, fault)| (message.as_str(), fault.1)));
-    // inkjs words one fault in many ways, after the line that ran last. A complete check has them all by its last fault.
-    let last = run.faults.last().filter(|_| run.report.complete).map_or(f64::INFINITY, |fault| fault.1);
+    let ours = BTreeMap::from_iter(replayed.filter_map(|(place, fault)| Some((place.as_str()?, fault.1))));
     let errors = theirs["errors"].as_object()?;
-    let times = errors
-        .iter()
-        .map(|(message, seconds)| (seconds.as_f64().expect("a number"), *ours.get(&Some(message)).unwrap_or(&last)));
+    let times = errors.iter().map(|(place, seconds)| {
+        (seconds.as_f64().expect("a number"), ours.get(place.as_str()).copied().unwrap_or(f64::INFINITY))
+    });
     let (there, here) = times.min_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)))?;
     Some(format!("{} | {} | {there:.2} | {here:.3} | {:.1}", errors.len(), run.faults.len(), there / here))
 }

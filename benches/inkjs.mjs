@@ -9,7 +9,7 @@ const began = performance.now();
 const seconds = () => (performance.now() - began) / 1000;
 
 const { story, unbound } = compile(main);
-const [compiled, errors] = [seconds(), {}];
+const [compiled, met] = [seconds(), new Map()];
 for (const name of unbound) story.BindExternalFunction(name, () => 0, true);
 let failure = null;
 story.onError = (message, kind) => kind === ERROR && (failure ??= message);
@@ -17,6 +17,7 @@ story.onError = (message, kind) => kind === ERROR && (failure ??= message);
 let [choices, playedUntil, seed] = [0, Infinity, 1];
 const below = (sides) => (seed = (seed * 48271) % 2147483647) % sides;
 function playAtRandom() {
+  const firstSeed = seed;
   story.ResetState();
   story.state.storySeed = below(1 << 30);
   failure = null;
@@ -27,7 +28,7 @@ function playAtRandom() {
       failure ??= error.message;
       Object.assign(story, { _recursiveContinueCount: 0, _stateSnapshotAtLastNewline: null });
     }
-    if (failure) errors[failure] ??= seconds();
+    if (failure && !met.has(failure)) met.set(failure, { firstSeed, at: seconds() });
     if (failure || !story.currentChoices.length) return;
     story.ChooseChoiceIndex(below(story.currentChoices.length));
     [choices, playedUntil] = [choices + 1, seconds()];
@@ -42,6 +43,25 @@ try {
 }
 const pace = choices / (playedUntil - compiled);
 
+// inkjs words one fault in many ways, so each is played again, untimed, and known by the last thing that it ran.
+let lastRun = null;
+function follow(followed) {
+  const step = followed.Step.bind(followed);
+  followed.Step = () => {
+    lastRun = followed.state.currentPointer.path?.toString() ?? lastRun;
+    step();
+  };
+}
+
+follow(story);
+const errors = {};
+for (const { firstSeed, at } of [...met.values()]) {
+  seed = firstSeed;
+  playAtRandom();
+  errors[lastRun] ??= at;
+}
+
 const player = new Player(main);
-const replayed = JSON.parse(readFileSync(plays, "utf8")).map((play) => (player.play(play), player.failure));
+follow(player.story);
+const replayed = JSON.parse(readFileSync(plays, "utf8")).map((play) => (player.play(play), lastRun));
 console.log(JSON.stringify({ compiled, pace, errors, replayed }));

@@ -69,7 +69,7 @@ impl Truth {
         truth.turn(&Game::for_analysis(code, 0, PATIENCE), None, &mut games);
         let mut next = 0;
         while let Some(game) = games.get(next).cloned() {
-            if games.len() > most_states || game.offers.iter().any(|offer| offer.thread.frames.len() > 6) {
+            if games.len() > most_states || game.offers.iter().any(|offer| offer.thread.depth() > 6) {
                 truth.is_whole = false;
                 break;
             }

@@ -137,3 +137,30 @@ fn a_tunnels_return_needs_a_tunnel_even_on_its_way_to_the_end() {
 fn an_entry_can_be_a_dead_end() {
     assert_eq!(findings("-> END\n== maze // nfg: entry\n+ [Left] -> maze\n"), [("dead-end", 2)]);
 }
+
+#[test]
+fn an_endless_loop_is_shown_in_a_story_that_is_too_large_to_prove() {
+    let cards = Vec::from_iter((1..=60).map(|card| format!("c{card}"))).join(", ");
+    let text = format!(
+        "LIST deck = {cards}\nLIST rumours = (mill), well\nVAR told = ()\n\
+         - (top)\n~ deal(RANDOM(1, 30))\n+ {{total(deck) mod 7}} [Deal] -> top\n+ [Gossip] -> gossip\n\
+         == gossip\n~ temp next = LIST_RANDOM(rumours)\n{{told ? next: -> gossip}}\n~ told += next\n-> top\n\
+         == function deal(n)\n{{n > 0:\n~ deck += deck(RANDOM(1, 60))\n~ deal(n - 1)\n}}\n\
+         == function total(hand)\n{{not hand:\n~ return 0\n}}\n~ return LIST_VALUE(LIST_MIN(hand)) + total(hand - LIST_MIN(hand))\n"
+    );
+    let report = compiled(&text).check(&CheckOptions::default(), &Budget::default().share(3_000_000));
+    assert_eq!(report.findings[0].diagnostic.code, Some("endless-loop"));
+    assert_eq!(report.findings[0].choices.as_ref().unwrap().choices.len(), 2);
+}
+
+#[test]
+fn deep_tunnels_keep_their_temporaries_and_references_over_many_turns() {
+    let story = compiled(
+        "~ temp sum = 0\n-> down(40, sum) ->\n{sum}\n-> END\n\
+         == down(n, ref sum)\n~ temp own = 0\n+ [Down]\n- {n: -> rest(n) -> down(n - 1, own) ->}\n~ sum = own + n\n->->\n\
+         == rest(n)\n+ [Rest]\n- ->->\n",
+    );
+    let mut game = story.play(0);
+    while game.choose(0) {}
+    assert_eq!((game.turns(), &*game.lines()[0].text), (81, "820"));
+}

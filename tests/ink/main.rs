@@ -4,6 +4,7 @@
 
 mod brute;
 mod checking;
+mod disk;
 mod findings;
 mod generator;
 mod mistakes;

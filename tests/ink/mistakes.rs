@@ -16,6 +16,8 @@ fn a_mistake_is_named_at_its_line() {
         ("VAR gold = 1\n{glod}", 2, "did you mean `gold`?"),
         ("VAR x = 1\n{x = 1: One.}", 2, "write `==`"),
         ("One.\nTwo {three\nFour.", 2, "is not closed"),
+        ("VAR s = “a”", 1, "straight double quotes"),
+        ("-> my knot\n== my_knot\n-> END", 1, "a name is one word"),
         ("VAR x", 1, "a first value is missing"),
         ("CONST N = 1\n~ N = 2", 2, "is a constant"),
         ("{f(1)}\n== function f(a, b)\n~ return a", 1, "takes 2 arguments"),

@@ -1,25 +1,14 @@
 //! Random plays agree with inkjs, line for line and choice for choice. `NFG_INK` may name more main files, as `PATH` does.
 
+use crate::disk::Disk;
 use crate::{generator, seeds};
 use nfg::front::ink::runtime::{Game, Status};
 use nfg::front::ink::transcript::as_json;
-use nfg::{Files, InkLine, InkStory, Source};
+use nfg::{InkLine, InkStory, Source};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::{fs, io};
-
-struct Disk;
-
-impl Files for Disk {
-    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
-        path.canonicalize()
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fs::read(path)
-    }
-}
 
 /// A play for inkjs to repeat, and what each of its turns showed here.
 fn random_play(story: &InkStory, seed: u64, length: usize) -> (Value, Vec<Value>) {

@@ -1,5 +1,6 @@
 //! A compiled ink story: instructions for a stack machine, and where each came from.
 
+use super::runtime::output::Text;
 use super::runtime::{Lists, Value};
 use crate::base::source::Span;
 use std::ops::Range;
@@ -200,7 +201,7 @@ pub struct Code {
     /// The story begins at the first.
     pub ops: Vec<Op>,
     pub spans: Vec<Span>,
-    pub texts: Vec<String>,
+    pub texts: Vec<Text>,
     pub constants: Vec<Value>,
     pub globals: Vec<Global>,
     pub temps: Vec<String>,

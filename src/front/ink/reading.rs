@@ -53,12 +53,12 @@ impl<'s> InkGame<'s> {
     }
 
     /// What the last turn printed.
-    pub fn lines(&self) -> Vec<InkLine> {
+    pub fn lines(&self) -> Vec<InkLine<'s>> {
         self.game.lines()
     }
 
     /// Those on offer. There are none once the story has stopped.
-    pub fn choices(&self) -> Vec<InkLine> {
+    pub fn choices(&self) -> Vec<InkLine<'s>> {
         let offered = if self.game.goes_on() { self.game.offers.len() } else { 0 };
         (0..offered).map(|index| self.game.label(index)).collect()
     }

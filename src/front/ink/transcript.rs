@@ -34,7 +34,7 @@ impl InkPath {
     pub(crate) fn of(play: &Play, code: &Code) -> InkPath {
         let (mut path, mut game) = (InkPath::default(), Game::for_replay(code));
         for (choice, luck) in play.steps() {
-            path.choices.extend(choice.map(|index| (index, game.label(index).text)));
+            path.choices.extend(choice.map(|index| (index, game.label(index).text.into())));
             path.luck.push(luck.iter().map(|value| as_json(value, code)).collect());
             // The last turn may be one that never ends.
             if path.luck.len() < play.turns.len() {

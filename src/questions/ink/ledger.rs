@@ -46,8 +46,8 @@ pub struct Ledger {
     pub shortest: BTreeSet<Fact>,
     /// Plays that each ran something for the first time.
     pub covering: Vec<Play>,
-    /// Plays whose last turn was cut off, by where.
-    pub overlong: BTreeMap<usize, Play>,
+    /// Plays whose last turn was cut off, by where; `None` once that has been looked into.
+    pub overlong: BTreeMap<usize, Option<Play>>,
     /// Once an exploration has finished: the faults, slips and endings that it left possible.
     pub possible: Option<BTreeSet<Outcome>>,
     pub has_every_loop: bool,
@@ -148,7 +148,7 @@ impl Ledger {
         facts.retain(|fact| self.found.get(fact).is_none_or(|known| length < known.turns.len()));
         facts.iter().for_each(|&fact| self.add(fact, play()));
         if matches!(game.status, Status::Overlong { .. }) && self.seeks_errors {
-            self.overlong.entry(game.code.flow_at(game.machine.thread.pc)).or_insert_with(&play);
+            self.overlong.entry(game.code.flow_at(game.machine.thread.pc)).or_insert_with(|| Some(play()));
         }
         let is_new = std::mem::take(&mut sightings.is_new);
         if is_new {
@@ -255,7 +255,7 @@ impl Ledger {
         self.seen.union_with(&other.seen);
         other.found.iter().for_each(|(&fact, play)| self.add(fact, play.clone()));
         self.shortest.extend(&other.shortest);
-        self.overlong.extend(other.overlong.clone());
+        other.overlong.iter().for_each(|(&flow, play)| _ = self.overlong.entry(flow).or_insert(play.clone()));
         self.covering.extend_from_slice(&other.covering);
         other.possible.iter().for_each(|possible| self.rule_out_all_but(possible.clone()));
         self.has_every_loop |= other.has_every_loop;

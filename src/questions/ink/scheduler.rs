@@ -1,13 +1,14 @@
 //! Shares counted work between a hunt and two lanes of proof, in rounds that grow, and pools what they learn after each.
 
 use super::hunt::Hunter;
-use super::ledger::{Fact, Ledger};
-use super::prove::{Lane, Temper};
+use super::ledger::{Fact, Ledger, Sightings};
+use super::prove::{Lane, Temper, endless};
 use super::shrink::shrink;
 use crate::base::budget::{Budget, Stop};
 use crate::front::ink::abstraction::liveness::Liveness;
 use crate::front::ink::abstraction::precision::Knowledge;
 use crate::front::ink::code::Code;
+use crate::front::ink::runtime::{Game, Status};
 use std::collections::BTreeSet;
 
 /// How long to go on once all that is urgent is settled.
@@ -27,13 +28,16 @@ pub fn settle(
 ) -> Option<Stop> {
     const STACK: usize = 64 << 20;
     const SHRINKING: u64 = 2_000_000;
-    let stopped = stacker::maybe_grow(STACK / 16, STACK, || rounds(code, ledger, effort, budget, tell)).err();
-    _ = shrink_plays(code, ledger, &mut BTreeSet::new(), &budget.overtime(SHRINKING));
+    let liveness = Liveness::of(code);
+    let stopped =
+        stacker::maybe_grow(STACK / 16, STACK, || rounds(code, &liveness, ledger, effort, budget, tell)).err();
+    _ = shrink_plays(code, &liveness, ledger, &mut BTreeSet::new(), &budget.overtime(SHRINKING));
     stopped
 }
 
 fn rounds(
     code: &Code,
+    liveness: &Liveness,
     ledger: &mut Ledger,
     effort: Effort,
     budget: &Budget,
@@ -42,11 +46,10 @@ fn rounds(
     const FIRST_ROUND: u64 = 100_000;
     /// The least that is spent on what is not urgent.
     const AFTERWARDS: u64 = 12_000_000;
-    let liveness = Liveness::of(code);
-    let (mut hunter, mut knowledge) = (Hunter::new(code), Knowledge::of(code, &liveness));
+    let (mut hunter, mut knowledge) = (Hunter::new(code), Knowledge::of(code, liveness));
     budget.attempt(FIRST_ROUND, |budget| hunter.hunt(ledger, &mut knowledge, budget, tell))?;
     let [mut eager, mut frugal] =
-        [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, &liveness, temper, knowledge.clone()));
+        [Temper::Eager, Temper::Frugal].map(|temper| Lane::new(code, liveness, temper, knowledge.clone()));
     let (mut round, mut completed_at, mut shrunk) = (FIRST_ROUND, None, BTreeSet::new());
     let mut hunt_part = 3;
     while !ledger.is_finished() {
@@ -57,7 +60,8 @@ fn rounds(
                 let (known, share) =
                     (ledger.seen.count_ones(..), if frugal.is_spent(ledger) { round } else { round / hunt_part });
                 let began = budget.spent();
-                budget.attempt(round / 8, |budget| shrink_plays(code, ledger, &mut shrunk, budget))?;
+                budget.attempt(round / 8, |budget| shrink_plays(code, liveness, ledger, &mut shrunk, budget))?;
+                budget.attempt(round / 2, |budget| verify_overlong(code, liveness, ledger, budget))?;
                 if !ledger.is_complete() || ledger.open().next().is_some() {
                     budget.attempt(share, |budget| hunter.hunt(ledger, &mut frugal.knowledge, budget, tell))?;
                 }
@@ -88,9 +92,20 @@ fn rounds(
     Ok(())
 }
 
+/// Each play whose turn was cut off is either shown to loop or dropped.
+fn verify_overlong(code: &Code, liveness: &Liveness, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
+    let waiting = Vec::from_iter(ledger.overlong.iter().filter_map(|(&flow, play)| Some((flow, play.clone()?))));
+    for (flow, play) in waiting {
+        endless::verify(code, liveness, &play, ledger, budget)?;
+        ledger.overlong.insert(flow, None);
+    }
+    Ok(())
+}
+
 /// `done` holds each fact with the length that its play was brought down to.
 fn shrink_plays(
     code: &Code,
+    liveness: &Liveness,
     ledger: &mut Ledger,
     done: &mut BTreeSet<(Fact, usize)>,
     budget: &Budget,
@@ -99,11 +114,20 @@ fn shrink_plays(
     for (index, &fact) in facts.iter().enumerate() {
         let (outcomes, mut play) = (ledger.outcomes(fact), ledger.found[&fact].clone());
         let share = budget.steps_left() / (facts.len() - index) as u64;
-        if outcomes.is_empty() || budget.attempt(share, |budget| shrink(code, &mut play, &outcomes, budget))?.is_some()
-        {
-            done.insert((fact, play.choices()));
+        let shows = |sightings: &Sightings, game: &Game| match (fact, &game.status) {
+            (Fact::Loop(_), status) => matches!(status, Status::Overlong { .. }),
+            _ => outcomes.iter().any(|outcome| sightings.show(outcome, game)),
+        };
+        let is_fixed = matches!(fact, Fact::DeadEnd(_));
+        if is_fixed || budget.attempt(share / 2, |budget| shrink(code, &mut play, &shows, budget))?.is_some() {
+            done.extend([(fact, play.choices()), (fact, ledger.found[&fact].choices())]);
         }
-        ledger.add(fact, play);
+        if !matches!(fact, Fact::Loop(_)) {
+            ledger.add(fact, play);
+        } else if play.choices() < ledger.found[&fact].choices() {
+            // A turn that is cut off may only be long.
+            budget.attempt(share / 2, |budget| endless::verify(code, liveness, &play, ledger, budget))?;
+        }
     }
     Ok(())
 }

@@ -3,7 +3,6 @@
 use super::hunt::{OPS_IN_A_STEP, PATIENCE};
 use super::ledger::Sightings;
 use crate::base::budget::{Budget, Stop};
-use crate::front::ink::abstraction::Outcome;
 use crate::front::ink::code::{ChoiceId, Code};
 use crate::front::ink::play::{Play, Turn};
 use crate::front::ink::runtime::Game;
@@ -11,15 +10,17 @@ use fixedbitset::FixedBitSet;
 
 /// A turn, with its choice known by name as well, since its number changes when earlier turns go.
 type Named = (Option<ChoiceId>, Turn);
+/// Whether the turn that has just been played shows what is wanted.
+type Shows<'a> = dyn Fn(&Sightings, &Game) -> bool + 'a;
 
-pub fn shrink(code: &Code, play: &mut Play, outcomes: &[Outcome], budget: &Budget) -> Result<(), Stop> {
+pub fn shrink(code: &Code, play: &mut Play, shows: &Shows, budget: &Budget) -> Result<(), Stop> {
     let mut stretch = play.choices();
     while stretch > 0 {
         let mut named = named(code, play);
         let (mut first, length) = (1, play.choices());
         while first + stretch <= named.len() {
             let rest = named[..first].iter().chain(&named[first + stretch..]);
-            match attempt(code, rest, outcomes, budget)? {
+            match attempt(code, rest, shows, budget)? {
                 Some(shorter) => {
                     *play = shorter;
                     named = self::named(code, play);
@@ -49,7 +50,7 @@ fn named(code: &Code, play: &Play) -> Vec<Named> {
 fn attempt<'a>(
     code: &Code,
     turns: impl Iterator<Item = &'a Named>,
-    outcomes: &[Outcome],
+    shows: &Shows,
     budget: &Budget,
 ) -> Result<Option<Play>, Stop> {
     let (mut game, mut play) = (Game::for_analysis(code, 0, PATIENCE), Play::default());
@@ -62,7 +63,7 @@ fn attempt<'a>(
         }
         play.turns.push(game.play(choice, &turn.luck, &mut sightings));
         budget.spend(2 + game.steps / OPS_IN_A_STEP)?;
-        if outcomes.iter().any(|outcome| sightings.show(outcome, &game)) {
+        if shows(&sightings, &game) {
             return Ok(Some(play));
         } else if !game.goes_on() {
             break;

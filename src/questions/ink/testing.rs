@@ -49,7 +49,7 @@ fn printed(game: &Game) -> Vec<String> {
     for line in game.lines() {
         let tags = line.tags.iter().map(|tag| format!("# {tag}"));
         printed.extend(
-            Vec::from_iter([line.text].into_iter().chain(tags))
+            Vec::from_iter([line.text.into_owned()].into_iter().chain(tags))
                 .join(" ")
                 .split('\n')
                 .map(|line| printable(line.trim()).into_owned()),

@@ -6,7 +6,7 @@ use super::precision::Knob;
 use super::slots::Slot;
 use super::vague::Known;
 use crate::front::ink::code::{Op, Pc, TempId, Way};
-use crate::front::ink::runtime::machine::{Frame, Machine, Thread};
+use crate::front::ink::runtime::machine::{Machine, Thread};
 use crate::front::ink::runtime::{Reference, Value};
 use fixedbitset::FixedBitSet;
 
@@ -96,10 +96,8 @@ impl Abstraction<'_> {
         let depth = self.precision.depth * if point.begins_a_turn { 1 } else { DEEPER_WITHIN_A_TURN };
         let Point { machine: Machine { thread, waiting, stack }, menu, .. } = point;
         if waiting.len() > depth {
-            let forgotten = Thread {
-                pc: 0,
-                frames: smallvec::smallvec![Frame { way: FORGOTTEN, return_to: 0, temps: Vec::new() }],
-            };
+            let mut forgotten = Thread::at(0);
+            forgotten.frames[0].way = FORGOTTEN;
             waiting.splice(..waiting.len() - depth, [forgotten]);
         }
         self.prune_thread(thread, stack, depth, &reference);

@@ -397,7 +397,7 @@ impl World for Segment<'_, '_> {
 
     fn offer(&mut self, id: ChoiceId, thread: &Thread<Abstract>) {
         let choice = &self.code.choices[id.index()];
-        let chosen = || Thread { pc: choice.body, frames: thread.frames.clone() };
+        let chosen = || thread.fork(choice.body);
         self.choice_count += 1;
         match &mut self.menu {
             Menu::Empty(fallback) if choice.is_fallback => _ = fallback.get_or_insert_with(chosen),

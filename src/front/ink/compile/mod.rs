@@ -17,6 +17,7 @@ use super::runtime::Value;
 use super::syntax::ast;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
+use crate::front::ink::runtime::output::Text;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use names::Names;
@@ -178,7 +179,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn text(&mut self, text: &str, span: Span) {
-        self.code.texts.push(text.into());
+        self.code.texts.push(Text::new(text));
         self.op(Op::Text(self.code.texts.len() as u32 - 1), span);
     }
 

@@ -5,6 +5,7 @@ use super::output::{self, Event, InkLine};
 use super::{Luck, Reference, Value, operations};
 use crate::base::limits;
 use crate::front::ink::code::*;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// All that a story remembers from one turn to the next, apart from where it is.
@@ -77,7 +78,7 @@ struct Turn<'g, 'c, W> {
     watcher: &'g mut W,
     pc: Pc,
     /// Where each string that is being built begins in the events.
-    strings: Vec<usize>,
+    strings: SmallVec<[usize; 2]>,
     label: Range<usize>,
     fallback: Option<Thread<Value>>,
     choice_count: i64,
@@ -114,7 +115,8 @@ impl<'c> Game<'c> {
     }
 
     pub fn choose(&mut self, index: usize, watcher: &mut impl Watcher) {
-        let thread = self.offers.swap_remove(index).thread;
+        let mut thread = self.offers.swap_remove(index).thread;
+        thread.bury();
         self.memory.turns += 1;
         self.turn(thread, watcher);
     }
@@ -125,11 +127,11 @@ impl<'c> Game<'c> {
     }
 
     /// What the last turn printed.
-    pub fn lines(&self) -> Vec<InkLine> {
+    pub fn lines(&self) -> Vec<InkLine<'c>> {
         output::lines(&self.events, self.code)
     }
 
-    pub fn label(&self, index: usize) -> InkLine {
+    pub fn label(&self, index: usize) -> InkLine<'c> {
         output::label(&self.labels[self.offers[index].label.clone()], self.code)
     }
 
@@ -161,7 +163,7 @@ impl<'c> Game<'c> {
         let mut machine = Machine { thread, waiting: Vec::new(), stack: std::mem::take(&mut self.machine.stack) };
         machine.stack.clear();
         let mut turn =
-            Turn { game: self, watcher, pc: 0, strings: Vec::new(), label: 0..0, fallback: None, choice_count: 0 };
+            Turn { game: self, watcher, pc: 0, strings: SmallVec::new(), label: 0..0, fallback: None, choice_count: 0 };
         let status = loop {
             let (halt, pc) = (machine.run(code, &mut turn), machine.thread.pc);
             if matches!(halt, Halt::Done) || pc == code.top_runs_out_at {
@@ -176,7 +178,7 @@ impl<'c> Game<'c> {
                 (Halt::Done | Halt::RanOut, _) if !turn.game.offers.is_empty() => break Status::Choosing,
                 (Halt::End, _) | (Halt::Done, None) => break Status::Ended(pc),
                 (Halt::RanOut, None) => {
-                    break Status::Faulted(pc, Fault::RanOut { in_a_tunnel: machine.thread.frames.len() > 1 });
+                    break Status::Faulted(pc, Fault::RanOut { in_a_tunnel: machine.thread.depth() > 1 });
                 }
                 (_, Some(fallback)) => {
                     turn.watcher.falls_back();
@@ -348,8 +350,7 @@ impl<W: Watcher> World for Turn<'_, '_, W> {
 
     fn offer(&mut self, id: ChoiceId, thread: &Thread<Value>) {
         let choice = &self.game.code.choices[id.index()];
-        let frames = if let [only] = &thread.frames[..] { [only.clone()].into() } else { thread.frames.clone() };
-        let thread = Thread { pc: choice.body, frames };
+        let thread = thread.fork(choice.body);
         self.game.steps += thread.frames.len();
         self.choice_count += 1;
         if choice.is_fallback {

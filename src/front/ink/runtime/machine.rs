@@ -3,8 +3,10 @@
 use super::output::Event;
 use super::{Reference, Value};
 use crate::base::limits;
+use crate::base::threshold::Threshold;
 use crate::front::ink::code::*;
 use smallvec::{SmallVec, smallvec};
+use std::sync::Arc;
 
 /// An error that stops the story.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +50,14 @@ pub struct Thread<V> {
     pub pc: Pc,
     /// Mostly one, and it is copied for each choice on offer.
     pub frames: SmallVec<[Frame<V>; 1]>,
+    buried: Option<Arc<Buried<V>>>,
+}
+
+/// A thread's lower frames, which its copies share. Many stories enter tunnels that they never leave.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Buried<V> {
+    thread: Thread<V>,
+    depth: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +104,15 @@ pub trait World: Sized {
 
 impl<V> Thread<V> {
     pub fn at(pc: Pc) -> Thread<V> {
-        Thread { pc, frames: smallvec![Frame { way: Way::Divert, return_to: 0, temps: Vec::new() }] }
+        Thread { pc, frames: smallvec![Frame { way: Way::Divert, return_to: 0, temps: Vec::new() }], buried: None }
+    }
+
+    fn buried_depth(&self) -> usize {
+        self.buried.as_ref().map_or(0, |buried| buried.depth)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.buried_depth() + self.frames.len()
     }
 
     pub fn top(&self) -> &Frame<V> {
@@ -102,17 +120,44 @@ impl<V> Thread<V> {
     }
 
     fn slot(&mut self, frame: u32, name: TempId) -> Option<&mut V> {
-        let temps = &mut self.frames.get_mut(frame as usize)?.temps;
+        let index = frame as usize - self.buried_depth();
+        let temps = &mut self.frames.get_mut(index)?.temps;
         temps.iter_mut().find(|temp| temp.0 == name).map(|temp| &mut temp.1)
     }
 
+    /// The result has no buried frames.
     pub fn map<U>(&self, mut change: impl FnMut(&V) -> U) -> Thread<U> {
         let frame = |frame: &Frame<V>| Frame {
             way: frame.way,
             return_to: frame.return_to,
             temps: frame.temps.iter().map(|(name, value)| (*name, change(value))).collect(),
         };
-        Thread { pc: self.pc, frames: self.frames.iter().map(frame).collect() }
+        let layers = std::iter::successors(Some(self), |thread| thread.buried.as_ref().map(|buried| &buried.thread));
+        let layers = SmallVec::<[_; 1]>::from_iter(layers);
+        let frames = layers.iter().rev().flat_map(|layer| &layer.frames).map(frame).collect();
+        Thread { pc: self.pc, frames, buried: None }
+    }
+}
+
+impl<V: Clone> Thread<V> {
+    /// A copy that goes on elsewhere.
+    #[inline]
+    pub fn fork(&self, pc: Pc) -> Thread<V> {
+        let frames = if let [only] = &self.frames[..] { [only.clone()].into() } else { self.frames.clone() };
+        Thread { pc, frames, buried: self.buried.clone() }
+    }
+}
+
+impl Thread<Value> {
+    /// Makes a deep thread cheap to copy.
+    pub fn bury(&mut self) {
+        const SHALLOW: Threshold = Threshold { usual: 8, tiny: 1 };
+        let refers_down = |temp: &(TempId, Value)| matches!(temp.1, Value::Reference(Reference::Temp { .. }));
+        if self.frames.len() > SHALLOW.get() && !self.top().temps.iter().any(refers_down) {
+            let top = Thread { pc: self.pc, frames: self.frames.pop().into_iter().collect(), buried: None };
+            let thread = std::mem::replace(self, top);
+            self.buried = Some(Arc::new(Buried { depth: thread.depth(), thread }));
+        }
     }
 }
 
@@ -184,7 +229,10 @@ impl<V: Clone + From<Value>> Machine<V> {
             Op::Apply(builtin) => {
                 let first = self.stack.len().saturating_sub(builtin.arity());
                 let result = world.apply(builtin, &self.stack[first..])?;
-                self.stack.truncate(first);
+                // Values that need no dropping are far cheaper to pop than to truncate.
+                while self.stack.len() > first {
+                    self.stack.pop();
+                }
                 self.stack.push(result);
             }
             Op::Supply(supply) => self.stack.push(world.supply(&code.supplies[supply as usize])),
@@ -238,12 +286,12 @@ impl<V: Clone + From<Value>> Machine<V> {
     }
 
     fn go<W: World<Value = V>>(&mut self, way: Way, to: Pc, world: &mut W) -> Result<(), Fault> {
-        if self.thread.frames.len() * (1 + self.waiting.len()) > limits::INK_FRAMES {
+        if self.thread.depth() * (1 + self.waiting.len()) > limits::INK_FRAMES {
             return Err(Fault::TooLarge);
         }
         match way {
             Way::Divert => {}
-            Way::Thread => self.waiting.push(self.thread.clone()),
+            Way::Thread => self.waiting.push(self.thread.fork(self.thread.pc)),
             Way::Tunnel | Way::Call => {
                 self.thread.frames.push(Frame { way, return_to: self.thread.pc, temps: Vec::new() });
             }
@@ -262,6 +310,9 @@ impl<V: Clone + From<Value>> Machine<V> {
                 _ => "`->->` is reached, but this was not entered as a tunnel",
             }));
         };
+        if let Some(buried) = self.thread.buried.take_if(|_| self.thread.frames.is_empty()) {
+            self.thread = buried.thread.clone();
+        }
         if way == Way::Call {
             world.emit(Event::Leave);
         }
@@ -271,7 +322,7 @@ impl<V: Clone + From<Value>> Machine<V> {
 
     /// What a name in the top frame stands for.
     fn resolve<W: World<Value = V>>(&mut self, name: TempId) -> Reference {
-        let frame = self.thread.frames.len() as u32 - 1;
+        let frame = self.thread.depth() as u32 - 1;
         self.thread.slot(frame, name).and_then(|value| W::reference(value)).unwrap_or(Reference::Temp { frame, name })
     }
 
@@ -287,12 +338,12 @@ impl<V: Clone + From<Value>> Machine<V> {
     }
 
     fn declare_temp<W: World<Value = V>>(&mut self, name: TempId) {
-        let (value, top) = (self.pop(), self.thread.frames.len() - 1);
+        let (value, top) = (self.pop(), self.thread.depth() - 1);
         match self.thread.slot(top as u32, name) {
             // A divert keeps the frame, so a `ref` parameter may be the very variable that it is given.
             _ if W::reference(&value) == Some(Reference::Temp { frame: top as u32, name }) => {}
             Some(slot) => *slot = value,
-            None => self.thread.frames[top].temps.push((name, value)),
+            None => self.thread.frames.last_mut().expect("there is always one").temps.push((name, value)),
         }
     }
 

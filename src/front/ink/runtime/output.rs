@@ -18,13 +18,32 @@ pub enum Event {
     Leave,
 }
 
-/// A line of the story, or the text of a choice.
+/// A line of the story, or the text of a choice. It borrows what is printed just as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct InkLine {
+pub struct InkLine<'s> {
     /// Without its line break.
-    pub text: String,
+    pub text: Cow<'s, str>,
     /// Each without its `#`.
-    pub tags: Vec<String>,
+    pub tags: Vec<Cow<'s, str>>,
+}
+
+/// Words or spaces in the source.
+#[derive(Debug)]
+pub struct Text {
+    written: String,
+    /// As a line shows it, if that differs.
+    tidy: Option<String>,
+    has_words: bool,
+}
+
+impl Text {
+    pub fn new(written: &str) -> Text {
+        Text { written: written.into(), tidy: tidied(written), has_words: has_words(written) }
+    }
+
+    fn tidy(&self) -> &str {
+        self.tidy.as_ref().unwrap_or(&self.written)
+    }
 }
 
 #[derive(PartialEq)]
@@ -43,11 +62,13 @@ struct Stream<'a> {
     /// For each function that is running, where its pieces begin, until it has printed words.
     functions: SmallVec<[Option<usize>; 4]>,
     has_glue: bool,
+    /// A string does, and a line does not.
+    keeps_spaces: bool,
 }
 
 /// A line is finished only once more words follow its break, since glue may yet remove that. What came between is then
 /// taken again, as the beginning of the next line.
-pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
+pub fn lines<'c>(events: &[Event], code: &'c Code) -> Vec<InkLine<'c>> {
     let (mut lines, mut stream, mut next) = (Vec::with_capacity(8), Stream::default(), 0);
     // Where the line would end: in the pieces, in the events, and in how many functions.
     let mut line_break: Option<(usize, usize, usize)> = None;
@@ -56,12 +77,12 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
         if let [Event::Text(text), Event::Newline, after @ ..] = &events[next..]
             && stream.pieces.is_empty()
             && stream.functions.is_empty()
-            && has_words(&code.texts[*text as usize])
+            && code.texts[*text as usize].has_words
             && after
                 .first()
-                .is_none_or(|event| matches!(event, Event::Text(text) if has_words(&code.texts[*text as usize])))
+                .is_none_or(|event| matches!(event, Event::Text(text) if code.texts[*text as usize].has_words))
         {
-            lines.push(InkLine { text: tidy(&code.texts[*text as usize]), tags: Vec::new() });
+            lines.push(InkLine { text: trimmed(code.texts[*text as usize].tidy()).into(), tags: Vec::new() });
             next += 2;
             continue;
         }
@@ -75,14 +96,14 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
         };
         line_break.take_if(|(length, ..)| stream.pieces.get(*length - 1) != Some(&Piece::Newline));
         if let Some((length, resume, depth)) = line_break.take_if(|_| is_finished) {
-            lines.push(tidy_line(&stream.pieces[..length]));
+            lines.push(joined(&stream.pieces[..length], tidy_text));
             stream.pieces.clear();
             (stream.functions, stream.has_glue, next) = (smallvec![None; depth], false, resume);
         } else if line_break.is_none() && stream.pieces.last() == Some(&Piece::Newline) {
             line_break = Some((stream.pieces.len(), next, stream.functions.len()));
         }
     }
-    let last = tidy_line(&stream.pieces);
+    let last = joined(&stream.pieces, tidy_text);
     if !last.text.is_empty() || !last.tags.is_empty() || stream.pieces.contains(&Piece::Newline) {
         lines.push(last);
     }
@@ -90,29 +111,37 @@ pub fn lines(events: &[Event], code: &Code) -> Vec<InkLine> {
 }
 
 /// The value of a string, with its spaces as they are.
-pub fn string(events: &[Event], code: &Code) -> InkLine {
-    let mut stream = Stream::default();
+pub fn string<'c>(events: &[Event], code: &'c Code) -> InkLine<'c> {
+    let mut stream = Stream { keeps_spaces: true, ..Stream::default() };
     events.iter().for_each(|event| _ = stream.take(event, code));
-    joined(&stream.pieces, String::push_str)
+    joined(&stream.pieces, |pieces| String::from_iter(pieces.iter().map(|piece| piece.text())).into())
 }
 
 /// The text of a choice.
-pub fn label(events: &[Event], code: &Code) -> InkLine {
+#[inline]
+pub fn label<'c>(events: &[Event], code: &'c Code) -> InkLine<'c> {
     if let [Event::Text(text)] = events {
-        return InkLine { text: code.texts[*text as usize].trim_matches(is_space).into(), tags: Vec::new() };
+        return InkLine { text: trimmed(&code.texts[*text as usize].written).into(), tags: Vec::new() };
     }
     let label = string(events, code);
-    InkLine { text: label.text.trim_matches(is_space).into(), ..label }
+    InkLine { text: trimmed(&label.text).to_string().into(), ..label }
 }
 
 impl<'a> Stream<'a> {
     /// Whether it added any words.
-    fn take(&mut self, event: &'a Event, code: &'a Code) -> bool {
+    fn take(&mut self, event: &Event, code: &'a Code) -> bool {
         match event {
-            Event::Text(text) => return self.text(Cow::Borrowed(&code.texts[*text as usize])),
+            Event::Text(text) => {
+                let text = &code.texts[*text as usize];
+                return self.text(if self.keeps_spaces { &text.written } else { text.tidy() }.into(), text.has_words);
+            }
             Event::Value(Value::Void) => {}
-            Event::Value(Value::String(text)) => return self.text(Cow::Borrowed(text)),
-            Event::Value(value) => return self.text(Cow::Owned(value.printed(code))),
+            Event::Value(value) => {
+                let printed = value.printed(code);
+                let text = if self.keeps_spaces { printed } else { tidied(&printed).unwrap_or(printed) };
+                let has_words = has_words(&text);
+                return self.text(text.into(), has_words);
+            }
             Event::Newline => self.newline(),
             Event::Glue => self.glue(),
             Event::BeginTag => self.pieces.push(Piece::BeginTag),
@@ -127,8 +156,8 @@ impl<'a> Stream<'a> {
         false
     }
 
-    fn text(&mut self, text: Cow<'a, str>) -> bool {
-        if !has_words(&text) {
+    fn text(&mut self, text: Cow<'a, str>, has_words: bool) -> bool {
+        if !has_words {
             self.pieces.push(Piece::Space(text));
             return false;
         }
@@ -203,61 +232,68 @@ impl Piece<'_> {
 }
 
 fn has_words(text: &str) -> bool {
-    !text.bytes().all(|byte| is_space(byte.into()))
+    !text.bytes().all(is_space)
 }
 
-fn is_space(c: char) -> bool {
-    c == ' ' || c == '\t'
+fn is_space(byte: u8) -> bool {
+    byte == b' ' || byte == b'\t'
 }
 
-fn joined(pieces: &[Piece], append: impl Fn(&mut String, &str)) -> InkLine {
-    let length = pieces.iter().map(|piece| piece.text().len()).sum();
-    let (mut line, mut tag) = (InkLine { text: String::with_capacity(length), tags: Vec::new() }, None::<String>);
-    for piece in pieces.iter().chain([&Piece::EndTag]) {
-        if piece.is_a_tag() {
-            line.tags.extend(tag.take().filter(|tag| !tag.is_empty()).map(|tag| tidy(&tag)));
-            tag = matches!(piece, Piece::BeginTag).then(String::new);
-        } else if let Some(tag) = &mut tag {
-            tag.push_str(piece.text());
-        } else {
-            append(&mut line.text, piece.text());
-        }
+fn trimmed(text: &str) -> &str {
+    let start = text.bytes().take_while(|&byte| is_space(byte)).count();
+    let text = &text[start..];
+    &text[..text.len() - text.bytes().rev().take_while(|&byte| is_space(byte)).count()]
+}
+
+/// With one space between words, and none beside a line break. `None` if it is so already.
+fn tidied(text: &str) -> Option<String> {
+    if !text.contains(['\t', '\n']) && !text.contains("  ") {
+        return None;
     }
-    line
-}
-
-fn tidy_line(pieces: &[Piece]) -> InkLine {
-    let mut line = joined(pieces, append_tidily);
-    trim_end(&mut line.text);
-    line
-}
-
-fn tidy(text: &str) -> String {
     let mut tidy = String::with_capacity(text.len());
-    append_tidily(&mut tidy, text);
-    trim_end(&mut tidy);
-    tidy
-}
-
-fn trim_end(text: &mut String) {
-    text.truncate(text.trim_end_matches([' ', '\n']).len());
-}
-
-/// With one space between words, and none at the start of a line or before its break.
-fn append_tidily(line: &mut String, text: &str) {
-    let is_at_a_gap = |line: &String| matches!(line.as_bytes().last(), None | Some(b' ' | b'\n'));
-    // With no early exit, these look at many bytes at once.
-    let has_a_control = text.bytes().fold(false, |has, byte| has | (byte < b' '));
-    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
-    if !has_a_control && !pairs.fold(false, |has, (a, b)| has | (*a == b' ') & (*b == b' ')) {
-        return line.push_str(text.strip_prefix(' ').filter(|_| is_at_a_gap(line)).unwrap_or(text));
-    }
     for character in text.chars() {
         match character {
-            ' ' | '\t' if is_at_a_gap(line) => {}
-            '\t' => line.push(' '),
-            '\n' if line.ends_with(' ') => line.replace_range(line.len() - 1.., "\n"),
-            _ => line.push(character),
+            ' ' | '\t' if tidy.ends_with([' ', '\n']) => {}
+            '\t' => tidy.push(' '),
+            '\n' if tidy.ends_with(' ') => tidy.replace_range(tidy.len() - 1.., "\n"),
+            _ => tidy.push(character),
         }
     }
+    Some(tidy)
+}
+
+/// Sets the tags apart, and gives the other pieces to `join`.
+fn joined<'a>(pieces: &[Piece<'a>], join: impl Fn(&[&Piece<'a>]) -> Cow<'a, str>) -> InkLine<'a> {
+    let (mut text, mut tags) = (SmallVec::<[&Piece; 12]>::new(), Vec::new());
+    for stretch in pieces.chunk_by(|_, next| !next.is_a_tag()) {
+        let own = stretch.iter().filter(|piece| piece.is_text());
+        if !matches!(stretch[0], Piece::BeginTag) {
+            text.extend(own);
+        } else if own.clone().next().is_some() {
+            let tag = tidy_text(&SmallVec::<[&Piece; 4]>::from_iter(own));
+            tags.push(tidied(&tag).map_or(tag, Cow::Owned));
+        }
+    }
+    InkLine { text: join(&text), tags }
+}
+
+/// Joins pieces that are each tidy, with one space where they meet and none at either end.
+fn tidy_text<'a>(mut pieces: &[&Piece<'a>]) -> Cow<'a, str> {
+    while let [rest @ .., Piece::Space(_) | Piece::Newline] | [Piece::Space(_), rest @ ..] = pieces {
+        pieces = rest;
+    }
+    if let [Piece::Words(Cow::Borrowed(only))] = pieces {
+        return trimmed(only).into();
+    }
+    let mut line = String::with_capacity(pieces.iter().map(|piece| piece.text().len()).sum());
+    for text in pieces.iter().map(|piece| piece.text()) {
+        let text =
+            if line.is_empty() || line.ends_with([' ', '\n']) { text.trim_start_matches([' ', '\t']) } else { text };
+        if text.starts_with('\n') && line.ends_with(' ') {
+            line.pop();
+        }
+        line.push_str(text);
+    }
+    line.truncate(line.trim_end_matches([' ', '\n']).len());
+    line.into()
 }

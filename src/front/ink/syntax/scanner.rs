@@ -143,7 +143,12 @@ impl<'p, 's> Parser<'p, 's> {
     }
 
     pub fn require<T>(&self, found: Option<T>, what: &str) -> Parsed<T> {
-        found.ok_or_else(|| self.error(format!("{what} is missing here")))
+        found.ok_or_else(|| match self.rest().chars().next() {
+            Some('“' | '”' | '„' | '‘' | '’' | '\'') => {
+                self.error("a string goes between straight double quotes").help("write it \"like this\"")
+            }
+            _ => self.error(format!("{what} is missing here")),
+        })
     }
 
     pub fn required_name(&mut self, what: &str) -> Parsed<Name> {

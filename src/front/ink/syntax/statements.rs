@@ -158,6 +158,10 @@ impl Parser<'_, '_> {
             Some('|') => ("`|` only has a meaning within braces", "to print a bar, write `\\|`"),
             Some('[' | ']') => ("a choice has one pair of square brackets at most", "to print one, write `\\[`"),
             Some('#') => ("a tag cannot come here", "put it before the divert, or on a line of its own"),
+            Some('=') => ("`=` cannot come here", "to compare two values, write `==`"),
+            Some(first) if first.is_alphanumeric() => {
+                ("the line should end before this", "a name is one word, of letters, digits and `_`")
+            }
             _ => ("the line should end before this", "put what follows on a line of its own"),
         };
         Err(Diagnostic::error(message).at(self.since(start)).help(help))

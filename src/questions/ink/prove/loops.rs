@@ -1,14 +1,10 @@
 //! Turns that never end: from some moment on, no luck leads to a choice, an ending or an error.
 
-use super::Attempt;
+use super::{Attempt, endless};
 use crate::base::budget::{Budget, Stop};
-use crate::engines::symbolic::flow::{Certainty, Schedule, Sets};
-use crate::front::ink::abstraction::Outcome;
-use crate::front::ink::code::Pc;
+use crate::engines::symbolic::flow::{Certainty, Sets};
 use crate::front::ink::play::Play;
-use crate::front::ink::runtime::{Game, Status};
 use crate::model::program::flow::{Location, Stage, Unfolding};
-use crate::questions::ink::hunt::PATIENCE;
 use crate::questions::ink::ledger::{Fact, Ledger};
 
 impl Attempt<'_> {
@@ -52,7 +48,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn circles(&self, among: &Sets) -> Vec<Vec<Location>> {
+    pub(super) fn circles(&self, among: &Sets) -> Vec<Vec<Location>> {
         let is_within = |to| self.flow.program.stage(to) == Stage::WithinATurn;
         let mut components = self.flow.components(among, is_within);
         components
@@ -89,49 +85,7 @@ impl Attempt<'_> {
         Ok(is_known(ledger))
     }
 
-    pub(super) fn verify_overlong(&mut self, ledger: &mut Ledger, budget: &Budget) -> Result<(), Stop> {
-        for play in ledger.overlong.clone().into_values() {
-            self.verify_loop(&play, ledger, budget)?;
-        }
-        Ok(())
-    }
-
-    /// Whether the last turn of a play surely never ends. It is cut off ever later, so as to keep little of its luck.
-    pub(super) fn verify_loop(&mut self, play: &Play, ledger: &mut Ledger, budget: &Budget) -> Result<bool, Stop> {
-        let before = Play { turns: play.turns[..play.choices()].to_vec() };
-        let before = before.replay(Game::for_analysis(self.code, 0, PATIENCE), &mut (), |_| {});
-        let Some((choice, luck)) = play.steps().last() else { return Ok(false) };
-        for patience in [PATIENCE / 1000, PATIENCE / 30, PATIENCE] {
-            let mut game = before.clone();
-            game.patience = patience;
-            let turn = game.play(choice, luck, &mut ());
-            match game.status {
-                Status::Overlong { is_tidy: true } => {}
-                Status::Overlong { is_tidy: false } => continue,
-                _ => break,
-            }
-            if let Some(pc) = self.endless_from(&game, budget)? {
-                ledger.add(Fact::Loop(pc), Play { turns: [&play.turns[..play.choices()], &[turn]].concat() });
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// An instruction that a turn goes round through for ever, if that is sure.
-    fn endless_from(&mut self, game: &Game, budget: &Budget) -> Result<Option<Pc>, Stop> {
-        let (at, state) = self.flow.program.mid_turn(&game.memory, &game.machine, game.offers.len(), budget);
-        let mut reach = self.flow.begin((at, &state), Schedule::ByTurns, budget)?;
-        self.flow.advance(&mut reach, budget)?;
-        let ends = |at| match self.flow.program.outcome(at) {
-            Some(outcome) => !matches!(outcome, Outcome::Slip(_) | Outcome::Passes(_)),
-            None => self.flow.program.stage(at) == Stage::BeginsATurn,
-        };
-        if self.flow.program.is_stale() || reach.sets.locations().any(ends) {
-            return Ok(None);
-        }
-        let circle = self.circles(&reach.sets).pop().unwrap_or_default();
-        let is_in_a_function = |pc: &Pc| self.code.flows[self.code.flow_at(*pc)].is_function;
-        Ok(circle.into_iter().filter_map(|at| self.pc(at)).min_by_key(|pc| (is_in_a_function(pc), *pc)))
+    pub(super) fn verify_loop(&self, play: &Play, ledger: &mut Ledger, budget: &Budget) -> Result<bool, Stop> {
+        endless::verify(self.code, self.flow.program.liveness, play, ledger, budget)
     }
 }

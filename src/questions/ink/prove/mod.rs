@@ -2,6 +2,7 @@
 //! reach is tried on the real story; and where that fails, the next abstraction keeps what was to blame.
 
 mod dead_ends;
+pub mod endless;
 mod lane;
 mod loops;
 mod shortest;
@@ -44,8 +45,17 @@ impl<'c> Attempt<'c> {
     fn new(mut abstraction: Abstraction<'c>, budget: &Budget) -> Result<Attempt<'c>, Stop> {
         let code = abstraction.code;
         let start = abstraction.turn_start(&Game::new(code, Luck::from_seed(0)).memory, &Thread::at(0), budget);
-        let mut flow = Flow::new(abstraction);
-        let reach = flow.begin((start.0, &start.1), Schedule::Quickest, budget)?;
+        Attempt::from(abstraction, start, Schedule::Quickest, budget)
+    }
+
+    fn from(
+        abstraction: Abstraction<'c>,
+        start: (Location, State),
+        schedule: Schedule,
+        budget: &Budget,
+    ) -> Result<Attempt<'c>, Stop> {
+        let (code, mut flow) = (abstraction.code, Flow::new(abstraction));
+        let reach = flow.begin((start.0, &start.1), schedule, budget)?;
         let (blame, leads, tried) = Default::default();
         Ok(Attempt { code, flow, start, reach, blame, leads, tried, stuck: None, dead: None })
     }
@@ -71,9 +81,6 @@ impl<'c> Attempt<'c> {
         outcomes.retain(|own| ledger.is_open(&own.1) && is_asked(Question::Outcome(own.1.clone())));
         let (urgent, parts): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|own| ledger.is_urgent(&own.1));
         self.show_or_blame(&urgent, ledger, budget)?;
-        if !ledger.has_every_loop {
-            self.verify_overlong(ledger, budget)?;
-        }
         if !lost.is_empty() {
             return self.show_or_blame(&lost, ledger, budget);
         }

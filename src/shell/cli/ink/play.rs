@@ -7,6 +7,7 @@ use nfg::words::printable;
 use nfg::{Diagnostic, InkGame, InkStory};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use std::borrow::Cow;
 use std::path::Path;
 
 const PROMPT: &str = "?> ";
@@ -14,7 +15,8 @@ const PROMPT: &str = "?> ";
 /// A turn's text and then its choices.
 fn shown(game: &InkGame) -> String {
     let mut text = String::new();
-    let tags = |tags: &[String]| if tags.is_empty() { String::new() } else { format!("# tags: {}\n", tags.join(", ")) };
+    let tags =
+        |tags: &[Cow<str>]| if tags.is_empty() { String::new() } else { format!("# tags: {}\n", tags.join(", ")) };
     for line in game.lines() {
         text += &format!("{}\n{}", line.text, tags(&line.tags));
     }
