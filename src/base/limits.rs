@@ -12,6 +12,8 @@ pub const NUMBER: i64 = 999_999_999_999;
 pub const EXPANSION: usize = 5_000_000;
 /// The same, counting a hook again at every move that can run it.
 pub const EXPANSION_WITH_HOOKS: usize = 30_000_000;
+/// Values that are worked out one by one for a `*`, a `/` or a `%`.
+pub const CASES: usize = 100_000;
 /// Ways that luck can go in a `start` whose safety depends on that luck.
 pub const START_OUTCOMES: usize = 100_000;
 /// Runs, in one cascade, of the scripts that can wake one another in a circle.

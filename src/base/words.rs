@@ -86,3 +86,19 @@ pub fn dot_label(text: &str) -> String {
 pub fn normal_form(name: &str) -> String {
     if name.is_ascii() { name.to_string() } else { name.nfc().collect() }
 }
+
+/// "the herring", for "a herring" or "herring". A proper name stays as it is, and so does "your hat".
+pub fn definite(name: &str) -> String {
+    let (first, rest) = name.split_once(' ').unwrap_or((name, ""));
+    match first.to_lowercase().as_str() {
+        "a" | "an" | "some" if !rest.is_empty() => format!("the {rest}"),
+        "the" | "you" | "your" | "my" | "his" | "her" | "its" | "our" | "their" => name.into(),
+        _ if name.starts_with(char::is_lowercase) => format!("the {name}"),
+        _ => name.into(),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

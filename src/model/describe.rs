@@ -135,6 +135,7 @@ impl Model {
                 let Var { name, min, max, .. } = &self.vars[var];
                 format!("{name} is {} and would leave its bounds, {min} to {max}", state[var])
             }
+            Fault::NoMember => "that room has no such member".to_string(),
             Fault::SecondEnding => "the story has already come to an ending".to_string(),
             Fault::Runaway => {
                 format!("scripts keep waking one another, and have not settled after {} runs", limits::CASCADE)

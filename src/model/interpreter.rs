@@ -20,7 +20,7 @@ pub struct Turn {
     pub verdict: Verdict,
     /// What was printed; for a turn that was undone, only the reason.
     pub text: Vec<String>,
-    /// The statement that each of those texts is written in, unless the language supplied it.
+    /// The statements that printed, unless the language supplied the text.
     pub speakers: Vec<Span>,
     /// How each `chance` went, in order.
     pub luck: Vec<bool>,
@@ -37,24 +37,22 @@ pub const PLAIN_REFUSAL: &str = "You can't do that.";
 impl Model {
     /// Runs `start`.
     pub fn begin(&self, luck: Luck) -> (State, Turn) {
+        self.begin_with(Wording::default(), luck)
+    }
+
+    pub fn begin_with(&self, wording: Wording, luck: Luck) -> (State, Turn) {
         let mut state = self.initial_state();
-        let turn = self.run(&mut state, [&self.start], Manner::default(), luck);
+        let turn = self.run(&mut state, [&self.start], Manner { wording, ..Manner::default() }, luck);
         (state, turn)
     }
 
     /// Plays a turn, leaving `state` as it was unless the turn is kept.
     pub fn take_turn(&self, state: &mut State, action: ActionId, luck: Luck) -> Turn {
-        self.take_turn_with(state, action, "", luck)
+        self.take_turn_with(state, action, Wording::default(), luck)
     }
 
-    /// The same, given the words that a `*` stood for. They show in the text, and have no other effect.
-    pub fn take_turn_with(&self, state: &mut State, action: ActionId, any_words: &str, luck: Luck) -> Turn {
-        self.run(
-            state,
-            [&self.actions[action].body, self.after(action)],
-            Manner { any_words, ..Manner::default() },
-            luck,
-        )
+    pub fn take_turn_with(&self, state: &mut State, action: ActionId, wording: Wording, luck: Luck) -> Turn {
+        self.run(state, [&self.actions[action].body, self.after(action)], Manner { wording, ..Manner::default() }, luck)
     }
 
     /// Runs code that is no turn of the story's, leaving `state` as it was unless it is kept.
@@ -68,14 +66,14 @@ impl Model {
             Some((state, action)) => (state.clone(), [&self.actions[action].body, self.after(action)]),
             None => (self.initial_state(), [&self.start[..], &[]]),
         };
-        let turn = self.run(&mut state, bodies, Manner { any_words: "", what_if }, luck);
+        let turn = self.run(&mut state, bodies, Manner { what_if, ..Manner::default() }, luck);
         (turn.verdict == Verdict::Kept).then_some(state)
     }
 
     /// The same for one piece of a turn: an action's body or a stage.
     pub fn piece(&self, state: &State, code: &[Stmt], what_if: WhatIf, luck: Luck) -> Option<State> {
         let mut state = state.clone();
-        let turn = self.run(&mut state, [code], Manner { any_words: "", what_if }, luck);
+        let turn = self.run(&mut state, [code], Manner { what_if, ..Manner::default() }, luck);
         (turn.verdict == Verdict::Kept).then_some(state)
     }
 
@@ -117,7 +115,7 @@ impl Model {
 
 #[derive(Clone, Copy, Default)]
 struct Manner<'a> {
-    any_words: &'a str,
+    wording: Wording<'a>,
     what_if: WhatIf<'a>,
 }
 
@@ -153,7 +151,7 @@ impl Run<'_> {
         for stmt in block.iter().filter(|stmt| skips.is_none_or(|skips| !skips(stmt))) {
             match &stmt.kind {
                 StmtKind::Say(text) => {
-                    self.turn.text.push(fill_in(&origins[*text], &self.state, self.manner.any_words));
+                    self.turn.text.extend(self.manner.wording.line(&origins[*text], &self.state));
                     self.turn.speakers.push(origins[stmt.site]);
                 }
                 StmtKind::Mark(part) => self.turn.marks.push((*part, stmt.id)),
@@ -167,9 +165,8 @@ impl Run<'_> {
                 }
                 StmtKind::Guard(cond, _) | StmtKind::Assert(cond, _) if cond.holds(&|var| self.read(var)) => {}
                 StmtKind::Guard(_, Failure::Refusal(text)) => {
-                    let reason = text.map_or(PLAIN_REFUSAL.into(), |text| {
-                        fill_in(&origins[text], &self.state, self.manner.any_words)
-                    });
+                    let reason = text
+                        .map_or(PLAIN_REFUSAL.into(), |text| self.manner.wording.fill_in(&origins[text], &self.state));
                     self.turn.speakers = text.iter().map(|_| origins[stmt.site]).collect();
                     return Err((Verdict::Refused(origins[stmt.site]), reason));
                 }
@@ -211,16 +208,6 @@ impl Run<'_> {
         let place = overtaking.and_then(|[_, second]| self.queue.iter().position(|&script| script == second));
         self.queue.remove(place.unwrap_or(0))
     }
-}
-
-pub fn fill_in(text: &Text, state: &[Value], any_words: &str) -> String {
-    let part = |part: &TextPart| match part {
-        TextPart::Plain(plain) => plain.clone(),
-        TextPart::Counter(var) => state[*var].to_string(),
-        TextPart::Choice(var, shown) => shown[state[*var] as usize].clone(),
-        TextPart::AnyWords => any_words.to_string(),
-    };
-    text.iter().map(part).collect()
 }
 
 /// Calls `attempt` once for each way that its luck can go.

@@ -13,6 +13,7 @@ pub mod plain_net;
 pub(crate) mod play;
 pub mod program;
 mod tasks;
+mod texts;
 
 mod vocabulary;
 
@@ -24,6 +25,7 @@ pub use graphs::*;
 pub use origins::*;
 pub use program::*;
 pub use tasks::*;
+pub use texts::*;
 
 pub use vocabulary::*;
 
@@ -42,6 +44,8 @@ pub struct Model {
     /// What the engines know of the variables and scripts below.
     pub signature: Signature,
     pub origins: Origins,
+    pub title: Option<String>,
+    pub author: Option<String>,
     pub things: Vec<Thing>,
     pub rooms: usize,
     pub vars: Vec<Var>,

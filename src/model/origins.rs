@@ -1,39 +1,32 @@
 //! Where each statement was written, and what it says. The program itself holds only their numbers.
 
-use super::{Site, TextId, VarId};
+use super::{Site, Text, TextId};
 use crate::base::source::Span;
 use indexmap::IndexSet;
 use std::ops::Index;
-use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Origins {
     spans: IndexSet<Span, hashbrown::DefaultHashBuilder>,
     texts: Vec<Text>,
-}
-
-pub type Text = Arc<[TextPart]>;
-
-#[derive(Clone, Debug)]
-pub enum TextPart {
-    Plain(String),
-    Counter(VarId),
-    /// What to show for each of its values.
-    Choice(VarId, Arc<[String]>),
-    /// The words that the `*` of this turn's command stood for.
-    AnyWords,
+    /// Where each [`super::TextPart::Cycle`] is written.
+    pub cycles: IndexSet<Span>,
 }
 
 impl Default for Origins {
     /// The default site is the default span: nowhere.
     fn default() -> Origins {
-        Origins { spans: IndexSet::from_iter([Span::default()]), texts: Vec::new() }
+        Origins { spans: IndexSet::from_iter([Span::default()]), texts: Vec::new(), cycles: IndexSet::new() }
     }
 }
 
 impl Origins {
     pub fn add_site(&mut self, span: Span) -> Site {
         Site(self.spans.insert_full(span).0 as u32)
+    }
+
+    pub fn texts(&self) -> &[Text] {
+        &self.texts
     }
 
     pub fn add_text(&mut self, text: Text) -> TextId {

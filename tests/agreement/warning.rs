@@ -73,7 +73,8 @@ fn assert_coverage(truth: &Truth, report: &Report) {
 
 fn assert_values(truth: &Truth, report: &Report) {
     let (model, given) = (truth.model, truth.values_given());
-    let is_never_set = |&var: &VarId| model.vars[var].kind == VarKind::State && !given.contains(&(var, 1));
+    let is_set_at = |span| given.iter().any(|&(var, value)| value == 1 && model.vars[var].span == span);
+    let is_never_set = |&var: &VarId| model.vars[var].kind == VarKind::State && !is_set_at(model.vars[var].span);
     let never_set = (0..model.first_implicit).filter(is_never_set).map(|var| model.vars[var].span);
     assert_eq!(spans(report, &["state-never-set"]), never_set.collect());
 

@@ -1,6 +1,6 @@
 //! Makes one action for each way of filling in a declaration's headers.
 
-use super::body::Lowerer;
+use super::body::{Argument, Lowerer};
 use super::commands::{self, Candidate, Home, Spelling};
 use super::graphs::Placed;
 use super::names::Names;
@@ -69,7 +69,7 @@ pub fn lower<'a>(
                 None => body.extend(rules.before(&claims, home.room(), lowerer)),
             }
             let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
-            lowerer.bindings = names.zip(things.into_iter().map(Some)).collect();
+            lowerer.bindings = names.zip(things.into_iter().map(Argument::Member).map(Some)).collect();
             body.extend(lowerer.block((PartKind::Action, span), &action.body));
         }
         interventions.extend(intervention);

@@ -11,12 +11,13 @@ impl<'a> Lowerer<'a> {
     pub fn flag(
         &mut self,
         field: &ast::Field,
+        member: Field,
         value: bool,
         strict: bool,
         span: Span,
         out: &mut Block,
     ) -> Option<StmtKind> {
-        let (var, value) = match self.field(field)? {
+        let (var, value) = match member {
             Field::State(var) => (var, Value::from(value)),
             Field::Ending(_) | Field::NamedEnding(_) if !value => {
                 self.fail(span, || Diagnostic::error("an ending cannot be cleared"))?
@@ -48,14 +49,15 @@ impl<'a> Lowerer<'a> {
     pub fn assign(
         &mut self,
         field: &ast::Field,
+        member: Option<Field>,
         how: Assign,
         value: &'a ast::Expr,
         span: Span,
         out: &mut Block,
     ) -> Option<StmtKind> {
-        let var = match self.field(field) {
+        let var = match member {
             Some(Field::Counter(var)) => Some(var),
-            Some(Field::Choice(var, of)) if how == Assign::Set => return self.choose(var, of, value),
+            Some(Field::Choice(var, of)) if how == Assign::Set => return self.choose(var, of, value, span),
             Some(Field::Choice(..)) => self.fail(field.span(), || {
                 Diagnostic::error(format!("`{}` is a choice, not a counter", field.name.text)).help("set it with `=`")
             })?,
@@ -70,15 +72,21 @@ impl<'a> Lowerer<'a> {
         let (operand, var) = (self.number(value)?, var?);
         let value = match how {
             Assign::Set => operand,
-            Assign::Add | Assign::Raise => Expr::sum([(1, Expr::Var(var)), (1, operand)]),
-            Assign::Subtract | Assign::Lower => Expr::sum([(1, Expr::Var(var)), (-1, operand)]),
+            Assign::Add | Assign::Raise => self.total(vec![(1, Expr::Var(var).into()), (1, operand)], span)?,
+            Assign::Subtract | Assign::Lower => self.total(vec![(1, Expr::Var(var).into()), (-1, operand)], span)?,
         };
         let Var { min, max, .. } = self.model.vars[var];
         if matches!(how, Assign::Raise | Assign::Lower) {
-            return Some(self.set_within_bounds(var, value, span));
+            return Some(
+                self.by_cases(value, span, |lowerer, _, value| Some(lowerer.set_within_bounds(var, value, span))),
+            );
         }
-        self.fault_unless(Cond::among(value.clone(), Values::between(min, max)), Fault::OutOfBounds(var), span, out);
-        Some(StmtKind::Set(var, value))
+        self.fault_unless(value.among(&Values::between(min, max)), Fault::OutOfBounds(var), span, out);
+        let is_plain = value.only().is_some();
+        Some(self.by_cases(value, span, |lowerer, guard, value| {
+            let (least, most) = lowerer.range(&value, guard);
+            (is_plain || least <= max && min <= most).then_some(StmtKind::Set(var, value))
+        }))
     }
 
     fn set_within_bounds(&mut self, var: VarId, value: Expr, span: Span) -> StmtKind {

@@ -1,5 +1,7 @@
 //! Checks and lowers statements.
 
+use super::descriptions::Descriptions;
+use super::expr::Typed;
 use super::functions::Functions;
 use super::hooks::Hooks;
 use super::names::Names;
@@ -16,7 +18,14 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 /// What each parameter stands for; `None` while checking.
-pub type Bindings<'a> = IndexMap<&'a str, Option<ThingId>>;
+pub type Bindings<'a> = IndexMap<&'a str, Option<Argument>>;
+
+#[derive(Clone)]
+pub enum Argument {
+    /// A thing, or a value of an enumeration.
+    Member(ThingId),
+    Other(Typed),
+}
 
 /// What a variable is for, if the story needs it without declaring it.
 #[derive(PartialEq, Eq, Hash)]
@@ -25,6 +34,11 @@ pub enum Implicit {
     /// A `once`, and what the parameters around it stand for.
     Once(Span, Vec<ThingId>),
     Armed(ScriptId),
+    /// An argument that its function may change: where it is written, in which hook, and its bounds.
+    Argument(Span, Option<Span>, Value, Value),
+    /// How some luck has gone, and how many members are left to pick from. Each with its upper bound.
+    Drawn(Value),
+    Left(Value),
 }
 
 pub struct Lowerer<'a> {
@@ -40,6 +54,12 @@ pub struct Lowerer<'a> {
     pub known_room: Option<ThingId>,
     /// The hook being lowered, with its room unless it is for them all.
     pub hook: Option<(Option<ThingId>, Hook)>,
+    pub hook_at: Option<Span>,
+    /// What the word `here` stands for while a room's ways are read.
+    pub here_is: Option<ThingId>,
+    pub descriptions: Descriptions<'a>,
+    /// The values that an [`Implicit::Argument`] has while it is in use.
+    pub narrowed: hashbrown::HashMap<VarId, (Value, Value)>,
     pub watchers: Watchers,
     /// Each move that an `enter` makes: from its room, to another, at a place in the source.
     pub onward_moves: Vec<(ThingId, ThingId, Span)>,
@@ -77,6 +97,10 @@ impl<'a> Lowerer<'a> {
             bindings: Bindings::new(),
             known_room: None,
             hook: None,
+            hook_at: None,
+            here_is: None,
+            descriptions: Descriptions::new(),
+            narrowed: Default::default(),
             watchers: Watchers::default(),
             onward_moves: Vec::new(),
             parts: Parts::default(),
@@ -139,6 +163,12 @@ impl<'a> Lowerer<'a> {
         var
     }
 
+    pub fn bounds(&self, var: VarId) -> (Value, Value) {
+        let declared = self.model.vars.get(var).map(|var| (var.min, var.max));
+        // What is left is a plot point's, in a feature of the director's.
+        declared.or(self.narrowed.get(&var).copied()).unwrap_or((0, limits::PLOT_POINTS as Value + 1))
+    }
+
     /// The members of a set; or while checking, one that is not known.
     pub fn members(&mut self, set: &Name) -> Option<Vec<Option<ThingId>>> {
         let members = self.names.set(set, self.report).unwrap_or_default();
@@ -149,7 +179,7 @@ impl<'a> Lowerer<'a> {
     /// Does something with one more parameter, which hides any other of its name.
     pub fn with<T>(&mut self, parameter: &'a Name, member: Option<ThingId>, work: impl FnOnce(&mut Self) -> T) -> T {
         let name = parameter.text.as_str();
-        let outer = self.bindings.insert(name, member);
+        let outer = self.bindings.insert(name, member.map(Argument::Member));
         let result = work(self);
         match outer {
             Some(outer) => self.bindings.insert(name, outer),
@@ -164,9 +194,14 @@ impl<'a> Lowerer<'a> {
         Stmt { id: self.last_id, site: self.origins.add_site(span), kind }
     }
 
-    fn printed(&mut self, text: &ast::Text) -> TextId {
+    fn printed(&mut self, text: &'a ast::Text) -> TextId {
         let text = self.text(text);
         self.origins.add_text(text)
+    }
+
+    pub fn say(&mut self, text: &'a ast::Text, span: Span) -> Stmt {
+        let kind = StmtKind::Say(self.printed(text));
+        self.stmt(span, kind)
     }
 
     pub fn fault_unless(&mut self, cond: Cond, fault: Fault, span: Span, out: &mut Block) {
@@ -220,8 +255,24 @@ impl<'a> Lowerer<'a> {
         let span = stmt.span;
         let kind = match &stmt.kind {
             ast::StmtKind::Say(text) => StmtKind::Say(self.printed(text)),
-            ast::StmtKind::Flag { field, value, strict } => self.flag(field, *value, *strict, span, out)?,
-            ast::StmtKind::Assign { field, how, value } => self.assign(field, *how, value, span, out)?,
+            ast::StmtKind::Describe { thing, otherwise } => self.describe(thing, otherwise.as_ref(), span)?,
+            ast::StmtKind::Flag { field, value, strict } => {
+                return self.changing(field, span, out, |lowerer, member, out| {
+                    let kind = lowerer.flag(field, member?, *value, *strict, span, out)?;
+                    if matches!(kind, StmtKind::Set(var, Expr::Const(WON)) if var == lowerer.model.ending) {
+                        lowerer.first_win = Some(lowerer.first_win.map_or(span, |first| first.min(span)));
+                    }
+                    lowerer.change(kind, span, out);
+                    Some(())
+                });
+            }
+            ast::StmtKind::Assign { field, how, value } => {
+                return self.changing(field, span, out, |lowerer, member, out| {
+                    let kind = lowerer.assign(field, member, *how, value, span, out)?;
+                    lowerer.change(kind, span, out);
+                    Some(())
+                });
+            }
             ast::StmtKind::Move { thing, from, to } => return self.move_thing(thing, from.as_ref(), to, span, out),
             ast::StmtKind::If { arms, otherwise } => self.conditional(arms, otherwise),
             ast::StmtKind::For { set, parameter, body } => return self.for_each(set, parameter, body, out),
@@ -235,31 +286,18 @@ impl<'a> Lowerer<'a> {
                 let (cond, text) = (self.cond(condition), text.as_ref().map(|text| self.printed(text)));
                 StmtKind::Assert(cond?, text)
             }
-            ast::StmtKind::Chance { percent, then, otherwise } => {
-                let (before, mut afters) = (self.known_room, Vec::new());
-                let [then, otherwise] = [then, otherwise].map(|branch| self.branch(branch, before, &mut afters));
-                self.rejoin(&afters);
-                match u32::try_from(*percent) {
-                    Ok(times @ 1..=99) => StmtKind::Chance { odds: Odds { times, out_of: 100 }, then, otherwise },
-                    _ => self.fail(span, || {
-                        Diagnostic::error("a chance is from 1% to 99%").help("what is certain needs no `chance`")
-                    })?,
-                }
+            ast::StmtKind::Chance { percent, then, otherwise } => self.chance(percent, [then, otherwise], span, out)?,
+            ast::StmtKind::Pick { set, parameter, filter: None, body, .. } => self.pick(set, parameter, body, span)?,
+            ast::StmtKind::Pick { set, parameter, filter: Some(filter), body, otherwise } => {
+                self.pick_where((set, parameter), filter, [body, otherwise], span, out)?
             }
-            ast::StmtKind::Pick { set, parameter, body } => return self.pick(set, parameter, body, span, out),
             ast::StmtKind::Once { then, otherwise } => self.once(then, otherwise, span)?,
             ast::StmtKind::Becomes { graph, node } => self.becomes(graph, node, span)?,
             ast::StmtKind::Control { how, timeline } => return self.control(*how, timeline, span, out),
             ast::StmtKind::Stop => super::stops::STOP,
             ast::StmtKind::TooDeep => return None,
         };
-        if matches!(kind, StmtKind::Set(var, Expr::Const(WON)) if var == self.model.ending) {
-            self.first_win = Some(self.first_win.map_or(span, |first| first.min(span)));
-        }
-        match stmt.kind {
-            ast::StmtKind::Flag { .. } | ast::StmtKind::Assign { .. } => self.change(kind, span, out),
-            _ => out.push(self.stmt(span, kind)),
-        }
+        out.push(self.stmt(span, kind));
         Some(())
     }
 
@@ -298,16 +336,6 @@ impl<'a> Lowerer<'a> {
             let part = (PartKind::Branch, body.first()?.span);
             self.with(parameter, member, |lowerer| lowerer.append(part, body, out));
         }
-        Some(())
-    }
-
-    fn call(&mut self, name: &Name, arguments: &'a [ast::Expr], out: &mut Block) -> Option<()> {
-        let things = self.arguments(name, arguments)?;
-        let function = self.functions.find(name, arguments.len(), self.report).filter(|_| !self.is_checking)?;
-        let inner = function.parameters.iter().map(|parameter| parameter.text.as_str()).zip(things).collect();
-        let outer = std::mem::replace(&mut self.bindings, inner);
-        self.append((PartKind::Function, function.name.span), &function.body, out);
-        self.bindings = outer;
         Some(())
     }
 

@@ -3,11 +3,12 @@
 use super::body::Lowerer;
 use super::expr::Typed;
 use super::names::{Names, built_in};
+use super::numbers::Number;
 use super::report::Report;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::base::words;
-use crate::front::syntax::ast::{self, Decl, ExprKind, Name};
+use crate::front::syntax::ast::{self, Decl, Name};
 use crate::model::*;
 
 /// Declares the values. An enumeration is a set as well, and its own name is checked as one.
@@ -64,13 +65,11 @@ impl Names {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn choose(&mut self, var: VarId, of: usize, written: &'a ast::Expr) -> Option<StmtKind> {
+    pub fn choose(&mut self, var: VarId, of: usize, written: &'a ast::Expr, span: Span) -> Option<StmtKind> {
         self.check_end(written)?;
         let value = match self.typed(written)? {
-            Typed::Choice(other, same) if same == of => Expr::Var(other),
-            Typed::Value(value) => {
-                Expr::Const(self.names.place_in(of, self.names.spelling(value), written.span, self.report)?)
-            }
+            Typed::Choice(other, same) if same == of => other,
+            Typed::Value(value) => self.place_of(value, of, written.span)?,
             other => {
                 let name = &self.model.enumerations[of].name;
                 let found = if let Typed::Choice(..) = other { "a choice from another `enum`" } else { other.noun() };
@@ -78,16 +77,10 @@ impl<'a> Lowerer<'a> {
                 self.fail(written.span, || Diagnostic::error(message))?
             }
         };
-        Some(StmtKind::Set(var, value))
+        Some(self.by_cases(value, span, |_, _, value| Some(StmtKind::Set(var, value))))
     }
 
-    /// To name a value that the choice cannot have is a mistake, but a parameter may well stand for one.
-    pub fn is_chosen(&mut self, var: VarId, of: usize, value: ThingId, written: &ast::Expr) -> Option<Cond> {
-        let is_parameter = matches!(&written.kind, ExprKind::Name(name) if name.is_parameter());
-        if is_parameter && !self.names.enumerations[of].contains(&value) {
-            return Some(Cond::Const(false));
-        }
-        let place = self.names.place_in(of, self.names.spelling(value), written.span, self.report)?;
-        Some(Cond::Is(var, Values::one(place)))
+    pub fn place_of(&mut self, value: ThingId, of: usize, span: Span) -> Option<Number> {
+        Some(Expr::Const(self.names.place_in(of, self.names.spelling(value), span, self.report)?).into())
     }
 }

@@ -5,7 +5,7 @@ use super::names::Names;
 use super::report::Report;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::front::syntax::ast::{Decl, Expr, ExprKind, Name};
+use crate::front::syntax::ast::{Decl, Expr, Name};
 use crate::model::Cond;
 use petgraph::graphmap::DiGraphMap;
 
@@ -16,14 +16,8 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
         report.distinct(&condition.parameters);
         if let Some((first, _)) = names.conditions.get(text) {
             report.twice(&format!("`{text}`"), *span, first.name.span);
-        } else if names.member(text).is_some()
-            || names.sets.contains_key(text)
-            || names.graphs.contains_key(text)
-            || text == "game"
-        {
-            report.error(*span, || {
-                Diagnostic::error(format!("`{text}` already names something else")).help("choose another name")
-            });
+        } else if names.is_taken(text) {
+            report.error(*span, || super::names::taken(text));
         } else {
             names.conditions.insert(text.clone(), (condition.clone(), false));
         }
@@ -31,7 +25,7 @@ pub fn declare(decls: &[Decl], names: &mut Names, report: &mut Report) {
     let mut uses = DiGraphMap::new();
     for (user, (condition, _)) in names.conditions.values().enumerate() {
         uses.add_node(user);
-        each_name(&condition.body, &mut |name| {
+        condition.body.each_name(&mut |name| {
             if let Some(used) = names.conditions.get_index_of(&name.text) {
                 uses.add_edge(user, used, name.span);
             }
@@ -55,7 +49,7 @@ pub fn check(lowerer: &mut Lowerer) {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn named_condition(&mut self, name: &Name, arguments: &[Expr]) -> Option<Cond> {
+    pub fn named_condition(&mut self, name: &Name, arguments: &'a [Expr]) -> Option<Cond> {
         let (members, conditions) = (self.arguments(name, arguments)?, &self.names.conditions);
         let Some((condition, ends)) = conditions.get(&name.text) else {
             return self.fail(name.span, || {
@@ -87,20 +81,5 @@ impl<'a> Lowerer<'a> {
             conds.push(self.with(parameter, member, |lowerer| lowerer.cond(condition)).unwrap_or(Cond::Const(false)));
         }
         Some(if is_all { Cond::all(conds) } else { Cond::any(conds) })
-    }
-}
-
-fn each_name(expr: &Expr, visit: &mut impl FnMut(&Name)) {
-    match &expr.kind {
-        ExprKind::Name(name) | ExprKind::Call { name, .. } => visit(name),
-        ExprKind::Location(inner)
-        | ExprKind::Not(inner)
-        | ExprKind::Count { place: inner, .. }
-        | ExprKind::Is { subject: inner, .. }
-        | ExprKind::Each { condition: inner, .. } => each_name(inner, visit),
-        ExprKind::Compare(left, _, right) => [left, right].into_iter().for_each(|side| each_name(side, visit)),
-        ExprKind::Sum(terms) => terms.iter().for_each(|(_, term)| each_name(term, visit)),
-        ExprKind::All(parts) | ExprKind::Any(parts) => parts.iter().for_each(|part| each_name(part, visit)),
-        ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Here | ExprKind::Field(_) | ExprKind::TooDeep => {}
     }
 }

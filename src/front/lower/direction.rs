@@ -187,7 +187,11 @@ fn feature<'a>(name: &Name, setting: &'a Setting, lowerer: &mut Lowerer<'a>) -> 
             lowerer.is_in_a_feature = false;
             Measure::Formula(match typed? {
                 Typed::Cond(cond) => Expr::truth(cond),
-                Typed::Number(number) => number,
+                Typed::Number(number) => number.only().cloned().or_else(|| {
+                    lowerer.fail(formula.span, || {
+                        Diagnostic::error("a feature's number can only add and subtract counters")
+                    })
+                })?,
                 other => lowerer.fail(formula.span, || {
                     Diagnostic::error(format!("a feature is a condition or a number, but this is {}", other.noun()))
                 })?,

@@ -1,18 +1,20 @@
 //! Checks and lowers expressions. `None` is an error already reported, or a parameter not yet known.
 
-use super::body::Lowerer;
+use super::body::{Argument, Lowerer};
 use super::names::{not_a_room, not_a_thing};
+use super::numbers::Number;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::front::syntax::ast::{self, ExprKind, Name, Relation};
+use crate::front::syntax::ast::{self, ExprKind, Name};
 use crate::model::*;
 
+#[derive(Clone)]
 pub enum Typed {
     Cond(Cond),
-    Number(Expr),
+    Number(Number),
     Thing(Expr),
-    /// A choice, and its enumeration.
-    Choice(VarId, usize),
+    /// The place of a choice's value in its enumeration, and that enumeration.
+    Choice(Number, usize),
     /// A value of one or more enumerations.
     Value(ThingId),
 }
@@ -25,6 +27,16 @@ impl Typed {
             Typed::Thing(_) => "a thing",
             Typed::Choice(..) => "a choice",
             Typed::Value(_) => "a value of an `enum`",
+        }
+    }
+
+    /// As the program holds it.
+    pub fn as_number(&self) -> Number {
+        match self {
+            Typed::Cond(cond) => Expr::truth(cond.clone()).into(),
+            Typed::Number(number) | Typed::Choice(number, _) => number.clone(),
+            Typed::Thing(thing) => thing.clone().into(),
+            Typed::Value(value) => Expr::thing(*value).into(),
         }
     }
 }
@@ -42,6 +54,15 @@ pub enum Field {
     Choice(VarId, usize),
 }
 
+impl Field {
+    pub fn var(self) -> Option<VarId> {
+        match self {
+            Field::State(var) | Field::Counter(var) | Field::Timeline(var) | Field::Choice(var, _) => Some(var),
+            Field::Ending(_) | Field::NamedEnding(_) => None,
+        }
+    }
+}
+
 impl<'a> Lowerer<'a> {
     pub fn cond(&mut self, expr: &'a ast::Expr) -> Option<Cond> {
         match self.typed(expr)? {
@@ -57,16 +78,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub fn number(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
+    pub fn number(&mut self, expr: &'a ast::Expr) -> Option<Number> {
         match self.typed(expr)? {
             Typed::Number(number) => Some(number),
-            other => self.fail(expr.span, || {
-                Diagnostic::error(format!("a number is needed here, but this is {}", other.noun()))
-            }),
+            other => self.fail(expr.span, || not_a_number(&other)),
         }
     }
 
-    fn thing(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
+    pub fn thing(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
         match self.typed(expr)? {
             Typed::Thing(thing) => Some(thing),
             other => self
@@ -95,16 +114,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// What a call passes: things and values.
-    pub fn arguments(&mut self, name: &Name, arguments: &[ast::Expr]) -> Option<Vec<Option<ThingId>>> {
-        self.report.grow(arguments.len(), name.span).then_some(())?;
-        let argument = |argument: &ast::Expr| match &argument.kind {
-            ExprKind::Name(name) => self.resolve(name),
-            _ => self.named_thing(argument, "be passed to a function or a condition"),
-        };
-        Some(arguments.iter().map(argument).collect())
-    }
-
     fn resolve_thing(&mut self, name: &Name) -> Option<ThingId> {
         let member = self.resolve(name)?;
         self.as_thing(member, name.span)
@@ -120,8 +129,14 @@ impl<'a> Lowerer<'a> {
         if !name.is_parameter() {
             return self.names.member(&name.text).or_else(|| self.names.thing(name, self.report));
         }
-        if let Some(&bound) = self.bindings.get(name.text.as_str()) {
-            return bound;
+        match self.bindings.get(name.text.as_str()).cloned() {
+            Some(Some(Argument::Member(member))) => return Some(member),
+            Some(Some(Argument::Other(other))) => {
+                let message = format!("a thing is needed here, but `{}` is given {}", name.text, other.noun());
+                return self.fail(name.span, || Diagnostic::error(message));
+            }
+            Some(None) => return None,
+            None => {}
         }
         let known = self.bindings.keys().copied();
         self.report.error(name.span, || {
@@ -144,11 +159,20 @@ impl<'a> Lowerer<'a> {
     pub fn field(&mut self, field: &ast::Field) -> Option<Field> {
         match &field.owner.kind {
             ExprKind::Name(owner) => self.field_of(owner, &field.name),
-            _ => self.named_thing(&field.owner, "have a state or a counter").and(None),
+            _ => self.named_thing(&field.owner, "have a timeline").and(None),
         }
     }
 
-    pub fn field_of(&mut self, owner: &Name, name: &Name) -> Option<Field> {
+    pub fn field_at(&self, var: VarId) -> Field {
+        match self.model.vars[var].kind {
+            _ if self.names.timelines.contains_key(&var) => Field::Timeline(var),
+            VarKind::State => Field::State(var),
+            VarKind::Choice(of) => Field::Choice(var, of),
+            _ => Field::Counter(var),
+        }
+    }
+
+    fn field_of(&mut self, owner: &Name, name: &Name) -> Option<Field> {
         if owner.text == "game" {
             return self.ending_called(name);
         } else if let Some(field) = self.field_of_a_point(owner, name).filter(|_| self.is_in_a_feature) {
@@ -157,12 +181,7 @@ impl<'a> Lowerer<'a> {
         let (names, thing) = (self.names, self.owner(owner)?);
         let fields = names.fields.get(thing);
         match fields.and_then(|fields| fields.get(&name.text)) {
-            Some(&var) => Some(match self.model.vars[var].kind {
-                _ if names.timelines.contains_key(&var) => Field::Timeline(var),
-                VarKind::State => Field::State(var),
-                VarKind::Choice(of) => Field::Choice(var, of),
-                _ => Field::Counter(var),
-            }),
+            Some(&var) => Some(self.field_at(var)),
             None => self.fail(name.span, || {
                 let mut error = Diagnostic::error(format!("`{thing}` has no state or counter called `{}`", name.text))
                     .at(name.span)
@@ -189,10 +208,11 @@ impl<'a> Lowerer<'a> {
             ExprKind::Not(last) | ExprKind::Compare(_, _, last) => self.check_end(last),
             ExprKind::Sum(terms) => match &terms[..] {
                 [.., (_, before), (_, ast::Expr { kind: ExprKind::Field(field), .. })]
-                    if matches!(
-                        self.field(field),
-                        Some(Field::State(_) | Field::Ending(_) | Field::NamedEnding(_))
-                    ) =>
+                    if matches!(field.owner.kind, ExprKind::Name(_))
+                        && matches!(
+                            self.field(field),
+                            Some(Field::State(_) | Field::Ending(_) | Field::NamedEnding(_))
+                        ) =>
                 {
                     let end = before.span.after();
                     self.fail(end, || {
@@ -211,29 +231,32 @@ impl<'a> Lowerer<'a> {
         self.report.grow(1, expr.span).then_some(())?;
         Some(match &expr.kind {
             ExprKind::Bool(holds) => Typed::Cond(Cond::Const(*holds)),
-            ExprKind::Number(number) => Typed::Number(Expr::Const(*number)),
+            ExprKind::Number(number) => Typed::Number(Expr::Const(*number).into()),
+            ExprKind::Name(name) if self.names.constants.contains_key(&name.text) => {
+                Typed::Number(Expr::Const(self.names.constants[&name.text]?).into())
+            }
             ExprKind::Name(name) if self.names.conditions.contains_key(&name.text) => {
                 Typed::Cond(self.named_condition(name, &[])?)
             }
-            ExprKind::Name(name) => match self.resolve(name)? {
-                value if self.names.is_value(value) => Typed::Value(value),
-                thing => Typed::Thing(Expr::thing(thing)),
-            },
+            ExprKind::Name(name) => self.named(name)?,
             ExprKind::Call { name, arguments } => Typed::Cond(self.named_condition(name, arguments)?),
             ExprKind::Each { is_all, set, parameter, condition } => {
                 Typed::Cond(self.over_a_set(*is_all, set, parameter, condition)?)
             }
-            ExprKind::Here => Typed::Thing(self.here()),
+            ExprKind::Here => Typed::Thing(self.here_is.map_or(self.here(), Expr::thing)),
             ExprKind::Location(thing) => {
                 let thing = self.thing(thing)?;
                 Typed::Thing(self.location_of(thing))
+            }
+            ExprKind::Field(field) if !matches!(field.owner.kind, ExprKind::Name(_)) => {
+                self.member_of_a_place(field)?
             }
             ExprKind::Field(field) => match self.field(field)? {
                 Field::State(var) => Typed::Cond(Cond::Is(var, Values::one(1))),
                 Field::Ending(ending) => Typed::Cond(Cond::Is(self.model.ending, Values::one(ending))),
                 Field::NamedEnding(ending) => Typed::Cond(Cond::Is(self.model.endings[ending].var, Values::one(1))),
-                Field::Counter(var) | Field::Timeline(var) => Typed::Number(Expr::Var(var)),
-                Field::Choice(var, of) => Typed::Choice(var, of),
+                Field::Counter(var) | Field::Timeline(var) => Typed::Number(Expr::Var(var).into()),
+                Field::Choice(var, of) => Typed::Choice(Expr::Var(var).into(), of),
             },
             ExprKind::Count { set, place } => {
                 let (members, room) = (self.names.set(set, self.report), self.room(place));
@@ -241,14 +264,22 @@ impl<'a> Lowerer<'a> {
                 self.report.grow(members.len() * place.size(), expr.span).then_some(())?;
                 members.iter().try_for_each(|&member| self.as_thing(member, set.span).map(drop))?;
                 let is_there = |&thing: &ThingId| Cond::same_thing(self.location_of(Expr::thing(thing)), room.clone());
-                Typed::Number(Expr::sum(members.iter().map(|thing| (1, Expr::truth(is_there(thing))))))
+                Typed::Number(Expr::sum(members.iter().map(|thing| (1, Expr::truth(is_there(thing))))).into())
             }
             ExprKind::Sum(terms) => {
                 let term =
                     |(minus, term): &'a (bool, ast::Expr)| Some((if *minus { -1 } else { 1 }, self.number(term)?));
-                let terms: Vec<Option<(Sign, Expr)>> = terms.iter().map(term).collect();
-                Typed::Number(Expr::sum(terms.into_iter().collect::<Option<Vec<_>>>()?))
+                let terms: Vec<Option<(Sign, Number)>> = terms.iter().map(term).collect();
+                Typed::Number(self.total(terms.into_iter().collect::<Option<_>>()?, expr.span)?)
             }
+            ExprKind::Product(first, rest) => {
+                let mut product = self.number(first);
+                for (how, next) in rest {
+                    product = product.zip(self.number(next)).and_then(|(a, b)| self.scaled(a, *how, b, expr.span));
+                }
+                Typed::Number(product?)
+            }
+            ExprKind::In { member, set } => Typed::Cond(self.is_in(member, set)?),
             ExprKind::Compare(left, relation, right) => {
                 Typed::Cond(self.comparison(left, *relation, right, expr.span)?)
             }
@@ -259,6 +290,16 @@ impl<'a> Lowerer<'a> {
             ExprKind::Any(parts) => Typed::Cond(Cond::any(self.conds_until(parts, true)?)),
             ExprKind::TooDeep => return None,
         })
+    }
+
+    fn named(&mut self, name: &Name) -> Option<Typed> {
+        if let Some(Some(Argument::Other(typed))) = self.bindings.get(name.text.as_str()) {
+            let mut size = 0;
+            typed.as_number().each_read(&mut |_| size += 1);
+            return self.report.grow(size, name.span).then(|| typed.clone());
+        }
+        let member = self.resolve(name)?;
+        Some(if self.names.is_value(member) { Typed::Value(member) } else { Typed::Thing(Expr::thing(member)) })
     }
 
     /// Lowers `parts` up to the first that is sure to be `decisive`.
@@ -273,58 +314,6 @@ impl<'a> Lowerer<'a> {
         conds.into_iter().collect()
     }
 
-    fn comparison(
-        &mut self,
-        left: &'a ast::Expr,
-        relation: Relation,
-        right: &'a ast::Expr,
-        span: Span,
-    ) -> Option<Cond> {
-        let difference = |a: Expr, b: Expr, values: Values| Cond::among(Expr::sum([(1, a), (-1, b)]), values);
-        let ordered = match relation {
-            Relation::Contains => {
-                let (room, thing) = (self.room(left), self.thing(right));
-                return Some(Cond::same_thing(self.location_of(thing?), room?));
-            }
-            Relation::Within => {
-                let (thing, room) = (self.thing(left), self.room(right));
-                return Some(Cond::within(thing?, room?));
-            }
-            Relation::Equal | Relation::NotEqual => {
-                let (a, b) = (self.typed(left), self.typed(right));
-                let equal = match (a?, b?) {
-                    (Typed::Thing(a), Typed::Thing(b)) => Cond::same_thing(a, b),
-                    (Typed::Number(a), Typed::Number(b)) => difference(a, b, Values::one(0)),
-                    (Typed::Cond(a), Typed::Cond(b)) => difference(Expr::truth(a), Expr::truth(b), Values::one(0)),
-                    (Typed::Value(a), Typed::Value(b)) => Cond::Const(a == b),
-                    (Typed::Choice(var, of), Typed::Value(value)) => self.is_chosen(var, of, value, right)?,
-                    (Typed::Value(value), Typed::Choice(var, of)) => self.is_chosen(var, of, value, left)?,
-                    (Typed::Choice(a, of), Typed::Choice(b, same)) if of == same => {
-                        difference(Expr::Var(a), Expr::Var(b), Values::one(0))
-                    }
-                    (Typed::Choice(_, a), Typed::Choice(_, b)) => {
-                        let [a, b] = [a, b].map(|of| &self.model.enumerations[of].name);
-                        let message = format!("a choice of `{a}` cannot be compared with one of `{b}`");
-                        self.fail(span, || Diagnostic::error(message))?
-                    }
-                    (a, b) => self.fail(span, || {
-                        Diagnostic::error("these two cannot be compared")
-                            .at(span)
-                            .label(left.span, a.noun())
-                            .label(right.span, b.noun())
-                    })?,
-                };
-                return Some(if relation == Relation::Equal { equal } else { equal.negated() });
-            }
-            Relation::Less => Values::at_most(-1),
-            Relation::AtMost => Values::at_most(0),
-            Relation::Greater => Values::at_least(1),
-            Relation::AtLeast => Values::at_least(0),
-        };
-        let (a, b) = (self.number(left), self.number(right));
-        Some(difference(a?, b?, ordered))
-    }
-
     pub fn here(&self) -> Expr {
         self.known_room.map_or(Expr::POSITION, Expr::thing)
     }
@@ -337,4 +326,8 @@ impl<'a> Lowerer<'a> {
         self.report.error(span, make);
         None
     }
+}
+
+pub fn not_a_number(other: &Typed) -> Diagnostic {
+    Diagnostic::error(format!("a number is needed here, but this is {}", other.noun()))
 }

@@ -1,9 +1,9 @@
 //! Declares the states, counters, choices and timelines of things and graphs.
 
-use super::names::Names;
+use super::names::{Names, not_a_thing};
 use super::report::Report;
 use crate::base::diagnostic::Diagnostic;
-use crate::front::syntax::ast::{self, Member, Name};
+use crate::front::syntax::ast::{self, Decl, Member, Name};
 use crate::model::*;
 
 impl Names {
@@ -14,6 +14,7 @@ impl Names {
                 |what: &str| Diagnostic::error(format!("only a room can have {what}, and `{name}` is an object"));
             let error = match member {
                 _ if self.declare_fields(name, member, &Cond::Const(true), model, report) => continue,
+                Member::Description(_) => continue,
                 Member::Node(_)
                 | Member::Global(..)
                 | Member::With { .. }
@@ -30,6 +31,34 @@ impl Names {
             };
             report.error(member.span(), || error);
         }
+    }
+
+    /// Gives each member of a set what an `extend` of the set declares, except what it has of its own.
+    pub(super) fn extend_sets(&mut self, decls: &[Decl], model: &mut Model, report: &mut Report) {
+        self.own_fields_end = Some(model.vars.len());
+        for decl in decls {
+            let Decl::Extension { name, members } = decl else { continue };
+            let things = self.sets.get(&name.text).cloned().unwrap_or_default();
+            if let Some(&value) = things.iter().find(|&&member| self.is_value(member)) {
+                report.error(name.span, || not_a_thing(self.spelling(value)));
+                continue;
+            }
+            for (thing, member) in
+                things.into_iter().flat_map(|thing| members.iter().map(move |member| (thing, member)))
+            {
+                let (owner, before) = (model.things[thing].name.clone(), model.vars.len());
+                if !self.declare_fields(&owner, member, &Cond::Const(true), model, report) {
+                    report.error(member.span(), || {
+                        Diagnostic::error("a set can be given only states, counters, timers, choices and timelines")
+                            .help(format!("for the rest, test `here in {0}` or use `{0} $x` in a header", name.text))
+                    });
+                }
+                if !report.grow(1 + model.vars.len() - before, name.span) {
+                    break;
+                }
+            }
+        }
+        self.own_fields_end = None;
     }
 
     /// False if the member is of some other kind. A timeline counts only while `stage` holds.
@@ -55,14 +84,24 @@ impl Names {
             }
             Member::Counters { are_timers, counters } => {
                 let kind = if *are_timers { VarKind::Timer } else { VarKind::Counter };
-                for &ast::Counter { ref name, min, max, first, ref waiver } in counters {
+                for ast::Counter { name, min, max, first, wraps, waiver } in counters {
+                    let amounts = [min, max, first.as_ref().unwrap_or(min)].map(|amount| self.amount(amount, report));
+                    let values @ [_, max, _] =
+                        if amounts.contains(&None) { [0; 3] } else { amounts.map(Option::unwrap_or_default) };
+                    if let (false, Some(span)) = (are_timers, wraps) {
+                        report.error(*span, || {
+                            Diagnostic::error("only a timer can wrap")
+                                .help("for a counter, write `x.n = (x.n + 1) % 12;`")
+                        });
+                    }
                     if let (false, Some(waiver)) = (are_timers, waiver) {
                         report.error(waiver.word.span, || {
                             Diagnostic::error("a counter does nothing by itself, so it cannot be marked")
                                 .help("put `strands` on the action or the thread that changes it")
                         });
                     }
-                    self.add_field(owner, name, kind, [min, max, first.unwrap_or(min)], model, report);
+                    let var = self.add_field(owner, name, kind, values, model, report);
+                    self.wrapping.extend(var.filter(|_| wraps.is_some()));
                     if *are_timers && *stage != Cond::Const(true) {
                         report.error(name.span, || {
                             Diagnostic::error("a node cannot have a timer")
@@ -73,10 +112,14 @@ impl Names {
             }
             Member::Timelines(timelines) => {
                 for ast::Timeline { name, length, .. } in timelines {
-                    if *length == 0 {
+                    let length = self.amount(length, report).unwrap_or(1);
+                    if length < 1 {
                         report.error(name.span, || Diagnostic::error("a timeline lasts at least one turn"));
                     }
-                    let count = self.add_field(owner, name, VarKind::Timer, [0, *length, 0], model, report);
+                    let Some(count) = self.add_field(owner, name, VarKind::Timer, [0, length.max(1), 0], model, report)
+                    else {
+                        continue;
+                    };
                     let (name, span) = (model.vars[count].name.clone(), name.span);
                     model.vars.push(Var {
                         name,
@@ -102,10 +145,12 @@ impl Names {
         [min, max, initial]: [Value; 3],
         model: &mut Model,
         report: &mut Report,
-    ) -> VarId {
+    ) -> Option<VarId> {
         let (name, var) = (format!("{owner}.{}", field.text), model.vars.len());
         let first = *self.fields.entry_ref(owner).or_default().entry(field.text.clone()).or_insert(var);
-        if first != var {
+        if self.own_fields_end.is_some_and(|end| first < end) && model.vars[first].kind == kind {
+            return None;
+        } else if first != var {
             report.twice(&format!("`{name}`"), field.span, model.vars[first].span);
         } else if min > max {
             let help = format!("write `{} {max} {min}`", field.text);
@@ -116,6 +161,6 @@ impl Names {
             });
         }
         model.vars.push(Var { name, kind, min, max, initial, span: field.span });
-        var
+        Some(var)
     }
 }

@@ -68,13 +68,13 @@ fn each_call(block: &Block, visit: &mut impl FnMut(&Name)) {
     for stmt in block {
         match &stmt.kind {
             StmtKind::Call { name, .. } => visit(name),
-            StmtKind::For { body, .. } | StmtKind::Pick { body, .. } => each_call(body, visit),
+            StmtKind::For { body, .. } => each_call(body, visit),
             StmtKind::If { arms, otherwise } => {
                 arms.iter().map(|(_, arm)| arm).chain([otherwise]).for_each(|arm| each_call(arm, visit))
             }
-            StmtKind::Chance { then, otherwise, .. } | StmtKind::Once { then, otherwise } => {
-                [then, otherwise].into_iter().for_each(|arm| each_call(arm, visit))
-            }
+            StmtKind::Pick { body: then, otherwise, .. }
+            | StmtKind::Chance { then, otherwise, .. }
+            | StmtKind::Once { then, otherwise } => [then, otherwise].into_iter().for_each(|arm| each_call(arm, visit)),
             _ => {}
         }
     }

@@ -168,6 +168,10 @@ impl<'a> Draft<'a> {
                     let media = media.iter().filter_map(|path| from_the_main_folder(path, source, report)).collect();
                     graph.nodes[node].storyboard = Some(Storyboard { description, media });
                 }
+                (Member::Description(text), _) => report.error(text.span, || {
+                    Diagnostic::error("only a room or an object has a description")
+                        .help("to print this when the node is entered, write `enter { \"…\"; }`")
+                }),
                 (Member::Hook { hook: ast::Hook::Exit, span, .. }, _) => report.error(*span, || {
                     Diagnostic::error("only a room can have an `exit`")
                         .help("put what happens in the script that leaves the node")

@@ -70,17 +70,17 @@ impl<'a> Hooks<'a> {
     pub fn lower(&self, lowerer: &mut Lowerer<'a>) -> Vec<Block> {
         let mut routines = Vec::from([Hook::Enter, Hook::Exit].map(|hook| self.dispatch(hook, lowerer)));
         for (&(room, hook), &(span, body)) in &self.bodies {
-            lowerer.hook = Some((Some(room), hook));
+            (lowerer.hook, lowerer.hook_at) = (Some((Some(room), hook)), Some(span));
             routines.push(
                 lowerer.as_a_copy_of(span, |lowerer| lowerer.checked_body((PartKind::Hook, span), body, Some(room))),
             );
         }
         for &(hook, span, body) in &self.everywhere {
-            lowerer.hook = Some((None, hook));
+            (lowerer.hook, lowerer.hook_at) = (Some((None, hook)), Some(span));
             routines
                 .push(lowerer.as_a_copy_of(span, |lowerer| lowerer.checked_body((PartKind::Hook, span), body, None)));
         }
-        lowerer.hook = None;
+        (lowerer.hook, lowerer.hook_at) = (None, None);
         let (model, onward) = (lowerer.model, DiGraphMap::from_edges(&lowerer.onward_moves));
         let complaint =
             |rooms| Diagnostic::error(format!("entering {rooms} could send you round in a circle for ever"));

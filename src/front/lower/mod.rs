@@ -7,11 +7,15 @@
 mod actions;
 mod assignments;
 mod body;
+mod calls;
 mod cascades;
 mod choices;
 mod claims;
 mod commands;
+mod comparisons;
 mod conditions;
+mod constants;
+mod descriptions;
 mod direction;
 mod endings;
 mod expr;
@@ -22,8 +26,10 @@ mod hooks;
 mod luck;
 mod names;
 mod nodes;
+mod numbers;
 mod once;
 mod parts;
+mod places;
 mod report;
 mod rules;
 mod scripts;
@@ -33,6 +39,7 @@ mod texts;
 mod timelines;
 mod vocabulary;
 mod waivers;
+mod ways;
 
 pub use names::Names;
 
@@ -50,16 +57,24 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     let mut model = Model { vocabulary: vocabulary::declare(decls, &mut report), ..Model::default() };
     let mut names = Names::declare(decls, &mut model, &mut report);
     sets::declare(decls, &mut names, &mut report);
+    names.extend_sets(decls, &mut model, &mut report);
     let placed = graphs::declare(decls, source, &mut names, &mut model, &mut report);
     model.first_implicit = model.vars.len();
     conditions::declare(decls, &mut names, &mut report);
+    constants::check_names(decls, &names, &mut report);
     endings::declare(decls, &mut names, &mut model, &mut report);
     direction::declare(decls, &mut names, &mut report);
     let functions = Functions::declare(decls, &mut report);
     let hooks = Hooks::declare(decls, &names, &mut model, &mut report);
     let scripts = scripts::declare(decls, &placed, hooks.routines(), &names, &mut model);
+    title(decls, &mut model, &mut report);
+    let mut reading = Report::default();
+    let ways = ways::find(decls, &mut Lowerer::new(&model, &names, &functions, &hooks, &mut reading));
+    names.ways = Some(reading.finish(ways));
 
     let mut lowerer = Lowerer::new(&model, &names, &functions, &hooks, &mut report);
+    lowerer.descriptions = descriptions::declare(decls, &names);
+    lowerer.check_descriptions();
     conditions::check(&mut lowerer);
     functions.check(&mut lowerer);
     lowerer.watch(&scripts);
@@ -79,14 +94,12 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
         Implicit::Stopped => stops::temporary(span),
         Implicit::Once(_, things) => once::state(span, &things, &names, source),
-        Implicit::Armed(script) => Var {
-            name: format!("(script {} is armed)", script + 1),
-            kind: VarKind::Scratch,
-            min: 0,
-            max: 1,
-            initial: 0,
-            span,
-        },
+        Implicit::Armed(script) => scratch(format!("(script {} is armed)", script + 1), 0, 1, span),
+        Implicit::Argument(.., min, max) => {
+            scratch(format!("(argument on line {})", source.line_name(span)), min, max, span)
+        }
+        Implicit::Drawn(max) => scratch(format!("(drawn of {max})"), 0, max, span),
+        Implicit::Left(max) => scratch(format!("(left of {max})"), 0, max, span),
     }));
     model.patterns = commands.keys().filter(|key| key.contains(ANY_WORDS)).cloned().collect();
     model.patterns.sort_unstable();
@@ -116,6 +129,22 @@ pub fn condition(expr: &ast::Expr, model: &Model, names: &Names) -> Result<Cond,
         false => error,
     };
     report.finish(cond).map_err(|errors| errors.into_iter().map(move_here).collect())
+}
+
+fn title(decls: &[Decl], model: &mut Model, report: &mut Report) {
+    let mut first = None;
+    for decl in decls {
+        let Decl::Title { span, title, author } = decl else { continue };
+        if let Some(first) = first.replace(*span) {
+            report.twice("the title", *span, first);
+        }
+        model.title = report.plain(title, "a title");
+        model.author = author.as_ref().and_then(|author| report.plain(author, "an author's name"));
+    }
+}
+
+fn scratch(name: String, min: Value, max: Value, span: Span) -> Var {
+    Var { name, kind: VarKind::Scratch, min, max, initial: 0, span }
 }
 
 fn start<'a>(decls: &'a [Decl], lowerer: &mut Lowerer<'a>) -> (Block, Span) {

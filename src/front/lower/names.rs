@@ -20,6 +20,14 @@ pub struct Names {
     pub(super) enumerations: IndexMap<String, IndexSet<ThingId>>,
     /// Each named condition, and whether expanding it ends.
     pub(super) conditions: IndexMap<String, (Arc<ast::Condition>, bool)>,
+    /// `None` for one that has an error.
+    pub(super) constants: IndexMap<String, Option<Value>>,
+    /// `None` while they are being worked out. Their errors matter only to a story that asks about them.
+    pub(super) ways: Option<Result<super::ways::Ways, Vec<Diagnostic>>>,
+    /// While sets are extended: the variables before this one are those that things have declared themselves.
+    pub(super) own_fields_end: Option<VarId>,
+    /// The timers that go from their upper bound to their lower one.
+    pub(super) wrapping: IndexSet<VarId>,
     /// In the order of [`Model::endings`].
     pub(super) endings: IndexSet<String>,
     /// In the order of [`Direction::points`].
@@ -64,6 +72,7 @@ impl Names {
             span: Span::default(),
         };
         model.vars.push(ending);
+        super::constants::declare(decls, &mut names, report);
         super::choices::declare(decls, &mut names, model, report);
         declared.iter().for_each(|(_, thing)| names.declare_members(thing, model, report));
         names.place(&declared, model, report);
@@ -95,7 +104,8 @@ impl Names {
             }
             (_, Some(&other)) => {
                 let other = model.things[other].span;
-                report.twice(&format!("`{name}`"), other.max(*span), other.min(*span));
+                let error = Diagnostic::twice(&format!("`{name}`"), other.max(*span), other.min(*span));
+                report.error(other.max(*span), || error.help(format!("to add to it, write `extend {name} {{ … }}`")));
                 return None;
             }
         };
@@ -127,6 +137,10 @@ impl Names {
         self.things.get(name).copied().or_else(|| Some(self.things.len() + self.values.get_index_of(name)?))
     }
 
+    pub(super) fn is_taken(&self, name: &str) -> bool {
+        self.member(name).is_some() || self.sets.contains_key(name) || self.graphs.contains_key(name) || name == "game"
+    }
+
     pub(super) fn is_value(&self, member: ThingId) -> bool {
         member >= self.things.len()
     }
@@ -145,6 +159,9 @@ impl Names {
                         .help(format!("`for ({text} $x) {{ … }}` goes through its members"))
                 }
                 text if self.values.contains_key(text) => not_a_thing(text),
+                text if self.constants.contains_key(text) => {
+                    Diagnostic::error(format!("`{text}` is a constant, and a thing is needed here"))
+                }
                 text if self.conditions.contains_key(text) => {
                     Diagnostic::error(format!("`{text}` is a condition, and a thing is needed here"))
                 }
@@ -176,6 +193,7 @@ impl Names {
                         .keys()
                         .chain(self.values.keys())
                         .chain(self.conditions.keys())
+                        .chain(self.constants.keys())
                         .chain(self.graphs.keys());
                     no_such_thing(text)
                         .suggest(text, known.map(String::as_str).chain(["here", "game", "true", "false"]))
@@ -207,6 +225,10 @@ pub fn no_such_thing(name: &str) -> Diagnostic {
 
 pub fn not_a_thing(value: &str) -> Diagnostic {
     Diagnostic::error(format!("`{value}` is a value of an `enum`, and a thing is needed here"))
+}
+
+pub fn taken(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` already names something else")).help("choose another name")
 }
 
 pub fn built_in(name: &str) -> Diagnostic {

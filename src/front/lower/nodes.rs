@@ -1,26 +1,31 @@
 //! `is` and `becomes`.
 
-use super::body::Lowerer;
-use super::expr::Field;
+use super::body::{Argument, Lowerer};
+use super::expr::{Field, Typed};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::front::syntax::ast::{self, ExprKind, Name};
 use crate::model::*;
 
-impl Lowerer<'_> {
-    pub fn is(&mut self, subject: &ast::Expr, state: &Name) -> Option<Cond> {
-        let field = match &subject.kind {
-            ExprKind::Name(graph) => {
+impl<'a> Lowerer<'a> {
+    pub fn is(&mut self, subject: &'a ast::Expr, state: &Name) -> Option<Cond> {
+        match &subject.kind {
+            ExprKind::Name(graph)
+                if !matches!(self.bindings.get(graph.text.as_str()), Some(Some(Argument::Other(_)))) =>
+            {
                 let (graph, node) = self.node(graph, state)?;
                 return Some(self.model.graphs[graph].is_active(node));
             }
-            ExprKind::Field(field) => Some(self.field(field)?),
-            _ => None,
-        };
-        match field {
-            Some(Field::Timeline(count)) => self.timeline_is(count, state),
-            Some(Field::Choice(var, of)) => {
-                Some(Cond::Is(var, Values::one(self.names.place_in(of, &state.text, state.span, self.report)?)))
+            ExprKind::Field(field) if matches!(field.owner.kind, ExprKind::Name(_)) => {
+                if let Field::Timeline(count) = self.field(field)? {
+                    return self.timeline_is(count, state);
+                }
+            }
+            _ => {}
+        }
+        match self.typed(subject)? {
+            Typed::Choice(choice, of) => {
+                Some(choice.among(&Values::one(self.names.place_in(of, &state.text, state.span, self.report)?)))
             }
             _ => self.fail(subject.span, || {
                 Diagnostic::error("only a graph, a timeline or a choice can stand before `is`")

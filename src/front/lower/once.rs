@@ -1,6 +1,6 @@
 //! `once`, as a state that the story need not declare.
 
-use super::body::{Implicit, Lowerer};
+use super::body::{Argument, Implicit, Lowerer};
 use super::names::Names;
 use crate::base::source::{Source, Span};
 use crate::front::syntax::ast;
@@ -18,7 +18,8 @@ impl<'a> Lowerer<'a> {
         let (before, mut afters) = (self.known_room, Vec::new());
         let [mut then, otherwise] = [then, otherwise].map(|branch| self.branch(branch, before, &mut afters));
         self.rejoin(&afters);
-        let members: Vec<ThingId> = self.bindings.values().copied().collect::<Option<_>>()?;
+        let member = |bound: &Option<Argument>| if let Some(Argument::Member(own)) = bound { Some(*own) } else { None };
+        let members = Vec::from_iter(self.bindings.values().filter_map(member));
         (!self.is_checking && self.report.grow(members.len(), span)).then_some(())?;
         let has_run = self.implicit_var(Implicit::Once(span, members), span);
         // After the branch's mark, but before anything that could stop it.

@@ -52,13 +52,17 @@ impl Report {
         true
     }
 
-    /// Reports a call that is given the wrong number of things.
+    /// Reports a call that is given the wrong number of arguments.
     pub fn count_arguments(&mut self, call: &Name, given: usize, declared: &Name, wanted: usize) -> Option<()> {
         if given != wanted {
             self.error(call.span, || {
-                Diagnostic::error(format!("`{}` takes {}, but is given {given}", call.text, counted(wanted, "thing")))
-                    .at(call.span)
-                    .label(declared.span, "declared here")
+                Diagnostic::error(format!(
+                    "`{}` takes {}, but is given {given}",
+                    call.text,
+                    counted(wanted, "argument")
+                ))
+                .at(call.span)
+                .label(declared.span, "declared here")
             });
         }
         (given == wanted).then_some(())

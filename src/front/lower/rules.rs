@@ -1,7 +1,7 @@
 //! `before` rules. Each is copied in at the head of every action that it is for, so a `stop` in it skips the action.
 
 use super::actions::{check_header, fill, parameters_of};
-use super::body::Lowerer;
+use super::body::{Argument, Lowerer};
 use super::commands::Claims;
 use super::graphs::Placed;
 use super::names::things_of;
@@ -139,7 +139,7 @@ impl<'a> Rules<'a> {
         for (rule, things) in fits {
             let (stage, rule, room) = (self.stages.get(rule), self.rules[*rule].1, lowerer.known_room);
             let names = rule.headers.iter().take(1).flat_map(parameters_of).map(|parameter| parameter.text.as_str());
-            lowerer.bindings = names.zip(things.iter().copied().map(Some)).collect();
+            lowerer.bindings = names.zip(things.iter().copied().map(Argument::Member).map(Some)).collect();
             let code =
                 lowerer.as_a_copy_of(rule.span, |lowerer| lowerer.block((PartKind::Rule, rule.span), &rule.body));
             let mut may_end = false;

@@ -53,6 +53,11 @@ impl Lowerer<'_> {
                 self.stmt(var.span, StmtKind::Set(count, Expr::sum([(1, Expr::Var(count)), (1, Expr::Const(1))])));
             let is_running = self.names.timelines.get(&count).map(|stage| [stage.clone(), has_pace(count, RUNNING)]);
             let has_room = Cond::Is(count, Values::at_most(var.max - 1));
+            if self.names.wrapping.contains(&count) {
+                let wrap = vec![self.stmt(var.span, StmtKind::Set(count, Expr::Const(var.min)))];
+                rises.push(self.stmt(var.span, StmtKind::If(vec![(has_room, vec![rise])], wrap)));
+                continue;
+            }
             self.only_if(
                 Cond::all(is_running.into_iter().flatten().chain([has_room])),
                 vec![rise],

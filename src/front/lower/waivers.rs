@@ -46,7 +46,7 @@ fn of_decl(decl: &Decl) -> Vec<Markable<'_>> {
         | Decl::Rule(ast::Rule { span, waiver, .. })
         | Decl::Script(ast::Script { span, waiver, .. }) => vec![(*span, waiver)],
         Decl::Action(action) => vec![(action.headers[0].span, &action.waiver)],
-        Decl::Thing(ast::Thing { members, .. }) | Decl::Graph { members, .. } => {
+        Decl::Thing(ast::Thing { members, .. }) | Decl::Graph { members, .. } | Decl::Extension { members, .. } => {
             members.iter().flat_map(of_member).collect()
         }
         _ => Vec::new(),

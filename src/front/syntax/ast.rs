@@ -40,7 +40,7 @@ pub enum Decl {
         name: Name,
         members: Vec<Member>,
     },
-    /// `extend`. The parser hands its members to the thing.
+    /// `extend`. The parser hands its members to the thing, so only those for sets are left.
     Extension {
         name: Name,
         members: Vec<Member>,
@@ -61,6 +61,15 @@ pub enum Decl {
     Function(Function),
     /// Shared, since a goal may use it once the rest of the tree is gone.
     Condition(Arc<Condition>),
+    Constant {
+        name: Name,
+        value: Expr,
+    },
+    Title {
+        span: Span,
+        title: Text,
+        author: Option<Text>,
+    },
     Ending {
         name: Name,
         verdict: Name,
@@ -83,6 +92,7 @@ pub struct Thing {
 
 #[derive(Debug)]
 pub enum Member {
+    Description(Text),
     /// Each with its first value.
     States(Vec<(Name, bool)>),
     Choices(Vec<Choice>),
@@ -130,7 +140,8 @@ impl Member {
             Member::Timelines(timelines) => timelines.first().map(|timeline| &timeline.name),
             Member::Node(node) => Some(&node.name),
             Member::Action(action) => return action.headers[0].span,
-            Member::Rule(Rule { span, .. })
+            Member::Description(Text { span, .. })
+            | Member::Rule(Rule { span, .. })
             | Member::Script(Script { span, .. })
             | Member::Hook { span, .. }
             | Member::Global(span, _)
@@ -213,16 +224,17 @@ pub enum Hook {
 #[derive(Debug)]
 pub struct Counter {
     pub name: Name,
-    pub min: i64,
-    pub max: i64,
-    pub first: Option<i64>,
+    pub min: Expr,
+    pub max: Expr,
+    pub first: Option<Expr>,
+    pub wraps: Option<Span>,
     pub waiver: Option<Waiver>,
 }
 
 #[derive(Debug)]
 pub struct Timeline {
     pub name: Name,
-    pub length: i64,
+    pub length: Expr,
     pub waiver: Option<Waiver>,
 }
 
@@ -383,7 +395,14 @@ pub enum StmtKind {
     Pick {
         set: Name,
         parameter: Name,
+        /// `where`.
+        filter: Option<Expr>,
         body: Block,
+        otherwise: Block,
+    },
+    Describe {
+        thing: Expr,
+        otherwise: Option<Text>,
     },
     Once {
         then: Block,
@@ -398,7 +417,7 @@ pub enum StmtKind {
         text: Option<Text>,
     },
     Chance {
-        percent: i64,
+        percent: Expr,
         then: Block,
         otherwise: Block,
     },
@@ -461,6 +480,14 @@ impl Expr {
     pub fn size(&self) -> usize {
         self.depth as usize
     }
+
+    /// Visits each name in it that stands for a value.
+    pub fn each_name(&self, visit: &mut impl FnMut(&Name)) {
+        if let ExprKind::Name(name) | ExprKind::Call { name, .. } = &self.kind {
+            visit(name);
+        }
+        self.kind.operands().into_iter().for_each(|operand| operand.each_name(visit));
+    }
 }
 
 #[derive(Debug)]
@@ -489,6 +516,11 @@ pub enum ExprKind {
     },
     /// Each term, and whether it is subtracted.
     Sum(Vec<(bool, Expr)>),
+    Product(Box<Expr>, Vec<(Scaling, Expr)>),
+    In {
+        member: Box<Expr>,
+        set: Name,
+    },
     Compare(Box<Expr>, Relation, Box<Expr>),
     /// `is`, or `is not`: of a graph, a timeline or a choice.
     Is {
@@ -513,6 +545,14 @@ pub enum Relation {
     AtLeast,
     Contains,
     Within,
+    LeadsTo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scaling {
+    Times,
+    Over,
+    Remainder,
 }
 
 /// A string, split at its fill-ins.
@@ -527,9 +567,39 @@ pub enum TextPart {
     Plain(String),
     /// `{*}`.
     AnyWords,
-    /// `{thing}` or `{thing.counter}`, where the thing may be a parameter.
-    Fill {
-        thing: Name,
-        field: Option<Name>,
+    /// `{lamp}`, `{here}` or `{you.coins / 2}`.
+    Fill(Expr),
+    /// `{the lamp}` or `{The lamp}`.
+    Definite {
+        thing: Expr,
+        is_capital: bool,
     },
+    /// `{if lamp.lit: …|…}`.
+    If(Expr, [Vec<TextPart>; 2]),
+    /// `{cycle: …|…|…}`, and where it begins.
+    Cycle(Span, Vec<Vec<TextPart>>),
+}
+
+impl ExprKind {
+    /// The expressions directly inside it.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            ExprKind::Location(inner)
+            | ExprKind::Not(inner)
+            | ExprKind::Field(Field { owner: inner, .. })
+            | ExprKind::Count { place: inner, .. }
+            | ExprKind::In { member: inner, .. }
+            | ExprKind::Is { subject: inner, .. }
+            | ExprKind::Each { condition: inner, .. } => vec![inner],
+            ExprKind::Compare(left, _, right) => vec![left, right],
+            ExprKind::Sum(terms) => terms.iter().map(|(_, term)| term).collect(),
+            ExprKind::Product(first, rest) => [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect(),
+            ExprKind::All(parts) | ExprKind::Any(parts) | ExprKind::Call { arguments: parts, .. } => {
+                parts.iter().collect()
+            }
+            ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Here | ExprKind::TooDeep => {
+                Vec::new()
+            }
+        }
+    }
 }

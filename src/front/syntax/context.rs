@@ -4,13 +4,15 @@ use super::token::{Lexeme, Token};
 use crate::base::source::{Source, Span};
 
 /// Each word, and how it is used.
-pub const WORDS: [(&str, &str); 31] = [
+pub const WORDS: [(&str, &str); 37] = [
     ("all", "all (guards $g) ($g.asleep)"),
     ("any", "any (lamps $l) ($l.lit)"),
     ("before", "before (you, take, *) (you, drop, *) except (you, take, lamp) { … }"),
     ("block", "block lever($room, $gate) { … }"),
     ("choice", "choice { hue colours = red }"),
     ("condition", "condition dark = !lamp.lit;"),
+    ("const", "const PRICE = 30;"),
+    ("describe", "describe here;"),
     ("director", "director { weigh motivation 2; }"),
     ("ending", "ending escaped wins;"),
     ("enum", "enum colours { red, green }"),
@@ -21,6 +23,7 @@ pub const WORDS: [(&str, &str); 31] = [
     ("include", "include \"chapters/one.nfg\";"),
     ("instant", "(you, help) instant { … }"),
     ("keep", "keep to (!you contains crown);"),
+    ("leads", "hall leads to study"),
     ("lower", "lower you.coins by 2;"),
     ("node", "node arrival { … }"),
     ("once", "once { … }"),
@@ -32,10 +35,13 @@ pub const WORDS: [(&str, &str); 31] = [
     ("stop", "stop;"),
     ("storyboard", "storyboard \"The quay at dusk.\" \"art/quay.png\";"),
     ("timeline", "timeline { dusk 12 }"),
+    ("title", "title \"The Lamp\" by \"its author\";"),
     ("use", "use two_way(hall, north, study, south);"),
     ("when", "when (lamp.lit) { … }"),
+    ("where", "pick (loot $x where you contains $x) { … }"),
     ("with", "with keeper asleep, boat moored;"),
     ("words", "words { verb { take, get } }"),
+    ("wraps", "timer { hour 0 23 wraps }"),
 ];
 
 pub fn usage(word: &str) -> Option<&'static str> {
@@ -53,7 +59,7 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
     use Token::*;
     for index in 0..lexemes.len() {
         let word = source.slice(lexemes[index].span);
-        if !matches!(word, "by" | "is" | "not" | "becomes") && usage(word).is_none() {
+        if !matches!(word, "by" | "is" | "not" | "becomes" | "%") && usage(word).is_none() {
             continue;
         }
         let token_at = |offset: isize| Some(lexemes.get(index.checked_add_signed(offset)?)?.token);
@@ -83,7 +89,21 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             && !lacks_its_end();
         let names_its_braces = begins_a_declaration && after == Some(Name) && token_at(2) == Some(OpenBrace);
         let begins_a_member = begins_a_statement && word_at(1).is_some_and(|next| next != "becomes");
+        let names_a_place = matches!(after, Some(Name | Parameter | Here | Location)) && word_at(1) != Some("becomes");
+        let follows_two_amounts = matches!(before, Some(Number | Name | CloseParen))
+            && matches!(token_at(-2), Some(Number | Name | Minus | Assign | CloseParen))
+            && (matches!(after, Some(Comma | CloseBrace)) || word_at(1) == Some("strands"));
         lexemes[index].token = match word {
+            "%" if matches!(after, Some(Name | Parameter | Number | Minus | OpenParen | Here | Count | Location)) => {
+                Remainder
+            }
+            "const" if begins_a_declaration && after == Some(Name) && word_at(1) != Some("becomes") => Const,
+            "title" if begins_a_declaration && after == Some(Text) => Title,
+            "by" if token_at(-2) == Some(Title) => By,
+            "describe" if begins_a_statement && names_a_place => Describe,
+            "where" if token_at(-4) == Some(Pick) => Where,
+            "leads" if after == Some(To) && matches!(before, Some(Name | Parameter | Here | CloseParen)) => Leads,
+            "wraps" if follows_two_amounts => Wraps,
             "is" if joins_two_words => Is,
             "not" if before == Some(Is) && word_at(1).is_some() => Not,
             "becomes" if joins_two_words => Becomes,

@@ -24,7 +24,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, Some(Global), _) => {
             ("this cannot be `global`", "`global` goes before a `when`, a `timeline`, an action or a `before` rule")
         }
-        (_, _, Thread | Function | Graph | Extend | Block | Use | Point | Director)
+        (_, _, Thread | Function | Graph | Extend | Block | Use | Point | Director | Const | Title)
             if is_inside_braces && braces_balance && stuck.expects("(") =>
         {
             ("this belongs to the whole story, not to one thing", "move it outside the braces")
@@ -32,10 +32,9 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, _, When) if is_inside_braces && !stuck.expects("state") => {
             ("a script cannot be inside a body", "write `if` to test something now, or move the script into a node")
         }
-        (_, _, Text) if stuck.expects("state") && !stuck.expects("object") => {
-            ("a text cannot stand alone in a room", "to print it on arrival, write `enter { \"…\"; }`")
+        (_, Some(Star | Slash), Assign) => {
+            ("this language has only `+=` and `-=`", "write `you.coins = you.coins * 2;`")
         }
-        (_, _, Star) if stuck.expects("+") => ("numbers can only be added and subtracted", "write the sum out"),
         (_, Some(State), Name) => ("states are listed in braces", "write `state { lit, broken }`"),
         (_, Some(Counter | Timer), Name) if stuck.expects("{") && !stuck.expects("NUMBER") => {
             ("counters are listed in braces", "write `counter { coins 0 9 }`")
@@ -47,7 +46,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
             ("this needs a number", "write `weigh motivation 2;`, `weigh rich 1 = you.coins > 5;` or `window 4;`")
         }
         (_, Some(Name | Number), CloseBrace | Comma | Semicolon | Dot | Assign | To)
-            if stuck.expects("NUMBER") && !stuck.expects("NAME") =>
+            if stuck.expects("NUMBER") && stuck.expects("-") && !stuck.expects("here") =>
         {
             (
                 "a counter needs its lower and upper bounds",
@@ -68,7 +67,7 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
             ("this says nothing to do", "set a state with `+` and clear it with `-`, as in `+game.win;`")
         }
         (Some(Name), Some(OpenParen), Text) => {
-            ("a function takes things, not texts", "a text on its own is printed: `\"Hello.\";`")
+            ("a function cannot take a text", "a text on its own is printed: `\"Hello.\";`")
         }
         _ if ["elif", "elsif", "elseif"].iter().any(|word| (1..=4).any(|steps| word_before(steps) == *word)) => {
             ("this language writes `else if`", "use the two words")

@@ -115,7 +115,7 @@ fn stray_character(stray: char, span: Span) -> Diagnostic {
         '#' => error.help("a comment starts with `//`"),
         '$' => error.help("a parameter is a `$` with a name straight after it, such as `$x`"),
         '–' | '—' | '−' => error.help("this is a dash; use the plain `-`"),
-        '/' => error.help("numbers can only be added and subtracted"),
+        '×' | '÷' => error.help("write `*` to multiply, and `/` to divide"),
         _ => error,
     }
 }

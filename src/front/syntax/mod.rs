@@ -5,6 +5,7 @@ mod blocks;
 mod braces;
 mod context;
 mod extensions;
+mod fill_ins;
 mod format;
 mod habits;
 mod highlights;

@@ -1,7 +1,7 @@
 //! The grammar's constructors. They keep the tree shallow, so that no walk over it can overflow the stack.
 
 use super::ast::*;
-use super::text;
+use super::{fill_ins, text};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::{Source, Span};
@@ -37,7 +37,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn text(&mut self, span: Span) -> Text {
-        text::string(self.source.slice(span), span, &mut self.errors)
+        fill_ins::string(self.source, span, &mut self.errors)
     }
 
     pub fn quoted_word(&mut self, span: Span) -> Name {
@@ -75,16 +75,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn expr(&mut self, kind: ExprKind, span: Span) -> Expr {
-        let inner = match &kind {
-            ExprKind::Location(inner) | ExprKind::Not(inner) | ExprKind::Count { place: inner, .. } => inner.depth,
-            ExprKind::Field(field) => field.owner.depth,
-            ExprKind::Each { condition: inner, .. } | ExprKind::Is { subject: inner, .. } => inner.depth,
-            ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| argument.depth).max().unwrap_or(0),
-            ExprKind::Compare(left, _, right) => left.depth.max(right.depth),
-            ExprKind::Sum(terms) => terms.iter().map(|(_, term)| term.depth).max().unwrap_or(0),
-            ExprKind::All(parts) | ExprKind::Any(parts) => parts.iter().map(|part| part.depth).max().unwrap_or(0),
-            _ => 0,
-        };
+        let inner = kind.operands().iter().map(|operand| operand.depth).max().unwrap_or(0);
         if self.fits(inner + 1, span) {
             Expr { kind, span, depth: inner + 1 }
         } else {
@@ -94,10 +85,10 @@ impl<'a> Builder<'a> {
 
     pub fn stmt(&mut self, kind: StmtKind, span: Span) -> Stmt {
         let inner = match &kind {
-            StmtKind::For { body, .. } | StmtKind::Pick { body, .. } => depth_of(body),
-            StmtKind::Chance { then, otherwise, .. } | StmtKind::Once { then, otherwise } => {
-                depth_of(then).max(depth_of(otherwise))
-            }
+            StmtKind::For { body, .. } => depth_of(body),
+            StmtKind::Pick { body: then, otherwise, .. }
+            | StmtKind::Chance { then, otherwise, .. }
+            | StmtKind::Once { then, otherwise } => depth_of(then).max(depth_of(otherwise)),
             _ => 0,
         };
         self.stmt_of_depth(kind, span, inner + 1)

@@ -100,9 +100,13 @@ fn parse_and_mend(file: Span, parsed: &mut Parsed) -> Vec<Decl> {
 
 /// Reads a text that is one condition, such as a goal.
 pub fn parse_condition(source: &Source) -> Result<Expr, Vec<Diagnostic>> {
+    parse_expression(source, source.files()[0].span)
+}
+
+pub(super) fn parse_expression(source: &Source, span: Span) -> Result<Expr, Vec<Diagnostic>> {
     let mut builder = Builder::new(source);
-    let mut lexemes = vec![Lexeme { token: Token::ConditionMark, span: Span::default() }];
-    lexemes.extend(lexer::lex(source, source.files()[0].span, &mut builder.errors));
+    let mut lexemes = vec![Lexeme { token: Token::ConditionMark, span: Span { end: span.start, ..span } }];
+    lexemes.extend(lexer::lex(source, span, &mut builder.errors));
     context::mark_keywords(source, &mut lexemes);
     if let Some(stuck) = run(&mut builder, &lexemes) {
         builder.errors.push(repair::diagnose(source, &lexemes, &stuck).0);

@@ -1,7 +1,8 @@
 //! Writes out the body of a `block` with the arguments of a `use` in place of its parameters.
 
-use super::ast::{Name, TextPart};
+use super::ast::Name;
 use super::context::tokens;
+use super::fill_ins::{Code, code_in};
 use super::text;
 use super::token::{Lexeme, Token};
 use crate::base::source::{Source, Span};
@@ -15,9 +16,7 @@ pub fn parameters_in(source: &Source, span: Span) -> Vec<Name> {
         if token == Token::Parameter {
             names.push(text::name(source.slice(span), span));
         } else if token == Token::Text {
-            let filled = |part| if let TextPart::Fill { thing, .. } = part { Some(thing) } else { None };
-            let parts = text::string(source.slice(span), span, &mut Vec::new()).parts;
-            names.extend(parts.into_iter().filter_map(filled).filter(Name::is_parameter));
+            names.extend(code_in(source, span).into_iter().flat_map(|code| parameters_in(source, code.span)));
         }
     }
     names
@@ -25,13 +24,12 @@ pub fn parameters_in(source: &Source, span: Span) -> Vec<Name> {
 
 #[derive(Clone, Copy)]
 pub enum Argument {
-    /// A name, a member or a call.
+    /// A name, a number, a member or a call.
     Plain(Span),
     /// What was between braces.
     Statements(Span),
     /// A condition or a sum, which must stay whole whatever stands next to it.
     Compound(Span),
-    Number(Span),
     Text(Span),
 }
 
@@ -43,7 +41,7 @@ impl Argument {
             |lexeme: &Lexeme| matches!(lexeme.token, Name | Parameter | Dot | OpenParen | CloseParen | Comma);
         match lexemes.iter().map(|lexeme| lexeme.token).collect::<Vec<_>>()[..] {
             [Text] => Argument::Text(span),
-            [Number] | [Minus, Number] => Argument::Number(span),
+            [Minus, Number] => Argument::Plain(span),
             [OpenBrace, CloseBrace] => Argument::Statements(span.after()),
             [OpenBrace, .., CloseBrace] => Argument::Statements(lexemes[1].span.to(lexemes[lexemes.len() - 2].span)),
             [_] | [_, Dot, _] => Argument::Plain(span),
@@ -136,44 +134,34 @@ impl Writer<'_> {
 
     fn put(&mut self, argument: Argument) {
         match argument {
-            Argument::Plain(span) | Argument::Statements(span) | Argument::Number(span) | Argument::Text(span) => {
-                self.paste(span)
-            }
+            Argument::Plain(span) | Argument::Statements(span) | Argument::Text(span) => self.paste(span),
             Argument::Compound(span) => self.paste_between('(', span, ')'),
         }
     }
 
-    /// In a text, `{$p}` shows a text or a number as it is, and anything else as a fill-in.
+    /// In a text, `{$p}` shows a text as it is, and anything else as a fill-in.
     fn fill_in(&mut self, quoted: Span) -> Option<()> {
-        let (mut done, end) = (quoted.start as usize, quoted.end as usize);
-        while let Some((before, after)) = self.home.text()[done..end].split_once('{') {
-            let (brace, length) = (done + before.len(), after.find(['}', '.', '{']).unwrap_or(0));
-            let is_alone = after[length..].starts_with('}');
-            self.copy(Span::new(done, brace));
-            done = match self.argument(after[..length].trim()) {
-                Some(Argument::Text(span)) if is_alone => {
-                    let inside = self.source.slice(span).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-                    inside.inspect(|_| self.paste(Span { start: span.start + 1, end: span.end - 1 }));
-                    brace + length + 2
-                }
-                Some(Argument::Number(span)) if is_alone => {
-                    tokens(self.source, span).into_iter().for_each(|part| self.paste(part.span));
-                    brace + length + 2
-                }
-                Some(argument) => {
-                    self.out.text.push('{');
-                    self.put(argument);
-                    brace + length + 1
-                }
-                None => {
-                    let next = brace + 1 + usize::from(after.starts_with('{'));
-                    self.copy(Span::new(brace, next));
-                    next
-                }
-            };
-            (self.out.text.len() <= self.room).then_some(())?;
+        let mut done = quoted.start;
+        for Code { span, alone_in } in code_in(self.home, quoted) {
+            let lexemes = tokens(self.home, span);
+            for &Lexeme { span, .. } in lexemes.iter().filter(|lexeme| lexeme.token == Token::Parameter) {
+                let Some(argument) = self.argument(self.home.slice(span)) else { continue };
+                let shown = match argument {
+                    Argument::Text(text)
+                        if self.source.slice(text).strip_prefix('"').is_some_and(|rest| rest.ends_with('"')) =>
+                    {
+                        Some(Span { start: text.start + 1, end: text.end - 1 })
+                    }
+                    _ => None,
+                };
+                let shown = shown.zip(alone_in).filter(|_| lexemes.len() == 1);
+                let replaced = shown.map_or(span, |(_, braces)| braces);
+                self.copy(Span { start: std::mem::replace(&mut done, replaced.end), end: replaced.start });
+                self.put(shown.map_or(argument, |(inside, _)| Argument::Plain(inside)));
+                (self.out.text.len() <= self.room).then_some(())?;
+            }
         }
-        self.copy(Span::new(done, end));
+        self.copy(Span { start: done, ..quoted });
         Some(())
     }
 }

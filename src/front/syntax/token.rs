@@ -77,6 +77,7 @@ pub enum Token {
     #[token("++")] Increment,
     #[token("--")] Decrement,
     #[token("*")] Star,
+    #[token("/")] Slash,
     // These two are in no rule. They are tokens so that the parser can suggest the doubled ones.
     #[token("&")] Ampersand,
     #[token("|")] Bar,
@@ -84,7 +85,9 @@ pub enum Token {
     // These are names, except where `context.rs` says otherwise.
     Stop, Words, Include, Condition, Enum, Choice, Ending, Once, Pick, Raise, Lower, By, Any, All, Before, Except,
     Graph, Node, When, With, Global, Storyboard, Timeline, Becomes, Is, Pause, Resume, Instant, Extend, Block, Use,
-    Point, Director, Keep,
+    Point, Director, Keep, Const, Title, Describe, Where, Wraps, Leads,
+    /// A `%` between two numbers.
+    Remainder,
 
     /// The body of a `block` or an argument of a `use`, which is read only once it has been copied into place.
     Passage,

@@ -121,12 +121,18 @@ pub struct Game<'m> {
     /// Which of the path's steps are the player's.
     turns: Vec<usize>,
     pub(super) dice: fastrand::Rng,
+    /// See [`Wording::showings`].
+    showings: Vec<usize>,
 }
 
 /// Luck that follows `script`, and then the dice.
 fn scripted<'a>(script: &'a [bool], dice: &'a mut fastrand::Rng) -> impl FnMut(&Stmt, Odds) -> bool + 'a {
     let mut script = script.iter().copied();
     move |_, odds| script.next().unwrap_or_else(|| dice.u32(0..odds.out_of) < odds.times)
+}
+
+fn wording<'a>(any_words: &'a str, showings: &'a mut [usize]) -> Wording<'a> {
+    Wording { any_words, showings: std::cell::Cell::from_mut(showings).as_slice_of_cells() }
 }
 
 impl<'m> Game<'m> {
@@ -149,7 +155,8 @@ impl<'m> Game<'m> {
     }
 
     pub(crate) fn with_luck(model: &'m Model, luck: Luck) -> Game<'m> {
-        let (state, opening) = model.begin(luck);
+        let mut showings = vec![0; model.origins.cycles.len()];
+        let (state, opening) = model.begin_with(wording("", &mut showings), luck);
         let path = Path { start_luck: opening.luck.clone(), steps: Vec::new() };
         let mut game = Game {
             model,
@@ -158,6 +165,7 @@ impl<'m> Game<'m> {
             path,
             turns: Vec::new(),
             dice: fastrand::Rng::with_seed(0),
+            showings,
         };
         game.opening.moves = game.positions();
         game
@@ -205,7 +213,7 @@ impl<'m> Game<'m> {
                 }
             }
             (_, Some((action, any_words))) => {
-                let turn = model.take_turn_with(&mut self.state, action, &any_words, luck);
+                let turn = model.take_turn_with(&mut self.state, action, wording(&any_words, &mut self.showings), luck);
                 let counts = turn.verdict == Verdict::Kept && model.playable().contains(&action);
                 self.turns.extend(counts.then_some(self.path.steps.len()));
                 (turn, spelling(command))
@@ -236,7 +244,7 @@ impl<'m> Game<'m> {
     /// Takes back the player's last turn, with all that has followed it, and returns it; `None` at the start.
     pub fn undo(&mut self) -> Option<Step> {
         let undone = self.path.steps.drain(self.turns.pop()?..).next();
-        self.state = Game::after(self.model, &self.path).state;
+        Game { state: self.state, showings: self.showings, .. } = Game::after(self.model, &self.path);
         undone
     }
 

@@ -79,6 +79,8 @@ pub enum Fault {
     NotThere(VarId),
     InsideItself(VarId),
     OutOfBounds(VarId),
+    /// A member is set of a place that has none of that name.
+    NoMember,
     BothEndings,
     /// A named ending, when the story has another.
     SecondEnding,

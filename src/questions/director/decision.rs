@@ -3,7 +3,6 @@
 use super::guarantee::Urgency;
 use super::window::{Outlook, Trouble};
 use crate::base::words::{counted, grouped, short_list};
-use crate::model::interpreter::fill_in;
 use crate::model::play::Reply;
 use crate::model::*;
 
@@ -89,8 +88,10 @@ impl Outlook {
             Trouble::Stranded => "the story cannot be won".into(),
             Trouble::WinsTooSoon => format!("the story is won before turn {}", model.direction.earliest_win),
             Trouble::Astray(bound) => {
-                let text =
-                    model.direction.bounds[bound].text.as_ref().map(|text| format!(" ({})", fill_in(text, state, "")));
+                let text = model.direction.bounds[bound]
+                    .text
+                    .as_ref()
+                    .map(|text| format!(" ({})", Wording::default().fill_in(text, state)));
                 format!("play has left its situation's bounds{}", text.unwrap_or_default())
             }
         };

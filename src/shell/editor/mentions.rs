@@ -13,7 +13,7 @@ pub enum Scope {
     Blocks,
     Points,
     Endings,
-    /// With the owner's name, or `None` after a parameter.
+    /// With the owner's name, or `None` after a parameter or a place, and for a set.
     Members(Option<String>),
     Nodes(Option<String>),
     /// With the place that declares it.
@@ -26,6 +26,7 @@ pub enum Sort {
     Object,
     Set,
     Value,
+    Constant,
     Condition,
     Graph,
     Node,
@@ -55,7 +56,14 @@ pub struct Found {
 }
 
 pub fn find(decls: &[Decl], source: &Source) -> Vec<Found> {
-    let mut walk = Walk { source, found: Vec::new(), is_in_a_feature: false, bound: Vec::new() };
+    let set_of = |decl: &Decl| if let Decl::Set(set) = decl { Some(set.name.text.clone()) } else { None };
+    let mut walk = Walk {
+        source,
+        found: Vec::new(),
+        is_in_a_feature: false,
+        bound: Vec::new(),
+        sets: decls.iter().filter_map(set_of).collect(),
+    };
     decls.iter().for_each(|decl| walk.declaration(decl));
     walk.found
 }
@@ -64,6 +72,7 @@ struct Walk<'a> {
     source: &'a Source,
     found: Vec<Found>,
     is_in_a_feature: bool,
+    sets: hashbrown::HashSet<String>,
     /// The parameters in force, innermost last.
     bound: Vec<&'a Name>,
 }
@@ -113,6 +122,11 @@ impl<'a> Walk<'a> {
                 self.note(name, Scope::Story, if is_a_graph { Role::Declares(Sort::Graph) } else { Role::Uses });
                 members.iter().for_each(|member| self.member(name, member));
             }
+            Decl::Constant { name, value } => {
+                self.declare(name, Scope::Story, Sort::Constant);
+                self.expr(value);
+            }
+            Decl::Title { .. } => {}
             Decl::Set(Set { name, items, is_enumeration }) => {
                 self.declare(name, Scope::Story, Sort::Set);
                 let role = if *is_enumeration { Role::Declares(Sort::Value) } else { Role::Uses };
@@ -161,12 +175,22 @@ impl<'a> Walk<'a> {
     }
 
     fn member(&mut self, owner: &Name, member: &'a Member) {
-        let own = || Scope::Members(owned_by(owner));
+        let is_one_thing = !self.sets.contains(&owner.text);
+        let own = || Scope::Members(owned_by(owner).filter(|_| is_one_thing));
         match member {
+            Member::Description(text) => self.text(Some(text)),
             Member::States(all) => all.iter().for_each(|(name, _)| self.declare(name, own(), Sort::Member)),
-            Member::Timelines(all) => all.iter().for_each(|timeline| self.declare(&timeline.name, own(), Sort::Member)),
+            Member::Timelines(all) => {
+                for Timeline { name, length, .. } in all {
+                    self.declare(name, own(), Sort::Member);
+                    self.expr(length);
+                }
+            }
             Member::Counters { counters, .. } => {
-                counters.iter().for_each(|counter| self.declare(&counter.name, own(), Sort::Member))
+                for Counter { name, min, max, first, .. } in counters {
+                    self.declare(name, own(), Sort::Member);
+                    first.iter().chain([min, max]).for_each(|amount| self.expr(amount));
+                }
             }
             Member::Choices(choices) => {
                 for Choice { name, enumeration, first } in choices {
@@ -272,18 +296,29 @@ impl<'a> Walk<'a> {
                     arms.iter().for_each(|(condition, body)| self.arm(Some(condition), body));
                     self.block(otherwise);
                 }
-                StmtKind::For { set, parameter, body } | StmtKind::Pick { set, parameter, body } => {
+                StmtKind::For { set, parameter, body } => {
                     self.name(set);
                     self.with([parameter], |walk| walk.block(body));
                 }
-                StmtKind::Once { then, otherwise } | StmtKind::Chance { then, otherwise, .. } => {
+                StmtKind::Pick { set, parameter, filter, body, otherwise } => {
+                    self.name(set);
+                    self.with([parameter], |walk| walk.arm(filter.as_ref(), body));
+                    self.block(otherwise);
+                }
+                StmtKind::Once { then, otherwise } => {
                     [then, otherwise].into_iter().for_each(|branch| self.block(branch))
+                }
+                StmtKind::Chance { percent, then, otherwise } => {
+                    self.arm(Some(percent), then);
+                    self.block(otherwise);
                 }
                 StmtKind::Call { name, arguments } => {
                     self.note(name, Scope::Functions, Role::Uses);
                     arguments.iter().for_each(|argument| self.expr(argument));
                 }
-                StmtKind::Require { condition, text } | StmtKind::Assert { condition, text } => {
+                StmtKind::Require { condition, text }
+                | StmtKind::Assert { condition, text }
+                | StmtKind::Describe { thing: condition, otherwise: text } => {
                     self.expr(condition);
                     self.text(text.as_ref());
                 }
@@ -299,9 +334,8 @@ impl<'a> Walk<'a> {
     fn expr(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Name(name) => self.name(name),
-            ExprKind::Location(inner) | ExprKind::Not(inner) => self.expr(inner),
             ExprKind::Field(field) => self.field(field),
-            ExprKind::Count { set, place } => {
+            ExprKind::Count { set, place } | ExprKind::In { set, member: place } => {
                 self.name(set);
                 self.expr(place);
             }
@@ -313,8 +347,6 @@ impl<'a> Walk<'a> {
                 self.name(name);
                 arguments.iter().for_each(|argument| self.expr(argument));
             }
-            ExprKind::Sum(terms) => terms.iter().for_each(|(_, term)| self.expr(term)),
-            ExprKind::Compare(left, _, right) => [left, right].into_iter().for_each(|side| self.expr(side)),
             ExprKind::Is { subject, state, .. } => {
                 self.expr(subject);
                 match &subject.kind {
@@ -322,15 +354,17 @@ impl<'a> Walk<'a> {
                     _ => self.note(state, Scope::Story, Role::Echoes),
                 }
             }
-            ExprKind::All(parts) | ExprKind::Any(parts) => parts.iter().for_each(|part| self.expr(part)),
-            ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Here | ExprKind::TooDeep => {}
+            other => other.operands().into_iter().for_each(|operand| self.expr(operand)),
         }
     }
 
     fn field(&mut self, field: &'a Field) {
         match &field.owner.kind {
             ExprKind::Name(owner) => self.member_of(owner, &field.name),
-            _ => self.expr(&field.owner),
+            _ => {
+                self.expr(&field.owner);
+                self.note(&field.name, Scope::Members(None), Role::Uses);
+            }
         }
     }
 
@@ -343,12 +377,20 @@ impl<'a> Walk<'a> {
         self.note(member, scope, Role::Uses);
     }
 
-    fn text(&mut self, text: Option<&Text>) {
-        for part in text.iter().flat_map(|text| &text.parts) {
+    fn text(&mut self, text: Option<&'a Text>) {
+        text.into_iter().for_each(|text| self.parts(&text.parts));
+    }
+
+    fn parts(&mut self, parts: &'a [TextPart]) {
+        for part in parts {
             match part {
-                TextPart::Fill { thing, field: Some(field) } => self.member_of(thing, field),
-                TextPart::Fill { thing, field: None } => self.name(thing),
-                _ => {}
+                TextPart::Fill(shown) | TextPart::Definite { thing: shown, .. } => self.expr(shown),
+                TextPart::If(condition, texts) => {
+                    self.expr(condition);
+                    texts.iter().for_each(|text| self.parts(text));
+                }
+                TextPart::Cycle(_, texts) => texts.iter().for_each(|text| self.parts(text)),
+                TextPart::Plain(_) | TextPart::AnyWords => {}
             }
         }
     }

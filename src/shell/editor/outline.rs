@@ -46,6 +46,7 @@ fn heading(source: &Source, whole: &[Lexeme], depth: u32) -> Option<Heading> {
         "room" | "extend" => named(Sort::Room),
         "object" => named(Sort::Object),
         "enum" => named(Sort::Set),
+        "const" => named(Sort::Constant),
         "condition" => named(Sort::Condition),
         "graph" => named(Sort::Graph),
         "node" => named(Sort::Node),

@@ -4,8 +4,16 @@ use super::record::{Field, Record};
 use crate::model::*;
 use std::io::{self, Write};
 
-/// Rises only when a reader of the last version would go wrong.
-const VERSION: Value = 1;
+/// The lowest version whose readers would not go wrong.
+fn version(model: &Model) -> Value {
+    let claims = model
+        .assertions
+        .iter()
+        .flat_map(|own| &own.text)
+        .chain(model.direction.bounds.iter().flat_map(|own| &own.text));
+    let mut parts = model.origins.texts().iter().chain(claims).flat_map(|text| &text[..]);
+    if parts.any(|part| matches!(part, TextPart::Number(_) | TextPart::Cases(_) | TextPart::Cycle(..))) { 2 } else { 1 }
+}
 
 /// A story, ready to be written out for an engine.
 pub struct StoryData(Record);
@@ -35,7 +43,9 @@ impl StoryData {
         StoryData(
             Record::new("story")
                 .with("format", "nfg-story")
-                .with("version", VERSION)
+                .with("version", version(model))
+                .with("title", model.title.as_deref())
+                .with("author", model.author.as_deref())
                 .with("outcome", model.ending)
                 .with("start_strands", model.waiver_of(model.start_span).map(|waiver| waiver.reason.as_str()))
                 .with("letters", model.vocabulary.letters)
@@ -128,6 +138,17 @@ fn text(text: &Text) -> Vec<Record> {
         TextPart::Counter(var) => Record::new("number").with("variable", *var),
         TextPart::Choice(var, shown) => Record::new("label").with("variable", *var).with("labels", shown.to_vec()),
         TextPart::AnyWords => Record::new("typed"),
+        TextPart::Number(number) => Record::new("amount").with("value", expr(number)),
+        TextPart::Cases(cases) => {
+            let case = |(test, own): &(Cond, Text)| {
+                Record::new("case").with("condition", cond(test)).with("text", self::text(own))
+            };
+            Record::new("cases").with("cases", list(cases, case))
+        }
+        TextPart::Cycle(cycle, texts) => {
+            let variant = |own: &Text| Record::new("variant").with("text", self::text(own));
+            Record::new("cycle").with("cycle", *cycle).with("variants", list(texts, variant))
+        }
     })
 }
 

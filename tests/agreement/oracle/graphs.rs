@@ -12,6 +12,12 @@ pub struct Scene<'a> {
     decl: &'a Decl,
 }
 
+impl<'a> Scene<'a> {
+    pub fn of_a_thing(decl: &'a Decl, owner: &'a str, member: &'a Member) -> Scene<'a> {
+        Scene { owner, path: Vec::new(), member, is_global: false, decl }
+    }
+}
+
 pub fn scenes(decls: &[Decl]) -> Vec<Scene<'_>> {
     fn add<'a>(decl: &'a Decl, owner: &'a str, path: &[&'a str], members: &'a [Member], out: &mut Vec<Scene<'a>>) {
         for member in members {

@@ -3,6 +3,7 @@
 
 mod graphs;
 mod run;
+mod values;
 
 pub use run::Run;
 
@@ -11,6 +12,7 @@ use indexmap::IndexMap;
 use nfg::Span;
 use nfg::front::syntax::ast::*;
 use std::collections::{BTreeMap, BTreeSet};
+use values::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct World {
@@ -32,7 +34,7 @@ pub enum Undone {
     Stopped,
 }
 
-type Bindings = IndexMap<String, String>;
+type Bindings = IndexMap<String, Value>;
 
 #[derive(Clone)]
 pub struct Meaning<'a> {
@@ -57,7 +59,26 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(decls: &'a [Decl], counted: BTreeSet<Span>) -> Self {
-        Oracle { decls, counted, scenes: graphs::scenes(decls) }
+        let mut oracle = Oracle { decls, counted, scenes: graphs::scenes(decls) };
+        for decl in decls {
+            let Decl::Extension { name, members } = decl else { continue };
+            for thing in oracle.set(&name.text) {
+                let owner = &oracle.things().find(|own| own.name.text == thing).unwrap().name.text;
+                oracle.scenes.extend(members.iter().map(|member| Scene::of_a_thing(decl, owner, member)));
+            }
+        }
+        oracle
+    }
+
+    fn amount(&self, expr: &Expr) -> i64 {
+        self.run(World::default(), &mut || false).number(expr, &Bindings::new())
+    }
+
+    fn wraps(&self, timer: &str) -> bool {
+        self.scenes.iter().any(|Scene { owner, member, .. }| {
+            let is_it = |own: &Counter| own.wraps.is_some() && timer == format!("{owner}.{}", own.name.text);
+            matches!(member, Member::Counters { counters, .. } if counters.iter().any(is_it))
+        })
     }
 
     fn things(&self) -> impl Iterator<Item = &'a Thing> + use<'a> {
@@ -74,12 +95,12 @@ impl<'a> Oracle<'a> {
         for Scene { owner, member, .. } in &self.scenes {
             let field = |name: &Name| format!("{owner}.{}", name.text);
             match member {
-                Member::Counters { are_timers, counters } => {
-                    all.extend(counters.iter().map(|c| (field(&c.name), c.min, c.max, *are_timers)))
-                }
-                Member::Timelines(timelines) => {
-                    all.extend(timelines.iter().map(|timeline| (field(&timeline.name), 0, timeline.length, false)))
-                }
+                Member::Counters { are_timers, counters } => all.extend(
+                    counters.iter().map(|c| (field(&c.name), self.amount(&c.min), self.amount(&c.max), *are_timers)),
+                ),
+                Member::Timelines(timelines) => all.extend(
+                    timelines.iter().map(|timeline| (field(&timeline.name), 0, self.amount(&timeline.length), false)),
+                ),
                 _ => {}
             }
         }
@@ -114,9 +135,11 @@ impl<'a> Oracle<'a> {
         })
     }
 
-    fn condition(&self, name: &Name) -> Option<&'a Condition> {
+    /// The parameters and the meaning of a condition or a constant.
+    fn definition(&self, name: &Name) -> Option<(&'a [Name], &'a Expr)> {
         self.decls.iter().find_map(|decl| match decl {
-            Decl::Condition(condition) if condition.name.text == name.text => Some(&**condition),
+            Decl::Condition(own) if own.name.text == name.text => Some((&own.parameters[..], &own.body)),
+            Decl::Constant { name: own, value } if own.text == name.text => Some((&[], value)),
             _ => None,
         })
     }
@@ -165,7 +188,7 @@ impl<'a> Oracle<'a> {
                 {
                     let mut bindings = bindings.clone();
                     if let Word::Each { parameter, .. } = word {
-                        bindings.insert(parameter.text.clone(), option.clone());
+                        bindings.insert(parameter.text.clone(), Value::Thing(option.clone()));
                     }
                     longer.push(([&words[..], std::slice::from_ref(option)].concat(), bindings));
                 }
@@ -205,7 +228,15 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn run<'r>(&'r self, world: World, luck: &'r mut dyn FnMut() -> bool) -> Run<'r> {
-        Run { oracle: self, luck, world, queue: Default::default(), text: Vec::new(), broken_asserts: Vec::new() }
+        Run {
+            oracle: self,
+            luck,
+            world,
+            here_is: Default::default(),
+            queue: Default::default(),
+            text: Vec::new(),
+            broken_asserts: Vec::new(),
+        }
     }
 
     pub fn holds(&self, condition: &Expr, world: &World) -> bool {
@@ -223,9 +254,9 @@ impl<'a> Oracle<'a> {
                 let first = choice.first.as_ref().map(|first| first.text.clone());
                 (field(&choice.name), first.unwrap_or_else(|| self.set(&choice.enumeration.text).remove(0)))
             })),
-            Member::Counters { counters, .. } => {
-                world.fields.extend(counters.iter().map(|c| (field(&c.name), c.first.unwrap_or(c.min))))
-            }
+            Member::Counters { counters, .. } => world
+                .fields
+                .extend(counters.iter().map(|c| (field(&c.name), self.amount(c.first.as_ref().unwrap_or(&c.min))))),
             Member::Timelines(timelines) => timelines.iter().map(|timeline| &timeline.name).for_each(|name| {
                 world.fields.insert(field(name), 0);
                 world.paces.insert(field(name), "stopped".into());
@@ -266,7 +297,7 @@ impl<'a> Oracle<'a> {
 
 fn with(bindings: &Bindings, parameter: &Name, member: &str) -> Bindings {
     let mut inner = bindings.clone();
-    inner.insert(parameter.text.clone(), member.into());
+    inner.insert(parameter.text.clone(), Value::Thing(member.into()));
     inner
 }
 

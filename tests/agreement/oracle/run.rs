@@ -2,23 +2,17 @@
 
 use super::*;
 
-#[derive(Debug, PartialEq)]
-enum Value {
-    Truth(bool),
-    Number(i64),
-    Thing(String),
-}
-
 pub struct Run<'a> {
     pub(super) oracle: &'a Oracle<'a>,
     pub(super) luck: &'a mut dyn FnMut() -> bool,
     pub(super) queue: std::collections::VecDeque<(Span, &'a Block)>,
+    pub(super) here_is: std::cell::RefCell<Option<String>>,
     pub world: World,
     pub text: Vec<String>,
     pub broken_asserts: Vec<Span>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// `spellings` are all the commands that have this meaning here.
     pub fn turn(&mut self, meaning: &Meaning, spellings: &[String]) -> Result<(), Undone> {
         let mut bodies = self.oracle.rules(&self.world.places["you"], spellings);
@@ -36,9 +30,13 @@ impl Run<'_> {
             return Ok(());
         }
         let before = self.world.clone();
-        for (name, _, max, is_timer) in self.oracle.counters() {
+        for (name, min, max, is_timer) in self.oracle.counters() {
             if is_timer || self.oracle.is_counting(&name, &before) {
-                self.world.fields.entry(name).and_modify(|value| *value = max.min(*value + 1));
+                let after_the_last = if self.oracle.wraps(&name) { min } else { max };
+                self.world
+                    .fields
+                    .entry(name)
+                    .and_modify(|value| *value = if *value < max { *value + 1 } else { after_the_last });
             }
         }
         self.wake(&before);
@@ -75,12 +73,30 @@ impl Run<'_> {
         let is_a_result =
             matches!(stmt.kind, StmtKind::Flag { .. } | StmtKind::Assign { .. } | StmtKind::Control { .. });
         let before = is_a_result.then(|| self.world.clone());
+        if let StmtKind::Flag { field, .. } | StmtKind::Assign { field, .. } = &stmt.kind {
+            let name = self.field(field, bindings);
+            fault_if(!self.world.fields.contains_key(&name) && !self.world.choices.contains_key(&name))?;
+        }
         match &stmt.kind {
-            StmtKind::Becomes { graph, node } => {
-                self.becomes(bindings.get(&graph.text).unwrap_or(&graph.text), &node.text)
-            }
+            StmtKind::Becomes { graph, node } => self.becomes(&values::named(graph, bindings), &node.text),
             StmtKind::Control { how, timeline } => self.control(*how, self.field(timeline, bindings)),
-            StmtKind::Say(text) => self.text.push(self.fill(text, bindings)),
+            StmtKind::Say(text) => self.say(text, bindings),
+            StmtKind::Describe { thing, otherwise } => {
+                let (thing, oracle) = (self.thing(thing, bindings), self.oracle);
+                let text_of =
+                    |member: &'a Member| if let Member::Description(text) = member { Some(text) } else { None };
+                let texts = Vec::from_iter(oracle.members(&thing).filter_map(text_of));
+                otherwise.iter().filter(|_| texts.is_empty()).for_each(|text| self.say(text, bindings));
+                texts.into_iter().for_each(|text| self.say(text, &Bindings::new()));
+            }
+            StmtKind::Pick { set, parameter, filter: Some(filter), body, otherwise } => {
+                let all = self.oracle.set(&set.text).into_iter().map(|member| with(bindings, parameter, &member));
+                let mut fitting = Vec::from_iter(all.filter(|inner| self.truth(filter, inner)));
+                while fitting.len() > 1 && !(self.luck)() {
+                    fitting.remove(0);
+                }
+                self.block(if fitting.is_empty() { otherwise } else { body }, fitting.first().unwrap_or(bindings))?;
+            }
             StmtKind::Flag { field, value, strict } => {
                 let name = self.field(field, bindings);
                 if let Some(verdict) = self.oracle.verdict_of(&name) {
@@ -94,7 +110,7 @@ impl Run<'_> {
             StmtKind::Assign { field, value, .. } if self.world.choices.contains_key(&self.field(field, bindings)) => {
                 self.world.choices.insert(self.field(field, bindings), self.thing(value, bindings));
             }
-            StmtKind::Pick { set, parameter, body } => {
+            StmtKind::Pick { set, parameter, body, .. } => {
                 let mut members = &self.oracle.set(&set.text)[..];
                 while members.len() > 1 {
                     let (first, second) = members.split_at(members.len().div_ceil(2));
@@ -103,7 +119,8 @@ impl Run<'_> {
                 self.block(body, &with(bindings, parameter, &members[0]))?;
             }
             StmtKind::Once { then, otherwise } => {
-                let is_first = self.world.done.insert((stmt.span, bindings.values().cloned().collect()));
+                let thing_of = |value: &Value| if let Value::Thing(thing) = value { Some(thing.clone()) } else { None };
+                let is_first = self.world.done.insert((stmt.span, bindings.values().filter_map(thing_of).collect()));
                 self.block(if is_first { then } else { otherwise }, bindings)?;
             }
             StmtKind::Assign { field, how, value } => {
@@ -156,21 +173,22 @@ impl Run<'_> {
                             .parameters
                             .iter()
                             .zip(arguments)
-                            .map(|(p, a)| (p.text.clone(), self.thing(a, bindings)))
+                            .map(|(p, a)| (p.text.clone(), self.value(a, bindings)))
                             .collect();
                         self.block(&function.body, &inner)?;
                     }
                 }
             }
             StmtKind::Require { condition, text } if !self.truth(condition, bindings) => {
-                self.text = text.iter().map(|text| self.fill(text, bindings)).collect();
+                self.text = text.iter().map(|text| self.fill(&text.parts, bindings)).collect();
                 return Err(Undone::Refused);
             }
             StmtKind::Assert { condition, .. } if !self.truth(condition, bindings) => {
                 self.broken_asserts.push(stmt.span)
             }
-            StmtKind::Chance { then, otherwise, .. } => {
-                let lucky = (self.luck)();
+            StmtKind::Chance { percent, then, otherwise } => {
+                let percent = self.number(percent, bindings);
+                let lucky = percent >= 100 || percent > 0 && (self.luck)();
                 self.block(if lucky { then } else { otherwise }, bindings)?;
             }
             StmtKind::Stop => return Err(Undone::Stopped),
@@ -178,6 +196,10 @@ impl Run<'_> {
         }
         before.inspect(|before| self.wake(before));
         Ok(())
+    }
+
+    fn say(&mut self, text: &Text, bindings: &Bindings) {
+        self.text.extend(Some(self.fill(&text.parts, bindings)).filter(|line| !line.is_empty()));
     }
 
     fn hook(&mut self, room: &str, wanted: Hook) -> Result<(), Undone> {
@@ -192,113 +214,5 @@ impl Run<'_> {
             Decl::Hook { hook, body, .. } if *hook == wanted => self.body(body, &Bindings::new()),
             _ => Ok(()),
         })
-    }
-
-    fn fill(&self, text: &Text, bindings: &Bindings) -> String {
-        let part = |part: &TextPart| match part {
-            TextPart::Plain(plain) => plain.clone(),
-            TextPart::AnyWords => String::new(),
-            TextPart::Fill { thing, field } => {
-                let name = bindings.get(&thing.text).unwrap_or(&thing.text);
-                let display = self
-                    .oracle
-                    .things()
-                    .find(|thing| thing.name.text == *name)
-                    .and_then(|thing| thing.display.as_ref());
-                match field {
-                    Some(field) => {
-                        let field = format!("{name}.{}", field.text);
-                        self.world.choices.get(&field).cloned().unwrap_or_else(|| self.world.fields[&field].to_string())
-                    }
-                    None => display.map_or(name.clone(), |display| self.fill(display, bindings)),
-                }
-            }
-        };
-        text.parts.iter().map(part).collect()
-    }
-
-    fn field(&self, field: &Field, bindings: &Bindings) -> String {
-        format!("{}.{}", self.thing(&field.owner, bindings), field.name.text)
-    }
-
-    pub(super) fn truth(&self, expr: &Expr, bindings: &Bindings) -> bool {
-        self.value(expr, bindings) == Value::Truth(true)
-    }
-
-    fn number(&self, expr: &Expr, bindings: &Bindings) -> i64 {
-        let Value::Number(number) = self.value(expr, bindings) else { panic!("not a number") };
-        number
-    }
-
-    fn thing(&self, expr: &Expr, bindings: &Bindings) -> String {
-        let Value::Thing(thing) = self.value(expr, bindings) else { panic!("not a thing") };
-        thing
-    }
-
-    fn value(&self, expr: &Expr, bindings: &Bindings) -> Value {
-        let (thing, number) = (|expr| self.thing(expr, bindings), |expr| self.number(expr, bindings));
-        match &expr.kind {
-            ExprKind::Bool(truth) => Value::Truth(*truth),
-            ExprKind::Number(number) => Value::Number(*number),
-            ExprKind::Name(name) if self.oracle.condition(name).is_some() => {
-                self.value(&self.oracle.condition(name).unwrap().body, &Bindings::new())
-            }
-            ExprKind::Call { name, arguments } => {
-                let condition = self.oracle.condition(name).unwrap();
-                let inner = condition.parameters.iter().zip(arguments).map(|(p, a)| (p.text.clone(), thing(a)));
-                self.value(&condition.body, &inner.collect())
-            }
-            ExprKind::Each { is_all, set, parameter, condition } => {
-                let members = self.oracle.set(&set.text);
-                let holds = |member: &String| self.truth(condition, &with(bindings, parameter, member));
-                Value::Truth(if *is_all { members.iter().all(holds) } else { members.iter().any(holds) })
-            }
-            ExprKind::Field(field) if self.world.choices.contains_key(&self.field(field, bindings)) => {
-                Value::Thing(self.world.choices[&self.field(field, bindings)].clone())
-            }
-            ExprKind::Name(name) => Value::Thing(bindings.get(&name.text).unwrap_or(&name.text).clone()),
-            ExprKind::Here => Value::Thing(self.world.places["you"].clone()),
-            ExprKind::Location(inner) => Value::Thing(self.world.places[&thing(inner)].clone()),
-            ExprKind::Field(field) => {
-                let name = self.field(field, bindings);
-                let value = self.world.fields[&name];
-                if self.oracle.counters().iter().any(|counter| counter.0 == name) {
-                    Value::Number(value)
-                } else {
-                    Value::Truth(value == 1)
-                }
-            }
-            ExprKind::Count { set, place } => Value::Number(
-                self.oracle.set(&set.text).iter().filter(|member| self.world.places[*member] == thing(place)).count()
-                    as i64,
-            ),
-            ExprKind::Sum(terms) => {
-                Value::Number(terms.iter().map(|(minus, term)| if *minus { -number(term) } else { number(term) }).sum())
-            }
-            ExprKind::Is { subject, holds, state } => Value::Truth(
-                *holds
-                    == match &subject.kind {
-                        ExprKind::Field(field) if self.world.paces.contains_key(&self.field(field, bindings)) => {
-                            self.oracle.pace(&self.field(field, bindings), &self.world) == state.text
-                        }
-                        ExprKind::Field(_) => thing(subject) == state.text,
-                        _ => self.oracle.active(&thing(subject), &self.world).contains(&state.text.as_str()),
-                    },
-            ),
-            ExprKind::Not(inner) => Value::Truth(!self.truth(inner, bindings)),
-            ExprKind::All(parts) => Value::Truth(parts.iter().all(|part| self.truth(part, bindings))),
-            ExprKind::Any(parts) => Value::Truth(parts.iter().any(|part| self.truth(part, bindings))),
-            ExprKind::Compare(a, relation, b) => Value::Truth(match relation {
-                Relation::Equal => self.value(a, bindings) == self.value(b, bindings),
-                Relation::NotEqual => self.value(a, bindings) != self.value(b, bindings),
-                Relation::Less => number(a) < number(b),
-                Relation::AtMost => number(a) <= number(b),
-                Relation::Greater => number(a) > number(b),
-                Relation::AtLeast => number(a) >= number(b),
-                Relation::Contains => self.world.places[&thing(b)] == thing(a),
-                Relation::Within => self.world.is_within(&thing(a), &thing(b)),
-            }),
-            ExprKind::TooDeep => unreachable!(),
-        }
     }
 }

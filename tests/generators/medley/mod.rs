@@ -2,6 +2,7 @@
 //! reductions to find something to remove.
 
 mod direction;
+mod everyday;
 mod graphs;
 
 use fastrand::Rng;
@@ -31,6 +32,10 @@ pub struct Medley {
     /// Whether it has choices, named conditions and the like, which multiply the states.
     is_rich: bool,
     has_graphs: bool,
+    /// Whether it has arithmetic, members of places, descriptions and the like.
+    is_everyday: bool,
+    /// False where `leads to` would be asked about itself.
+    knows_the_map: bool,
 }
 
 impl Medley {
@@ -62,6 +67,8 @@ impl Medley {
             can_call: false,
             is_rich,
             has_graphs,
+            is_everyday: seed % 4 == 1,
+            knows_the_map: false,
         }
     }
 
@@ -118,6 +125,9 @@ impl Medley {
     }
 
     fn number(&mut self) -> String {
+        if self.is_everyday && self.odds(25) {
+            return self.everyday_number();
+        }
         match self.rng.u32(..6) {
             0 if self.wild() => format!("({} {} {})", self.number(), self.pick(&["+", "-"]), self.number()),
             1 => format!("count({} in {})", self.pick(&["things", "loose"]), self.place()),
@@ -170,6 +180,9 @@ impl Medley {
     }
 
     pub fn condition(&mut self) -> String {
+        if self.is_everyday && self.odds(20) {
+            return self.everyday_condition();
+        }
         if self.has_graphs && self.odds(20) {
             return self.graph_condition();
         }
@@ -197,6 +210,9 @@ impl Medley {
     }
 
     fn text(&mut self) -> String {
+        if self.is_everyday && self.odds(50) {
+            return self.everyday_text();
+        }
         match self.rng.u32(..3) {
             0 if !self.counters.is_empty() => format!("\"{{{}}} {{{{so far}}}}\"", self.pick(&self.counters.clone())),
             1 if !self.parameters.is_empty() => format!("\"The {{{}}}.\"", self.pick(&self.parameters.clone())),
@@ -210,7 +226,9 @@ impl Medley {
     }
 
     fn statement(&mut self, depth: u32, context: Context) -> String {
-        if self.has_graphs && self.odds(22) {
+        if self.is_everyday && self.odds(25) {
+            return self.everyday_statement(depth, context);
+        } else if self.has_graphs && self.odds(22) {
             return self.graph_statement();
         } else if self.is_rich && self.odds(18) {
             return self.rich_statement(depth, context);
@@ -327,8 +345,11 @@ impl Medley {
     }
 
     pub fn story(&mut self) -> String {
-        let timer =
-            if self.counters.contains(&"you.t") { format!("timer {{ t 0 3 {} }}", self.mark()) } else { String::new() };
+        let timer = if self.counters.contains(&"you.t") {
+            format!("timer {{ t 0 3 {} {} }}", if self.is_everyday { "wraps" } else { "" }, self.mark())
+        } else {
+            String::new()
+        };
         let first = self.pick(&["", "= 0", "= 2"]);
         let members =
             if self.is_rich { "state { a = true, c } choice { hue hues, was hues = blue }" } else { "state { a, c }" };
@@ -351,6 +372,9 @@ impl Medley {
                 out += "warm = { hues, ^blue };\n(you, turn, warm $h) { require you.hue != $h; you.hue = $h; }\n";
             }
         }
+        if self.is_everyday {
+            out += &self.everyday_declarations();
+        }
         self.parameters.push("$f".into());
         out += &format!("function fiddle($f) {}\n", self.block(1, Context::Still));
         self.parameters.clear();
@@ -367,6 +391,7 @@ impl Medley {
             out += &self.room_declaration(room, one_way);
         }
 
+        self.knows_the_map = true;
         let limit = if self.odds(25) { "require count(loose in you) < 1;" } else { "" };
         out += &format!(
             "(you, take, loose $x) (you, get, loose $x) {{ require here contains $x; {limit}\nmove $x to you; }}\n"

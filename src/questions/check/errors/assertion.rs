@@ -2,7 +2,6 @@ use super::{eventually, limit};
 use crate::base::budget::{Budget, Stop};
 use crate::base::diagnostic::Severity;
 use crate::engines::symbolic::{EMPTY, Rules, Set};
-use crate::model::interpreter::fill_in;
 use crate::model::play::Game;
 use crate::model::*;
 use crate::questions::check::state_space::StateSpace;
@@ -73,7 +72,7 @@ pub fn in_a_body(checker: &Checker, site: Site, shown: Option<&Shown>) -> Findin
 }
 
 fn headline(verdict: &str, text: Option<&Text>, state: &State) -> String {
-    text.map_or(verdict.into(), |text| format!("{verdict}: {}", fill_in(text, state, "")))
+    text.map_or(verdict.into(), |text| format!("{verdict}: {}", Wording::default().fill_in(text, state)))
 }
 
 /// Whether the state space of the errors cannot answer for a claim.

@@ -168,3 +168,12 @@ fn has_luck(model: &Model) -> bool {
     each_statement(model, |stmt| has_luck |= matches!(stmt.kind, StmtKind::Chance { .. }));
     has_luck
 }
+
+/// The first variable of each declaration of a state whose variables are wanted. One for a set has many.
+fn declared_states(model: &Model, is_wanted: impl Fn(&[VarId]) -> bool) -> impl Iterator<Item = &Var> {
+    let mut declared = indexmap::IndexMap::<Span, Vec<VarId>>::new();
+    for var in (0..model.first_implicit).filter(|&var| model.vars[var].kind == VarKind::State) {
+        declared.entry(model.vars[var].span).or_default().push(var);
+    }
+    declared.into_values().filter(move |vars| is_wanted(vars)).map(|vars| &model.vars[vars[0]])
+}

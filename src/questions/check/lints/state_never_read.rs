@@ -39,6 +39,7 @@ fn find(checker: &Checker, _: &Budget) -> Found {
         .iter()
         .flat_map(|assertion| assertion.claim.conditions())
         .for_each(|cond| cond.each_read(&mut note));
+    model.origins.texts().iter().flat_map(|text| &text[..]).for_each(|part| part.each_read(&mut note));
     model.scripts.iter().for_each(|script| script.condition.each_read(&mut note));
     model.direction.points.iter().for_each(|point| point.condition.each_read(&mut note));
     model.direction.bounds.iter().for_each(|bound| bound.condition.each_read(&mut note));
@@ -48,6 +49,6 @@ fn find(checker: &Checker, _: &Budget) -> Found {
         }
     }
     let unread =
-        model.vars[..model.first_implicit].iter().enumerate().filter(|(var, _)| is_written[*var] && !is_read[*var]);
-    Ok(unread.map(|(_, var)| LINT.kind.at(var.span, format!("nothing ever looks at `{}`", var.name))).collect())
+        declared_states(model, |vars| vars.iter().any(|&var| is_written[var]) && vars.iter().all(|&var| !is_read[var]));
+    Ok(unread.map(|var| LINT.kind.at(var.span, format!("nothing ever looks at `{}`", var.name))).collect())
 }

@@ -16,9 +16,6 @@ object lamp { state { lit } }
 };
 
 fn find(checker: &Checker, coverage: &Coverage) -> Vec<Finding> {
-    let states = checker.model.vars[..checker.model.first_implicit]
-        .iter()
-        .zip(&coverage.values)
-        .filter(|(var, values)| var.kind == VarKind::State && !values.contains(1));
-    states.map(|(var, _)| LINT.kind.at(var.span, format!("`{}` is never set", var.name))).collect()
+    let states = declared_states(checker.model, |vars| vars.iter().all(|&var| !coverage.values[var].contains(1)));
+    states.map(|var| LINT.kind.at(var.span, format!("`{}` is never set", var.name))).collect()
 }

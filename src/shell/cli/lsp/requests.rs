@@ -250,6 +250,7 @@ fn kinds(sort: Sort) -> (u8, u8) {
         Sort::Member => (8, 5),
         Sort::Action => (6, 2),
         Sort::Event | Sort::Point => (24, 23),
+        Sort::Constant => (14, 21),
         Sort::Keyword => (20, 14),
     }
 }
