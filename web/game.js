@@ -1,6 +1,6 @@
 // The published game: the player alone, which keeps its place in the browser.
 "use strict";
-/* global Player, Saves, embeddedStory, locate */
+/* global Player, Saves, Tapping, embeddedStory, locate */
 
 {
   const saves = new Saves();
@@ -37,11 +37,15 @@
     isForWriters: false,
     edition: edition(),
     catchUp,
+    onChange: () => tapping?.show(),
     save: () => {
       if (!saves.write(player.play, player.earlier)) player.status.textContent = "This browser is not saving the game.";
     },
   });
+  const panel = document.querySelector(".tapping");
+  /** @type {Tapping | null} */
+  const tapping = panel && new Tapping(panel, player);
   addEventListener("storage", catchUp);
   open();
-  player.input.focus();
+  if (!tapping) player.input.focus();
 }

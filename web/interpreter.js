@@ -1,6 +1,6 @@
 // Plays the exported story data, as docs/story-data.md describes. It knows nothing of the page.
 "use strict";
-/* exported Game, YOU */
+/* exported Game, OFFSCREEN, YOU */
 
 const [OFFSCREEN, YOU] = [0, 1];
 
@@ -24,6 +24,10 @@ function folded(word) {
 class Turn {
   /** @param {StoryData} story @param {number[]} state @param {boolean[]} luck @param {string} typed */
   constructor(story, state, luck = [], typed = "") {
+    /** How often each cycle of texts has been shown. @type {number[]} */
+    this.showings = [];
+    /** Decides a chance that no luck is given for. @type {(times: number, outOf: number) => boolean} */
+    this.draw = (times, outOf) => Math.random() * outOf < times;
     this.story = story;
     this.state = [...state];
     this.givenLuck = luck;
@@ -42,9 +46,14 @@ class Turn {
   /** @param {Statement} statement @returns {boolean} */
   step(statement) {
     switch (statement.type) {
-      case "say":
-        this.reply.text.push(this.fillIn(statement.text));
+      case "say": {
+        const [line, varies] = [
+          this.fillIn(statement.text),
+          statement.text.some(({ type }) => type === "cases" || type === "cycle"),
+        ];
+        if (line || !varies) this.reply.text.push(line);
         return true;
+      }
       case "set":
         this.state[statement.variable] = this.value(statement.value);
         return true;
@@ -61,7 +70,7 @@ class Turn {
       case "if":
         return this.run(statement.arms.find((arm) => this.holds(arm.condition))?.body ?? statement.otherwise);
       case "chance": {
-        const isLucky = this.givenLuck[this.reply.luck.length] ?? Math.random() * statement.out_of < statement.times;
+        const isLucky = this.givenLuck[this.reply.luck.length] ?? this.draw(statement.times, statement.out_of);
         this.reply.luck.push(isLucky);
         return this.run(isLucky ? statement.then : statement.otherwise);
       }
@@ -123,11 +132,18 @@ class Turn {
     }
   }
 
-  /** @param {TextPart[]} text */
+  /** @param {TextPart[]} text @returns {string} */
   fillIn(text) {
     const show = (/** @type {TextPart} */ part) => {
       if (part.type === "plain") return part.value;
       if (part.type === "typed") return this.typed;
+      if (part.type === "amount") return this.value(part.value);
+      if (part.type === "cases") return this.fillIn(part.cases.find((one) => this.holds(one.condition))?.text ?? []);
+      if (part.type === "cycle") {
+        const shown = this.showings[part.cycle] ?? 0;
+        this.showings[part.cycle] = shown + 1;
+        return this.fillIn(part.variants[shown % part.variants.length].text);
+      }
       return part.type === "label" ? part.labels[this.state[part.variable]] : this.state[part.variable];
     };
     return text.map(show).join("");
@@ -149,6 +165,7 @@ class Game {
     start.run(story.start);
     this.state = start.state;
     this.opening = start.reply;
+    this.showings = start.showings;
   }
 
   /** 0 while the story goes on, 1 once it is won and 2 once it is lost. */
@@ -173,7 +190,7 @@ class Game {
         brokenAsserts: 0,
       };
     }
-    const turn = this.attempt(meant.action, luck, meant.typed);
+    const turn = this.attempt(meant.action, { givenLuck: luck, typed: meant.typed, showings: this.showings });
     if (turn.reply.response === "accepted") this.state = turn.state;
     return turn.reply;
   }
@@ -186,9 +203,9 @@ class Game {
     return this.story.actions.filter(isOffered).map((action) => action.spellings[0]);
   }
 
-  /** @param {number} id @param {boolean[]} [luck] @param {string} [typed] */
-  attempt(id, luck, typed) {
-    const [action, turn] = [this.story.actions[id], new Turn(this.story, this.state, luck, typed)];
+  /** @param {number} id @param {Partial<Turn>} manner */
+  attempt(id, manner = {}) {
+    const [action, turn] = [this.story.actions[id], Object.assign(new Turn(this.story, this.state), manner)];
     if (turn.run(action.body) && action.takes_time) turn.run(this.story.after_turn);
     return turn;
   }

@@ -1,6 +1,6 @@
 // A game with a log, a prompt and its buttons. A story's text goes into the page only as `textContent`.
 "use strict";
-/* global Game */
+/* global Game, Parser */
 /* exported Player, locate, make, embeddedStory */
 
 /**
@@ -42,6 +42,11 @@ class Player {
     this.question = locate(root, ".question", HTMLElement);
     this.shelf = locate(root, ".earlier", HTMLDetailsElement);
     this.game = new Game(story);
+    this.parser = new Parser(this.game);
+    /** The lines that have been typed, and which of them the prompt shows. @type {string[]} */
+    this.history = [];
+    this.recalled = 0;
+    this.draft = "";
     /** The start, which has no command, and then each turn that was kept. @type {Step[]} */
     this.steps = [];
     /** Whether the reader has had a hand in it, so that it must not be thrown away. */
@@ -52,10 +57,14 @@ class Player {
     locate(root, ".prompt", HTMLFormElement).addEventListener("submit", (event) => {
       event.preventDefault();
       const line = this.input.value.trim();
+      if (line && line !== this.history.at(-1)) this.history.push(line);
+      this.recalled = 0;
       if (!line || this.type(line)) this.input.value = "";
     });
-    this.input.addEventListener("keydown", ({ key }) => {
-      if (key === "ArrowUp" && !this.input.value) this.input.value = this.steps.at(-1)?.command ?? "";
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      this.recall(event.key === "ArrowUp" ? 1 : -1);
     });
     const onClick = (/** @type {string} */ selector, /** @type {() => void} */ action) =>
       locate(root, selector, HTMLElement).addEventListener("click", action);
@@ -65,6 +74,14 @@ class Player {
     onClick(".no", () => (this.question.hidden = true));
     onClick(".copy", () => void this.copy());
     this.sendTypingToThePrompt(root);
+  }
+
+  /** Goes back through what has been typed, or forward to what was being typed. @param {number} step */
+  recall(step) {
+    if (!this.history.length) this.history = this.steps.slice(1).map(({ command }) => command);
+    if (!this.recalled) this.draft = this.input.value;
+    this.recalled = Math.min(this.history.length, Math.max(0, this.recalled + step));
+    this.input.value = this.recalled ? this.history[this.history.length - this.recalled] : this.draft;
   }
 
   /** A space or Enter that was meant for a command must never press a button. @param {HTMLElement} root */
@@ -129,10 +146,16 @@ class Player {
   /** Plays from the start. @param {Step[]} steps */
   load([start, ...turns]) {
     this.game = new Game(this.story, start?.luck);
+    this.parser = new Parser(this.game);
     this.steps = [{ command: "", luck: this.game.opening.luck }];
     this.log.replaceChildren();
     this.show(this.game.opening);
-    turns.forEach((step) => this.take(step));
+    for (const step of turns) {
+      const reply = this.game.play(step);
+      this.parser.learn(reply.text);
+      this.say(step.command, "typed");
+      this.take({ command: step.command, reply }, true);
+    }
   }
 
   /** Takes up a play that was put by, and says so if the story is no longer the same. @param {Play} play */
@@ -205,28 +228,33 @@ class Player {
   type(line) {
     // A transcript gives these signs meanings of their own. Only a writer may choose the luck.
     const { command, luck } = Player.step(line.replace(/#|^\s*!+/g, ""));
+    const request = this.parser.request(command);
+    if (request === "restart") this.askToRestart();
+    if (request === "undo" && this.undoButton.disabled) this.status.textContent = "There is nothing to undo.";
+    else if (request === "undo") this.undo();
+    if (request) return true;
     return this.change(() => {
       this.isOwn = true;
-      this.take({ command, luck: this.options.isForWriters ? luck : [] });
+      this.say(command, "typed");
+      const answers = this.parser.answer(command, this.options.isForWriters ? luck : []);
+      answers.forEach((answer, place) => this.take(answer, place + 1 === answers.length));
     });
   }
 
-  /** @param {Step} step */
-  take(step) {
-    const reply = this.game.play(step);
-    this.say(step.command, "typed");
-    if (reply.response === "accepted") this.steps.push({ command: step.command, luck: reply.luck });
+  /** @param {Answer} answer @param {boolean} isLast of those for one line */
+  take({ command = "", reply }, isLast) {
+    if (reply.response === "accepted") this.steps.push({ command, luck: reply.luck });
     if (reply.response === "accepted" && !reply.text.length && !this.game.outcome) this.say("Done.", "refused");
-    this.show(reply);
+    this.show(reply, isLast);
   }
 
   /** @param {Reply} reply */
-  show({ response, text, brokenAsserts }) {
+  show({ response, text, brokenAsserts }, isLast = true) {
     Player.paragraphs(text).forEach((one) =>
       this.say(response === "fault" ? `Fault: ${one}. The turn is undone.` : one, response),
     );
     if (brokenAsserts && this.options.isForWriters) this.say("An assert is false here.", "remark");
-    if (response === "accepted" && this.game.outcome) {
+    if (response === "accepted" && this.game.outcome && isLast) {
       const [turns, name] = [this.steps.length - 1, this.game.ending?.replaceAll("_", " ")];
       const verdict = this.game.outcome === 1 ? "You have won, in" : "You have lost, after";
       this.say(`${verdict} ${turns} turn${turns === 1 ? "" : "s"}.${name ? ` Ending: ${name}.` : ""}`, "ending");

@@ -19,6 +19,9 @@ type TextPart =
   | { type: "plain"; value: string }
   | { type: "number"; variable: number }
   | { type: "label"; variable: number; labels: string[] }
+  | { type: "amount"; value: Expression }
+  | { type: "cases"; cases: { condition: Condition; text: TextPart[] }[] }
+  | { type: "cycle"; cycle: number; variants: { text: TextPart[] }[] }
   | { type: "typed" };
 
 type Statement =
@@ -46,7 +49,8 @@ interface Action {
 interface StoryData {
   outcome: number;
   letters?: number;
-  things: { name: string; display: string }[];
+  things: { name: string; display: string; is_room: boolean }[];
+  parser: ParserData;
   variables: { name: string; kind: string; initial: number; labels?: string[] }[];
   endings: { name: string; variable: number }[];
   graphs: { variable: number; nodes: { name: string }[] }[];
@@ -58,6 +62,57 @@ interface StoryData {
   start: Statement[];
   after_turn: Statement[];
   routines: { body: Statement[] }[];
+}
+
+type Groups = { name: string; words: string[] }[];
+
+interface Term {
+  thing?: number;
+  label: string;
+  words: string[];
+  heads: string[];
+}
+
+interface ParserData {
+  help: string;
+  fillers: string[];
+  senses: Groups;
+  directions: Groups;
+  links: Groups;
+  names: Term[];
+  forms: { command: string; terms: Term[] }[];
+  reaches: { involves: number[]; destination?: number }[];
+}
+
+interface Clause {
+  verb: string;
+  senses: string[];
+  links: string[];
+  nouns: { word: string; link?: string }[];
+}
+
+interface Form {
+  command: string;
+  terms: Term[];
+  clause: Clause;
+}
+
+interface Fit {
+  form: Form;
+  action: number;
+  refusal?: string;
+  missing: number;
+  rank: number[];
+}
+
+type Pending = { options: { command: string; term: Term }[] } | { soFar: string[] };
+
+type Meaning = { commands: string[] } | { says: string; pending?: Pending };
+
+/** A command that was played for a player's words, or with none, what the parser says itself. */
+interface Answer {
+  command?: string;
+  reply: Reply;
 }
 
 /** A command, and how its chances went or are to go: true for the first branch. */

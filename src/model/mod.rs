@@ -9,6 +9,7 @@ mod direction;
 mod graphs;
 pub mod interpreter;
 mod origins;
+pub mod parser;
 pub mod plain_net;
 pub(crate) mod play;
 pub mod program;
@@ -67,6 +68,8 @@ pub struct Model {
     /// The keys of `commands` that have a `*`.
     pub patterns: Vec<String>,
     pub vocabulary: Vocabulary,
+    /// Made only once a player needs it.
+    pub(crate) grammar: std::sync::OnceLock<parser::Grammar>,
     /// The timers, then each thread: one statement each, which does nothing once the story has ended.
     pub after_turn: Block,
     /// Shared bodies. None calls itself, however indirectly.

@@ -61,6 +61,16 @@ impl Story {
         &self.source
     }
 
+    /// What its `title` declares.
+    pub fn title(&self) -> Option<&str> {
+        self.model.title.as_deref()
+    }
+
+    /// Whom that says it is by.
+    pub fn author(&self) -> Option<&str> {
+        self.model.author.as_deref()
+    }
+
     /// Begins a game whose luck is drawn from `seed`.
     pub fn play(&self, seed: u64) -> Game<'_> {
         Game::new(&self.model, &[], seed)
@@ -84,7 +94,7 @@ impl Story {
         watch: impl FnMut(Option<&Step>, &Reply),
         between: impl FnMut(&mut Game<'s>),
     ) -> Replay<'s> {
-        play::replay(&self.model, transcript, seed, watch, between)
+        play::replay(&self.model, transcript, seed, play::Reading::Plain, watch, between)
     }
 
     /// What there is for tests to cover, before any has run.
@@ -188,7 +198,12 @@ impl Story {
 
     /// One HTML page that plays the story, and shows nothing else.
     pub fn game_page(&self) -> String {
-        report::game(&self.model, &self.source)
+        report::game(&self.model, &self.source, false)
+    }
+
+    /// The same, with buttons for its words, so that it can be played without typing.
+    pub fn game_page_to_tap(&self) -> String {
+        report::game(&self.model, &self.source, true)
     }
 
     /// Builds the story's Petri net.

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 OFFSCREEN, YOU = 0, 1
@@ -33,13 +33,14 @@ class Game:
     """One play. `luck(times, out_of)` decides each chance: true for its first branch."""
 
     def __init__(self, story, luck):
-        if (story["format"], story["version"]) != ("nfg-story", 1):
-            raise ValueError("this is not version 1 of nfg-story")
+        if story["format"] != "nfg-story" or story["version"] not in (1, 2):
+            raise ValueError("this is not version 1 or 2 of nfg-story")
         self.story, self.luck, self.actions = story, luck, story["actions"]
         self.verbs, self.nouns = ({s["word"]: s["means"] for s in story[table]} for table in ("verbs", "nouns"))
         self.commands = {tuple(command["key"].split(" ")): command["actions"] for command in story["commands"]}
         self.patterns = [key for key in self.commands if "*" in key]
         self.state = [variable["initial"] for variable in story["variables"]]
+        self.showings = Counter()
         self.opening = self.turn(story["start"], "")
 
     @property
@@ -106,7 +107,9 @@ class Game:
         for s in block:
             match s["type"]:
                 case "say":
-                    self.reply.text.append(self.fill_in(s["text"]))
+                    line = self.fill_in(s["text"])
+                    if line or not any(part["type"] in ("cases", "cycle") for part in s["text"]):
+                        self.reply.text.append(line)
                 case "set":
                     self.state[s["variable"]] = self.value(s["value"])
                 case "require":
@@ -180,4 +183,12 @@ class Game:
                 return part["labels"][self.state[part["variable"]]]
             case "typed":
                 return self.typed
+            case "amount":
+                return str(self.value(part["value"]))
+            case "cases":
+                return self.fill_in(next((case["text"] for case in part["cases"] if self.holds(case["condition"])), []))
+            case "cycle":
+                self.showings[part["cycle"]] += 1
+                variants = part["variants"]
+                return self.fill_in(variants[(self.showings[part["cycle"]] - 1) % len(variants)]["text"])
         raise ValueError(f"unknown part of a text `{part['type']}`")

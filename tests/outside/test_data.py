@@ -24,6 +24,7 @@ STORIES = [path.stem for path in sorted((ROOT / "examples").glob("*.nfg"))] + ["
 # Uses every type of record, every field and every kind.
 FAIR = """
 words { letters 5; verb { take, get, pocket } verb { shout, yell } noun { coconut, nut } noun { "straße", road } }
+title "The Fair" by "the nfg project";
 enum tunes { waltz, slow_march, polka }
 ending rich wins;
 ending thrown_out loses;
@@ -55,6 +56,8 @@ thread (you.clock == 7) { chance 30% { "Rain."; } else "Clouds."; }
 (you, look) instant {
     "{you.clock} o'clock, {you.coins} coins, {you.debt} owed.";
     if (location(coconut) == location(ticket)) "The prizes are together.";
+    "{cycle: Flags snap|Smoke drifts {if organ.loud: in the din}|} over {here}, with {you.coins + you.debt} clear.";
+    "{if here == tent: {cycle: Sawdust.|}}";
     if (location(coconut) != here) "No coconut.";
     if (location(here) == tent) "Canvas overhead."; else if (ticket within here) "A ticket is near."; else "Grass.";
     if (!coconut within tent || count(prizes in you) - you.debt > you.coins - 1) "You feel lucky.";
@@ -212,7 +215,7 @@ def test_the_schemas_hold_nothing_that_is_never_written(nfg, fair):
 def test_a_record_with_a_field_too_many_too_few_or_of_the_wrong_type_is_invalid(nfg, fair, kind):
     alone = jsonschema.Draft202012Validator({**SCHEMA, "$ref": f"#/$defs/{kind}"})
     written = [r for r in records(json.loads(export(nfg, fair, "json"))) if r["type"] == kind]
-    always = set.intersection(*map(set, written)) - {"letters", "start_strands", "direction"}
+    always = set.intersection(*map(set, written)) - {"letters", "start_strands", "direction", "title", "author", "parser"}
     for record in {frozenset(r): r for r in written}.values():
         # Without the records in its lists, which have their own turn.
         record = {name: [] if isinstance(value, list) else value for name, value in record.items()}
@@ -247,14 +250,14 @@ def test_a_record_with_a_field_too_many_too_few_or_of_the_wrong_type_is_invalid(
 @pytest.mark.parametrize(
     ("to", "old", "new"),
     [
-        ("json", '"version":1', '"version":2'),
+        ("json", '"version":2', '"version":3'),
         ("json", '"type":"say"', '"type":"sing"'),
         ("json", '"type":"settle"', '"type":"typed"'),
         ("json", '"type":"truth"', '"type":"truth","colour":"red"'),
         ("json", '"kind":"timer"', '"kind":"clock"'),
         ("json", '"ranges":[[', '"ranges":[[0,'),
         ("json", '"script":', '"script":-1'),
-        ("xml", 'version="1"', 'version="2"'),
+        ("xml", 'version="2"', 'version="3"'),
         ("xml", "<settle/>", "<typed/>"),
         ("xml", "<exists>", "<exists><all><parts/></all>"),
         ("xml", 'ranges="', 'ranges="0 '),

@@ -83,7 +83,7 @@ fn the_examples_play_alike() {
         let text = std::fs::read_to_string(format!("examples/{name}.nfg")).unwrap();
         Vec::from_iter((0..4).map(|seed| at_random(name, &text, seed, 300)))
     };
-    let plays: Vec<Play> = ["cloak", "orrery", "skerry", "dungeon"].into_iter().flat_map(example).collect();
+    let plays: Vec<Play> = ["cloak", "orrery", "skerry", "dungeon", "spring"].into_iter().flat_map(example).collect();
     assert!(compare(&plays).contains("accepted"));
 }
 
@@ -99,4 +99,38 @@ fn typed_words_are_read_alike() {
                  say loudly|say|";
     let plays = [play("words", story, 0, |_, turn| typed.split('|').nth(turn).map(String::from))];
     assert_eq!(compare(&plays), ["accepted", "unknown"].into());
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn a_players_words_are_taken_alike() {
+    let mut plays = Vec::new();
+    for list in std::fs::read_dir("tests/words").unwrap().map(|entry| entry.unwrap().path()) {
+        let name = list.file_stem().unwrap().to_str().unwrap().split('-').next().unwrap();
+        let [text, lines] =
+            [format!("examples/{name}.nfg").into(), list.clone()].map(|path| std::fs::read_to_string(path).unwrap());
+        let typed = lines.lines().filter_map(|line| Some(line.split_once("=>")?.0.trim()));
+        let typed = Vec::from_iter(
+            typed.filter(|line| !["undo", "restart"].iter().any(|word| line.to_lowercase().contains(word))),
+        );
+        plays.push(play(name, &text, 0, |_, turn| typed.get(turn).map(|line| line.to_string())));
+        // The same lines out of turn, some cut short or run together.
+        let mut dice = fastrand::Rng::with_seed(1);
+        plays.push(play(name, &text, 1, |_, turn| {
+            let (line, other) = (typed.get(turn / 6)?, dice.choice(&typed)?);
+            let (first, rest) = other.split_once(' ').unwrap_or((other, "all"));
+            Some(
+                [
+                    line.to_string(),
+                    other.to_string(),
+                    first.into(),
+                    rest.into(),
+                    format!("{first} it"),
+                    format!("{other} and {rest}"),
+                ][turn % 6]
+                    .clone(),
+            )
+        }));
+    }
+    assert!(compare(&plays).is_superset(&["accepted", "refused", "unknown"].into()));
 }

@@ -332,6 +332,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn for_each(&mut self, set: &Name, parameter: &'a Name, body: &'a ast::Block, out: &mut Block) -> Option<()> {
+        // With nothing to go through, the body is no part of the story.
+        self.names.set(set, self.report).is_none_or(|members| !members.is_empty()).then_some(())?;
         for member in self.members(set)? {
             let part = (PartKind::Branch, body.first()?.span);
             self.with(parameter, member, |lowerer| lowerer.append(part, body, out));

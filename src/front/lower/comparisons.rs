@@ -15,7 +15,13 @@ impl<'a> Lowerer<'a> {
         right: &'a ast::Expr,
         span: Span,
     ) -> Option<Cond> {
+        let is_a_parameter = |written: &ast::Expr| matches!(&written.kind, ExprKind::Name(name) if name.is_parameter());
+        let holder = if relation == Relation::Contains { left } else { right };
         let differences = match relation {
+            // To ask what an object holds is a mistake, but a parameter may well stand for one.
+            Relation::Contains | Relation::Within if is_a_parameter(holder) && self.is_an_object(holder) => {
+                return Some(Cond::Const(false));
+            }
             Relation::Contains => {
                 let (room, thing) = (self.room(left), self.thing(right));
                 return Some(Cond::same_thing(self.location_of(thing?), room?));
@@ -41,7 +47,6 @@ impl<'a> Lowerer<'a> {
                 return self.fail(written.span, || super::expr::not_a_number(other));
             }
         }
-        let is_a_parameter = |written: &ast::Expr| matches!(&written.kind, ExprKind::Name(name) if name.is_parameter());
         let [a, b] = match (a?, b?) {
             (Typed::Thing(a), Typed::Thing(b)) => return Some(Cond::same_thing(a, b)),
             (Typed::Value(a), Typed::Value(b)) if !is_ordered => return Some(Cond::Const(a == b)),
@@ -75,5 +80,9 @@ impl<'a> Lowerer<'a> {
             })?,
         };
         Some(self.total(vec![(1, a), (-1, b)], span)?.among(&differences))
+    }
+
+    fn is_an_object(&mut self, thing: &'a ast::Expr) -> bool {
+        matches!(self.thing(thing), Some(Expr::Const(thing)) if thing as ThingId >= self.model.rooms)
     }
 }

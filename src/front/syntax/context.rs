@@ -78,7 +78,13 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             other => matches!(other, Some(CloseParen | Else | Global)),
         };
         let goes_through_a_set = [1, 2, 3].map(token_at) == [OpenParen, Name, Parameter].map(Some);
-        let has_a_field = token_at(2) == Some(Dot);
+        let has_a_field = token_at(2) == Some(Dot) || after == Some(Location);
+        let follows_a_nudge = || {
+            let mut owner = lexemes[..index - 2].iter().rev().map(|lexeme| lexeme.token);
+            let first =
+                owner.find(|token| !matches!(token, Name | Parameter | Here | Location | OpenParen | CloseParen));
+            matches!(first, Some(Raise | Lower))
+        };
         let word_at = |offset: usize| {
             let written = source.slice(lexemes.get(index + offset)?.span);
             written.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some(written)
@@ -147,7 +153,7 @@ pub fn mark_keywords(source: &Source, lexemes: &mut [Lexeme]) {
             "all" if goes_through_a_set => All,
             "raise" if begins_a_statement && has_a_field => Raise,
             "lower" if begins_a_statement && has_a_field => Lower,
-            "by" if matches!(token_at(-4), Some(Raise | Lower)) => By,
+            "by" if token_at(-2) == Some(Dot) && follows_a_nudge() => By,
             _ => continue,
         };
     }

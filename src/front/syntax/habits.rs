@@ -35,6 +35,9 @@ pub fn recognise(source: &Source, lexemes: &[Lexeme], stuck: &Stuck, braces_bala
         (_, Some(Star | Slash), Assign) => {
             ("this language has only `+=` and `-=`", "write `you.coins = you.coins * 2;`")
         }
+        (_, Some(Name | Number), Star | Slash | Plus | Remainder) if stuck.expects("wraps") => {
+            ("a bound that is worked out goes in parentheses", "write `counter { coins 0 (PRICE * 4) }`")
+        }
         (_, Some(State), Name) => ("states are listed in braces", "write `state { lit, broken }`"),
         (_, Some(Counter | Timer), Name) if stuck.expects("{") && !stuck.expects("NUMBER") => {
             ("counters are listed in braces", "write `counter { coins 0 9 }`")

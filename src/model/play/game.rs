@@ -1,10 +1,10 @@
 //! One play of a story.
 
 use super::observation::{Observation, room_inside_itself};
-use super::{Path, Step};
+use super::typing::Context;
+use super::{Path, Reading, Step};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::base::words;
 use crate::model::interpreter::{Luck, Turn, Verdict};
 use crate::model::*;
 
@@ -48,6 +48,8 @@ pub struct Reply {
     pub scripts: Vec<Fired>,
     /// Each graph that the turn has left at another node; for the opening, every graph.
     pub moves: Vec<Position>,
+    /// The commands that the words were taken to mean, whether or not they were accepted.
+    pub meant: Vec<String>,
     pub(crate) ran: Ran,
 }
 
@@ -56,6 +58,8 @@ pub struct Reply {
 pub struct Ran {
     pub action: Option<ActionId>,
     pub speakers: Vec<Span>,
+    /// In a replay, the luck without that of the chances which only print.
+    pub essential_luck: Option<Vec<bool>>,
     pub marks: Vec<(PartId, StmtId)>,
 }
 
@@ -82,9 +86,26 @@ pub struct Position {
 const UNKNOWN: &str = "The story does not know that command.";
 
 impl Reply {
-    fn undone(response: Response, reason: &str) -> Reply {
-        let (luck, broken_asserts, scripts, moves, ran) = Default::default();
-        Reply { response, text: vec![reason.into()], luck, broken_asserts, scripts, moves, ran }
+    pub(super) fn undone(response: Response, reason: &str) -> Reply {
+        let (luck, broken_asserts, scripts, moves, meant, ran) = Default::default();
+        Reply { response, text: vec![reason.into()], luck, broken_asserts, scripts, moves, meant, ran }
+    }
+
+    /// One reply for two turns.
+    pub(super) fn after(self, earlier: Option<Reply>) -> Reply {
+        let Some(mut all) = earlier else { return self };
+        all.scripts
+            .extend(self.scripts.into_iter().map(|own| Fired { after_texts: own.after_texts + all.text.len(), ..own }));
+        all.text.extend(self.text);
+        all.luck.extend(self.luck);
+        all.broken_asserts.extend(self.broken_asserts);
+        all.moves.extend(self.moves);
+        all.meant.extend(self.meant);
+        all.ran.speakers.extend(self.ran.speakers);
+        if all.response != Response::Accepted || matches!(self.response, Response::Fault(_)) {
+            all.response = self.response;
+        }
+        all
     }
 
     pub(crate) fn of(turn: Turn, action: Option<ActionId>, model: &Model) -> Reply {
@@ -106,7 +127,8 @@ impl Reply {
             broken_asserts,
             scripts: scripts.into_iter().map(fired).collect(),
             moves: Vec::new(),
-            ran: Ran { action, speakers, marks },
+            meant: Vec::new(),
+            ran: Ran { action, speakers, essential_luck: None, marks },
         }
     }
 }
@@ -123,10 +145,11 @@ pub struct Game<'m> {
     pub(super) dice: fastrand::Rng,
     /// See [`Wording::showings`].
     showings: Vec<usize>,
+    pub(super) context: Context<'m>,
 }
 
 /// Luck that follows `script`, and then the dice.
-fn scripted<'a>(script: &'a [bool], dice: &'a mut fastrand::Rng) -> impl FnMut(&Stmt, Odds) -> bool + 'a {
+pub(super) fn scripted<'a>(script: &'a [bool], dice: &'a mut fastrand::Rng) -> impl FnMut(&Stmt, Odds) -> bool + 'a {
     let mut script = script.iter().copied();
     move |_, odds| script.next().unwrap_or_else(|| dice.u32(0..odds.out_of) < odds.times)
 }
@@ -140,6 +163,13 @@ impl<'m> Game<'m> {
         let mut dice = fastrand::Rng::with_seed(seed);
         let game = Game::with_luck(model, &mut scripted(luck, &mut dice));
         Game { dice, ..game }
+    }
+
+    pub(crate) fn by_reading(model: &'m Model, letters: &[bool], seed: u64, reading: Reading) -> Game<'m> {
+        let fitted = reading.fit(0, letters, &fastrand::Rng::with_seed(seed), |luck| model.begin(luck).1);
+        let mut game = Game { dice: fitted.dice, ..Game::new(model, &fitted.luck, 0) };
+        game.opening.ran.essential_luck = Some(fitted.essential);
+        game
     }
 
     /// The game at the end of a path that is known to replay.
@@ -166,6 +196,7 @@ impl<'m> Game<'m> {
             turns: Vec::new(),
             dice: fastrand::Rng::with_seed(0),
             showings,
+            context: Context::default(),
         };
         game.opening.moves = game.positions();
         game
@@ -176,12 +207,9 @@ impl<'m> Game<'m> {
         &self.opening
     }
 
-    /// Plays a command of the player's, drawing its luck from the game's seed.
-    pub fn play(&mut self, command: &str) -> Reply {
-        match self.is_for_the_player(command) {
-            true => self.play_step(&Step { command: command.into(), luck: Vec::new() }),
-            false => Reply::undone(Response::Unknown, UNKNOWN),
-        }
+    /// Plays one of the story's own commands, word for word.
+    pub(crate) fn play_command(&mut self, command: &str) -> Reply {
+        self.play_step(&Step { command: command.into(), luck: Vec::new() })
     }
 
     /// False for an action of the director's, and for an observation.
@@ -197,6 +225,24 @@ impl<'m> Game<'m> {
         let mut dice = self.dice.clone();
         let reply = self.play_with_luck(&step.command, &mut scripted(&step.luck, &mut dice));
         self.dice = dice;
+        reply
+    }
+
+    /// The same for the line that is a transcript's `turn`, whose letters may have been written for an earlier story.
+    pub(crate) fn play_by_reading(&mut self, step: &Step, turn: usize, reading: Reading) -> Reply {
+        let Some((action, any_words)) = self.model.read(&step.command, &self.state) else {
+            return self.play_step(step);
+        };
+        let fitted = reading.fit(turn, &step.luck, &self.dice, |luck| {
+            self.model.take_turn_with(
+                &mut self.state.clone(),
+                action,
+                wording(&any_words, &mut self.showings.clone()),
+                luck,
+            )
+        });
+        let mut reply = self.play_step(&Step { command: step.command.clone(), luck: fitted.luck });
+        (self.dice, reply.ran.essential_luck) = (fitted.dice, Some(fitted.essential));
         reply
     }
 
@@ -222,12 +268,20 @@ impl<'m> Game<'m> {
             _ => return Reply::undone(Response::Unknown, "You can't do that here."),
         };
         let mut reply = Reply::of(turn, action, model);
+        reply.meant.push(command.clone());
+        self.learn(&reply.text);
         if reply.response == Response::Accepted {
             reply.moves =
                 self.positions().into_iter().zip(before).filter(|(now, was)| now != was).map(|moved| moved.0).collect();
             self.path.steps.push(Step { command, luck: reply.luck.clone() });
         }
         reply
+    }
+
+    pub(super) fn learn(&mut self, texts: &[String]) {
+        if let Some(familiar) = &mut self.context.familiar {
+            familiar.learn(self.model, texts, &self.state);
+        }
     }
 
     fn take_up(&mut self, observation: &Observation, luck: Luck) -> Result<Turn, Diagnostic> {
@@ -312,14 +366,6 @@ impl<'m> Game<'m> {
     pub fn member(&self, name: &str) -> Option<String> {
         let var = (self.model.ending + 1..self.model.first_implicit).find(|&var| self.model.vars[var].name == name)?;
         Some(self.model.describe_value(var, self.state[var]))
-    }
-
-    /// The commands here that an unknown one is probably a slip for, or the start of.
-    pub fn suggestions(&self, command: &str) -> Vec<&'m str> {
-        let (typed, commands) = (spelling(command), self.commands());
-        let near = words::near_misses(&typed, commands.iter().copied());
-        let continues = |known: &&str| known.strip_prefix(&typed).is_some_and(|rest| rest.starts_with(' '));
-        if near.is_empty() { commands.into_iter().filter(continues).collect() } else { near }
     }
 
     /// The state in the story's own terms: what each room holds, the states that are set, and the counters.

@@ -1,6 +1,6 @@
 //! Transcripts: how a path is written, read and replayed.
 
-use super::{Game, Outcome, Reply, Response};
+use super::{Game, Outcome, Reading, Reply, Response};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::{Source, Span};
@@ -154,6 +154,7 @@ pub fn replay<'m>(
     model: &'m Model,
     transcript: &Source,
     seed: u64,
+    reading: Reading,
     mut watch: impl FnMut(Option<&Step>, &Reply),
     mut between: impl FnMut(&mut Game<'m>),
 ) -> Replay<'m> {
@@ -161,16 +162,16 @@ pub fn replay<'m>(
     let start =
         lines.next_if(|line| !line.expects_refusal && line.step.as_ref().is_ok_and(|step| step.command.is_empty()));
     let start = start.and_then(|line| Some((line.step.ok()?, line.span)));
-    let mut game = Game::new(model, start.as_ref().map_or(&[], |(step, _)| &step.luck), seed);
+    let mut game = Game::by_reading(model, start.as_ref().map_or(&[], |(step, _)| &step.luck), seed, reading);
     watch(None, game.opening());
     if let Some(error) = start.and_then(|(step, span)| Some(spare_luck(&step, game.opening())?.at(span))) {
         return Replay { game, error: Some(error), stopped_by: None };
     }
-    for Line { span, step, expects_refusal, .. } in lines {
+    for (turn, Line { span, step, expects_refusal, .. }) in (1..).zip(lines) {
         if step.as_ref().is_ok_and(|step| game.is_for_the_player(&step.command)) {
             between(&mut game);
         }
-        if let Err((error, stopped_by)) = play_line(&mut game, step, expects_refusal, &mut watch) {
+        if let Err((error, stopped_by)) = play_line(&mut game, step, expects_refusal, (turn, reading), &mut watch) {
             return Replay { game, error: Some(error.at(span)), stopped_by };
         }
     }
@@ -182,6 +183,7 @@ fn play_line(
     game: &mut Game,
     step: Result<Step, Diagnostic>,
     expects_refusal: bool,
+    (turn, reading): (usize, Reading),
     watch: &mut impl FnMut(Option<&Step>, &Reply),
 ) -> Result<(), (Diagnostic, Option<Response>)> {
     let step = step.map_err(|error| (error, None))?;
@@ -194,7 +196,12 @@ fn play_line(
             None,
         ));
     }
-    let reply = game.play_step(&step);
+    let is_loose =
+        game.model().action_for(&step.command, game.state()).is_none() && !step.is_an_observation(game.model());
+    let reply = match is_loose && !expects_refusal {
+        true => game.play_typed(&step.command, &step.luck),
+        false => game.play_by_reading(&step, turn, reading),
+    };
     watch(Some(&step), &reply);
     let reason = reply.text.join(" ");
     let error = match (reply.response, expects_refusal) {

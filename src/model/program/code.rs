@@ -139,6 +139,12 @@ impl Stmt {
         }
     }
 
+    /// Whether it can do nothing but print.
+    pub fn only_speaks(&self) -> bool {
+        matches!(self.kind, StmtKind::Say(_) | StmtKind::Mark(_) | StmtKind::If(..) | StmtKind::Chance { .. })
+            && self.blocks().flatten().all(Stmt::only_speaks)
+    }
+
     /// The routines that it may run.
     pub fn callees(&self) -> impl Iterator<Item = RoutineId> {
         let (called, scripts): (_, &[_]) = match &self.kind {

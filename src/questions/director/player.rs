@@ -79,7 +79,7 @@ impl<'p, 'm> Player<'p, 'm> {
         match self.choose(&ways, hinted) {
             Some(way) => {
                 self.route.clear();
-                game.play(self.world.model.command(way.first));
+                game.play_command(self.world.model.command(way.first));
             }
             None => self.follow_the_solver(game, budget)?,
         }
@@ -103,11 +103,11 @@ impl<'p, 'm> Player<'p, 'm> {
 
     /// It keeps to a route until luck or the director has a command of it refused.
     fn follow_the_solver(&mut self, game: &mut Game, budget: &Budget) -> Result<(), Unfinished> {
-        if self.route.pop().is_some_and(|command| game.play(&command).response == Response::Accepted) {
+        if self.route.pop().is_some_and(|command| game.play_command(&command).response == Response::Accepted) {
             return Ok(());
         }
         self.route = self.memory.routes.entry(game.state().clone()).or_insert_with(|| route(game, budget)).clone()?;
-        self.route.pop().inspect(|command| _ = game.play(command));
+        self.route.pop().inspect(|command| _ = game.play_command(command));
         Ok(())
     }
 }

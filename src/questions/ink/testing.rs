@@ -96,7 +96,11 @@ pub fn run(code: &Code, story: &Source, transcript: &Source, covered: &mut Cover
         differs |= expect(section, &game);
     }
     targets(code).iter().filter(|own| is_in(own.1, &sightings.seen)).for_each(|own| covered.cover(own.0));
-    Test { updated: differs.then(|| sections.concat().into_iter().map(|line| line + "\n").collect()), error }
+    Test {
+        updated: differs.then(|| sections.concat().into_iter().map(|line| line + "\n").collect()),
+        error,
+        warnings: Vec::new(),
+    }
 }
 
 /// Makes a turn's lines expect what the game printed, with its luck written down. False if they did already.

@@ -48,8 +48,7 @@ pub fn generate(model: &Model, source: &Source, budget: &Budget) -> Suite {
     }
     let with_text = |play: Play| {
         let commands = Source::new("", &play.lines.iter().map(|line| format!("\n{line}\n")).collect::<String>());
-        let test = super::run(model, source, &commands, &mut nothing.clone());
-        test.updated.unwrap_or_else(|| commands.text().into()).trim_start().to_string()
+        super::run::with_text(model, source, &commands).trim_start().to_string()
     };
     let gaps =
         |targets: &BTreeSet<Target>| Vec::from_iter(targets.iter().filter_map(|&target| Gap::of(target, source)));

@@ -16,6 +16,9 @@ pub struct Args {
     /// With svg or dot, what to draw [default: the map for svg, and the Petri net for dot]
     #[arg(long)]
     picture: Option<Subject>,
+    /// With html, add buttons for the story's words, so that it can be played without typing
+    #[arg(long)]
+    tap: bool,
     #[command(flatten)]
     output: output::Args,
     #[command(flatten)]
@@ -69,6 +72,9 @@ impl Target {
 }
 
 pub fn run(args: Args) -> Exit {
+    if args.tap && !matches!(args.to, Target::Html) {
+        return Err(refuse(Diagnostic::error("--tap goes with `--to html`")));
+    }
     let story = files::load_story(&args.story)?;
     let inputs = files::paths_of(story.source(), &args.story);
     let output = args.output.claim(args.to.kind(), &inputs)?;
@@ -89,6 +95,7 @@ pub fn run(args: Args) -> Exit {
         }
         (Target::Json, None) => output.write(|out| story.data().write_json(out)),
         (Target::Xml, None) => output.write(|out| story.data().write_xml(out)),
+        (Target::Html, None) if args.tap => output.write(|out| out.write_all(story.game_page_to_tap().as_bytes())),
         (Target::Html, None) => output.write(|out| out.write_all(story.game_page().as_bytes())),
         (Target::Pnml, None) => net().and_then(|net| output.write(|out| net.write_pnml(out))),
         (Target::Dot, None) => net().and_then(|net| output.write(|out| net.write_dot(out))),

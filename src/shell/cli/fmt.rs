@@ -29,7 +29,7 @@ fn format(path: &Path, only_checks: bool) -> Exit {
     let is_changed = text != source.text();
     if only_checks && is_changed {
         terminal::print([format!("{} is not formatted:", source.name())])?;
-        return terminal::print_diff(source.text(), &text).map(|()| Status::Flawed);
+        return super::differences::print_all(source.text(), &text).map(|()| Status::Flawed);
     } else if !only_checks && files::is_standard(path) {
         terminal::output(|out| out.write_all(manner.apply(&text).as_bytes()))?;
     } else if is_changed {

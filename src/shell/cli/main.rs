@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod compile;
+mod differences;
 mod direct;
 mod explain;
 mod failure;

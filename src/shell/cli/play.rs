@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Exit {
     let watch = |step: Option<&Step>, reply: &Reply| {
         if args.format == Format::Text {
             let typed =
-                step.map(|step| format!("> {}", Step { command: step.command.clone(), luck: reply.luck.clone() }));
+                step.map(|step| format!("> {}", Step { command: taken_as(step, reply), luck: reply.luck.clone() }));
             lines.borrow_mut().extend(typed.into_iter().chain(narrate(&story, reply, args.trace)));
         }
     };
@@ -100,6 +100,14 @@ pub fn run(args: Args) -> Exit {
         Format::Json => terminal::print_json(&summary(&replay, &transcript, score))?,
     }
     Ok(if report_failure(&story, &transcript, &replay) { Status::Flawed } else { Status::Done })
+}
+
+/// The command as it was written, if the story has it so; or else what it was taken to mean.
+fn taken_as(step: &Step, reply: &Reply) -> String {
+    let meant = reply.meant.join("; ");
+    let is_as_written =
+        meant.split(' ').eq(step.command.to_lowercase().split(['_', ' ']).filter(|word| !word.is_empty()));
+    if meant.is_empty() || is_as_written { step.command.clone() } else { meant }
 }
 
 /// The game at the end of a transcript, which must replay.

@@ -14,8 +14,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// What the player can ask of `nfg` itself: after a `:`, or bare where the story has no such command.
-const REQUESTS: [(&str, &str); 9] = [
+const REQUESTS: [(&str, &str); 10] = [
     ("undo", "take back the last turn"),
+    ("restart", "begin again"),
     ("hint", "ask the solver for the next step"),
     ("state", "see where everything is"),
     ("trace", "show scripts as they fire and graphs as they move, or stop showing them"),
@@ -51,6 +52,8 @@ pub fn run<'s>(
     };
 
     terminal::print(["[Tab completes a command. Type :help for undo, hints and more.]\n"])?;
+    let author = story.author().map(|author| format!(", by {author}")).unwrap_or_default();
+    terminal::print(story.title().map(|title| format!("{title}{author}\n")))?;
     match session.game.turns() {
         0 => terminal::print(narrate(story, session.game.opening(), shown.trace))?,
         turns => terminal::print([format!("[Going on after {}.]", counted(turns, "turn"))])?,
@@ -60,7 +63,7 @@ pub fn run<'s>(
     loop {
         let requests = REQUESTS.iter().map(|(name, _)| format!(":{name}"));
         editor.set_helper(Some(Completions(
-            session.game.commands().into_iter().map(String::from).chain(requests).collect(),
+            session.game.known_commands().into_iter().map(String::from).chain(requests).collect(),
         )));
         terminal::print([""])?;
         match watchdog::idling(|| editor.readline("> ")) {
@@ -104,6 +107,7 @@ impl Session<'_> {
             ("", "") => Vec::new(),
             _ if is_storys => self.play(line),
             ("quit", "") => return None,
+            ("undo", "") if self.game.turns() == 0 => note(self.game.play("undo").text.concat()),
             ("undo", "") => note(
                 self.game
                     .undo()
@@ -123,7 +127,14 @@ impl Session<'_> {
                 None => note("There is no director; `nfg play --director` brings one in.".into()),
             },
             ("commands", "") => vec![self.game.commands().join(", ")],
-            ("help", "") => REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")).collect(),
+            ("help", "") => {
+                let for_players = if line.starts_with(':') { Vec::new() } else { self.game.play("help").text };
+                for_players
+                    .into_iter()
+                    .chain(REQUESTS.iter().map(|(name, what)| format!("  :{name:<10}{what}")))
+                    .collect()
+            }
+            ("restart", "") => self.game.play("restart").text.into_iter().chain(self.direct()).collect(),
             ("save", "") => note("Name a file, as in `:save walk.txt`.".into()),
             (save @ ("save" | "save!"), file) if line.starts_with(':') => {
                 note(self.save(&path_typed(file), save == "save!"))
@@ -139,9 +150,11 @@ impl Session<'_> {
             Err(Diagnostic { message, .. }) => return vec![format!("[{message}]")],
         };
         if self.game.outcome() != Outcome::Playing {
-            return vec!["[The story has ended. You can :undo, :save or :quit.]".into()];
+            return vec!["[The story has ended. You can :undo, :restart, :save or :quit.]".into()];
         }
-        let reply = self.game.play_step(&step);
+        let is_the_writers = self.story.has_a_director() && step.command.contains(':');
+        let reply =
+            if is_the_writers { self.game.play_step(&step) } else { self.game.play_typed(&step.command, &step.luck) };
         let mut lines = narrate(self.story, &reply, self.shown.trace);
         match reply.response {
             Response::Unknown => {

@@ -2,13 +2,10 @@
 
 use super::limits::watchdog;
 use super::{Exit, failure, refuse};
-use clap::builder::styling::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 use nfg::words::printable;
 use nfg::{Diagnostic, Source};
-use similar::{ChangeTag, TextDiff};
 use std::io::{self, BufWriter, Write};
-use std::time::Duration;
 
 /// A stream whose reader may keep it waiting, which is no fault of the work's.
 pub struct Patient<W>(pub W);
@@ -49,32 +46,6 @@ pub fn print_json(value: &impl serde::Serialize) -> Exit<()> {
 pub fn print_diagnostics(source: &Source, diagnostics: &[Diagnostic]) -> Exit<()> {
     let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     output(|out| diagnostics.iter().try_for_each(|diagnostic| write!(out, "{}", diagnostic.render(source, colour))))
-}
-
-/// Prints the lines that differ, with two on either side.
-pub fn print_diff(old: &str, new: &str) -> Exit<()> {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
-    let mut lines = String::new();
-    for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
-        lines += &format!("  at line {}:\n", hunk.ops()[0].old_range().start + 1);
-        for change in hunk.iter_changes() {
-            let style = match change.tag() {
-                ChangeTag::Delete => AnsiColor::Red.on_default(),
-                ChangeTag::Insert => AnsiColor::Green.on_default(),
-                ChangeTag::Equal => Style::new(),
-            };
-            let line = format!("{} {}", change.tag(), printable(change.value().trim_end_matches('\n')));
-            let unseen = match change.tag() {
-                _ if change.missing_newline() => "  (no line break at the end)",
-                ChangeTag::Delete if change.value().trim_end_matches('\n').ends_with([' ', '\t']) => {
-                    "  (space at the end)"
-                }
-                _ => "",
-            };
-            lines += &format!("{style}{line}{style:#}{unseen}\n");
-        }
-    }
-    output(|_| write!(anstream::stdout(), "{lines}"))
 }
 
 /// Prints a line on standard error. If that fails, there is nowhere left to say so.

@@ -1,5 +1,6 @@
 //! `nfg test`.
 
+use super::differences::Differences;
 use super::files::AnyStory;
 use super::limits::Limits;
 use super::{Exit, Format, Status, failure, files, output, refuse, terminal};
@@ -108,12 +109,15 @@ impl Args {
             let error = Diagnostic::error(format!("there is no .transcript file in {}", tests.display()));
             return Err(refuse(error.help(format!("`nfg test {} --generate` writes some", path.display()))));
         }
-        let mut outcomes = Vec::new();
+        let (mut outcomes, mut shown) = (Vec::new(), Differences::default());
         for transcript in &transcripts {
-            let ended = self.replay(&story, transcript, &mut covered);
+            let ended = self.replay(&story, transcript, &mut covered, &mut shown);
             status = status.worse(ended.map_or_else(|status| status, |outcome| outcome.status()));
             outcomes.push(ended.unwrap_or(Outcome::Broken));
         }
+        self.say(
+            (shown.repeats > 0).then(|| format!("The same differs in {}.", counted(shown.repeats, "more place"))),
+        )?;
 
         let (source, gaps) = (story.source(), covered.gaps(story.source()));
         let count = |wanted: &[Outcome]| outcomes.iter().filter(|outcome| wanted.contains(outcome)).count();
@@ -145,20 +149,21 @@ impl Args {
         Ok(status)
     }
 
-    fn replay(&self, story: &AnyStory, path: &Path, covered: &mut Covered) -> Exit<Outcome> {
+    fn replay(&self, story: &AnyStory, path: &Path, covered: &mut Covered, shown: &mut Differences) -> Exit<Outcome> {
         let (transcript, manner) = files::read_to_rewrite(path)?;
-        let Test { updated, error } = match story {
+        let Test { updated, error, warnings } = match story {
             AnyStory::Nfg(story) => story.test(&transcript, covered),
             AnyStory::Ink(story) => story.test(&transcript, covered),
         };
+        terminal::report(&transcript, &warnings);
         match &updated {
             Some(text) if self.bless && error.is_none() => {
                 output::file::write(path, |out| out.write_all(manner.apply(text).as_bytes())).map_err(refuse)?;
                 return self.say([format!("Blessed {}.", path.display())]).map(|()| Outcome::Blessed);
             }
             Some(text) if self.format == Format::Text => {
-                terminal::print([format!("{} expects the lines with -, but gets those with +:", path.display())])?;
-                terminal::print_diff(transcript.text(), text)?;
+                let title = format!("{} expects the lines with -, but gets those with +:", path.display());
+                shown.print(&title, transcript.text(), text)?;
             }
             _ => {}
         }

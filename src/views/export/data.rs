@@ -16,9 +16,13 @@ fn version(model: &Model) -> Value {
 }
 
 /// A story, ready to be written out for an engine.
-pub struct StoryData(Record);
+pub struct StoryData {
+    record: Record,
+    pub(crate) title: Option<String>,
+    pub(crate) author: Option<String>,
+}
 
-fn list<T>(items: impl IntoIterator<Item = T>, make: impl FnMut(T) -> Record) -> Vec<Record> {
+pub(super) fn list<T>(items: impl IntoIterator<Item = T>, make: impl FnMut(T) -> Record) -> Vec<Record> {
     items.into_iter().map(make).collect()
 }
 
@@ -40,30 +44,30 @@ impl StoryData {
         let command = |(key, actions): (&String, &Vec<ActionId>)| {
             Record::new("command").with("key", &**key).with("actions", &actions[..])
         };
-        StoryData(
-            Record::new("story")
-                .with("format", "nfg-story")
-                .with("version", version(model))
-                .with("title", model.title.as_deref())
-                .with("author", model.author.as_deref())
-                .with("outcome", model.ending)
-                .with("start_strands", model.waiver_of(model.start_span).map(|waiver| waiver.reason.as_str()))
-                .with("letters", model.vocabulary.letters)
-                .with("things", list(model.things.iter().enumerate(), thing))
-                .with("variables", list(0..model.vars.len(), |var| variable(model, var)))
-                .with("endings", list(&model.endings, ending))
-                .with("graphs", list(&model.graphs, graph))
-                .with("verbs", synonyms(&model.vocabulary.verbs))
-                .with("nouns", synonyms(&model.vocabulary.nouns))
-                .with("commands", list(std::collections::BTreeMap::from_iter(commands), command))
-                .with("actions", list(&model.actions[..players], |action| code.action(action)))
-                .with("scripts", list(&model.scripts, |script| code.script(script)))
-                .with("start", code.block(&model.start))
-                .with("after_turn", code.block(&model.after_turn))
-                .with("routines", list(&model.routines, |body| Record::new("routine").with("body", code.block(body))))
-                .with("assertions", list(&model.assertions, |assertion| code.assertion(assertion)))
-                .with("direction", (!model.direction.is_empty()).then(|| code.direction())),
-        )
+        let record = Record::new("story")
+            .with("format", "nfg-story")
+            .with("version", version(model))
+            .with("title", model.title.as_deref())
+            .with("author", model.author.as_deref())
+            .with("outcome", model.ending)
+            .with("start_strands", model.waiver_of(model.start_span).map(|waiver| waiver.reason.as_str()))
+            .with("letters", model.vocabulary.letters)
+            .with("things", list(model.things.iter().enumerate(), thing))
+            .with("variables", list(0..model.vars.len(), |var| variable(model, var)))
+            .with("endings", list(&model.endings, ending))
+            .with("graphs", list(&model.graphs, graph))
+            .with("verbs", synonyms(&model.vocabulary.verbs))
+            .with("nouns", synonyms(&model.vocabulary.nouns))
+            .with("commands", list(std::collections::BTreeMap::from_iter(commands), command))
+            .with("actions", list(&model.actions[..players], |action| code.action(action)))
+            .with("scripts", list(&model.scripts, |script| code.script(script)))
+            .with("start", code.block(&model.start))
+            .with("after_turn", code.block(&model.after_turn))
+            .with("routines", list(&model.routines, |body| Record::new("routine").with("body", code.block(body))))
+            .with("assertions", list(&model.assertions, |assertion| code.assertion(assertion)))
+            .with("parser", super::parser::parser(model))
+            .with("direction", (!model.direction.is_empty()).then(|| code.direction()));
+        StoryData { record, title: model.title.clone(), author: model.author.clone() }
     }
 
     /// Without what play does not need, and would give the story away.
@@ -82,13 +86,13 @@ impl StoryData {
 
     /// Writes it as JSON.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer(&mut *out, &self.0)?;
+        serde_json::to_writer(&mut *out, &self.record)?;
         writeln!(out)
     }
 
     /// Writes it as XML.
     pub fn write_xml(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.0.write_xml(out)
+        self.record.write_xml(out)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod data;
 mod dot;
+mod parser;
 mod pnml;
 mod record;
 mod solvers;

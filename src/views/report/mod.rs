@@ -41,8 +41,8 @@ pub struct Page {
     pub stopped: Option<Stop>,
 }
 
-pub fn game(model: &Model, source: &Source) -> String {
-    page::render("game.html", source, Some(&StoryData::for_players(model)), json!({}))
+pub fn game(model: &Model, source: &Source, can_tap: bool) -> String {
+    page::render("game.html", source, Some(&StoryData::for_players(model)), json!({ "can_tap": can_tap }))
 }
 
 /// The check comes last and has all the time that is left. Each other part gets a share of the work, and says so if

@@ -1,7 +1,7 @@
 //! Fills in the templates of `web/`.
 
 use crate::base::source::Source;
-use crate::base::words::printable;
+use crate::base::words::{capitalised, printable};
 use crate::views::export::StoryData;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::{Environment, Value};
@@ -13,13 +13,17 @@ macro_rules! files {
 
 const TEMPLATES: [(&str, &str); 7] =
     files!["page.html", "parts.html", "verdict.html", "source.html", "report.html", "ink.html", "game.html"];
-const ASSETS: [(&str, &str); 11] = files![
+const ASSETS: [(&str, &str); 15] = files![
     "page.css",
     "player.css",
     "picture.css",
     "report.css",
     "interpreter.js",
+    "words.js",
+    "parser.js",
     "player.js",
+    "tapping.js",
+    "theme.js",
     "pictures.js",
     "reading.js",
     "report.js",
@@ -30,7 +34,9 @@ const ASSETS: [(&str, &str); 11] = files![
 /// Every string in `contents` is shown as text, unless the template says that it is HTML.
 pub fn render(template: &str, source: &Source, data: Option<&StoryData>, mut contents: Json) -> String {
     let stem = std::path::Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy();
-    contents["title"] = stem.replace(['_', '-'], " ").into();
+    let by_its_file = || Vec::from_iter(stem.split(['_', '-', ' ']).map(capitalised)).join(" ");
+    contents["title"] = data.and_then(|data| data.title.clone()).unwrap_or_else(by_its_file).into();
+    contents["author"] = data.and_then(|data| data.author.clone()).into();
     make_printable(&mut contents);
     if let Some(data) = data {
         let mut json = Vec::new();
