@@ -87,3 +87,128 @@ fn listing_the_topics_does_not_put_off_a_deadline() {
     let story = compile(&format!("{CAT} thread (you.clock == 3) {{ +game.win; }} assert eventually (game.win);"));
     assert!(story.check(&CheckOptions::default(), &Budget::default()).findings.is_empty());
 }
+
+const HOUSE: &str = r#"room you in hall; room hall "the hall" { "Bare boards."; } room yard;
+    object coin "a coin" in hall { "Worn smooth."; } object cat "a cat" in hall;
+    portable = { coin }; people = { cat };
+    use two_way(hall, east, yard, west); use take_and_drop(portable);
+    (you, leave) { require here == yard && you contains coin && cat within here; +game.win; }
+    (you, call) { move cat to here; }"#;
+
+/// Plays the house with more in it, which must give no finding. A `/` parts the lines of a reply.
+fn plays(more: &str, exchanges: &[(&str, &str)]) {
+    let story = compile(&format!("{HOUSE} {more}"));
+    assert!(story.check(&CheckOptions::default(), &Budget::default()).findings.is_empty());
+    let mut game = story.play(0);
+    for &(command, reply) in exchanges {
+        assert_eq!(game.play(command).text.join("/"), reply, "{command}");
+    }
+}
+
+#[test]
+fn surroundings_name_the_room_and_what_is_in_it() {
+    plays(
+        "use surroundings(portable, people, true);",
+        &[("look", "The hall/Bare boards./You can see a coin./The cat is here."), ("east", "The yard")],
+    );
+}
+
+#[test]
+fn only_what_is_near_can_be_examined() {
+    plays(
+        "all_things = { coin, cat }; use examine(all_things);",
+        &[
+            ("examine coin", "Worn smooth."),
+            ("x cat", "You see nothing special about the cat."),
+            ("east", ""),
+            ("examine coin", "You see no such thing here."),
+        ],
+    );
+}
+
+#[test]
+fn a_closed_container_keeps_what_is_in_it() {
+    plays(
+        r#"room tin "a tin" in hall; use container(tin, portable);"#,
+        &[
+            ("take coin", "You take a coin."),
+            ("put coin in tin", "The tin is closed."),
+            ("open tin", "You open the tin."),
+            ("put coin in tin", "You put the coin in the tin."),
+            ("close tin", "You close the tin."),
+            ("take coin", "You see no such thing here."),
+            ("open tin", "You open the tin./In it is a coin."),
+            ("take coin", "You take the coin from the tin."),
+            ("look in tin", "The tin is empty."),
+        ],
+    );
+}
+
+#[test]
+fn darkness_hides_things_until_a_lamp_is_lit() {
+    plays(
+        r#"object lamp in you; lamps = { lamp }; unlit = { hall };
+        use darkness(unlit, lamps, portable); use surroundings(portable, people, !dark);"#,
+        &[
+            ("take coin", "It is too dark to see."),
+            ("light lamp", "You light the lamp./The hall/Bare boards./You can see a coin./The cat is here."),
+            ("extinguish lamp", "You put out the lamp. The dark closes in."),
+        ],
+    );
+}
+
+#[test]
+fn a_shop_buys_and_sells() {
+    plays(
+        r#"object hat in you; object bun in yard; use money("pence", 1, 5); use wanted(hall, hat, 3);
+        buns = { bun }; use take_and_drop(buns); use for_sale(yard, bun, 4);
+        before (you, drop, bun) { require here == hall; }"#,
+        &[
+            ("buy bun", "That is not for sale here."),
+            ("sell hat", "You sell the hat for 3 pence."),
+            ("east", ""),
+            ("take bun", "You must buy it first."),
+            ("buy bun", "You buy the bun for 4 pence."),
+            ("count money", "You have 0 pence."),
+        ],
+    );
+}
+
+#[test]
+fn a_score_stops_at_its_most() {
+    plays(
+        "use score(3); (you, bow) { award(2); }",
+        &[
+            ("bow", "[Your score goes up by 2.]"),
+            ("bow", "[Your score goes up by 2.]"),
+            ("score", "You have scored 3 out of 3."),
+        ],
+    );
+}
+
+#[test]
+fn a_schedule_is_seen_from_both_ends() {
+    plays(
+        r#"extend you { timer { hour 0 1 wraps } } object maid in hall;
+        use schedule(maid, you.hour == 0, hall); use schedule(maid, you.hour == 1, yard);"#,
+        &[("call", "The maid leaves for the yard."), ("call", "The maid arrives.")],
+    );
+}
+
+#[test]
+fn a_follower_follows_while_its_condition_holds() {
+    plays(
+        "use follower(cat, you contains coin);",
+        &[("east", ""), ("west", ""), ("take coin", "You take a coin."), ("east", "The cat follows you.")],
+    );
+}
+
+#[test]
+fn a_wanderer_keeps_to_the_ways() {
+    plays(
+        r#"room loft; use one_way(loft, down, hall); (you, climb) { move you to loft; }
+        rooms = { hall, yard, loft }; object hen in hall; use wanderer(hen, rooms, true);
+        assert reachable (yard contains hen); assert never (loft contains hen);"#,
+        &[],
+    );
+}
