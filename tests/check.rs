@@ -48,7 +48,7 @@ const ISLAND: &str = "
 
 #[test]
 fn the_examples_are_clean_but_for_the_flawed_one() {
-    for example in ["kite", "cloak", "orrery", "skerry", "dungeon", "nine_rooms", "ferry"] {
+    for example in ["kite", "cloak", "orrery", "skerry", "dungeon", "nine_rooms", "spring", "ferry"] {
         let report = check(&std::fs::read_to_string(format!("examples/{example}.nfg")).unwrap());
         assert_eq!((report.complete, report.undecided.len()), (true, 0), "{example}");
         assert_eq!(report.findings.len(), usize::from(example == "ferry"), "{example}");

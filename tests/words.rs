@@ -17,8 +17,10 @@ fn is_to_the_point(game: &mut Game, typed: &str, wanted: &str) -> Result<(), Str
             for command in wanted.split("; ") {
                 theirs.extend(exact.play_step(&Step { command: command.into(), luck: Vec::new() }).text);
             }
+            // The story's own refusal is rightly withheld for a thing that has not been met.
+            let is_unmet = wanted.split(' ').any(|word| said == format!("You have not come across \"{word}\"."));
             let is_the_same = exact.describe() == game.describe() && exact.turns() == game.turns();
-            is_the_same && (theirs == reply.text || reply.meant.len() > 1)
+            is_the_same && (theirs == reply.text || is_unmet || reply.meant.len() > 1)
         }
     };
     if !is_right {
@@ -49,7 +51,7 @@ fn what_a_player_types_is_nearly_always_understood_or_answered_to_the_point() {
 
 const QUAY: &str = r#"
     room you in quay;
-    room quay "the quay" { "Wet stones, and a shed to the north."; }
+    room quay "the quay" { "Wet stones, and the door of a shed to the north."; }
     room shed; room marsh;
     object fish "a red herring" in quay;
     object brass "a brass key" in quay;
@@ -81,7 +83,7 @@ fn the_words_that_a_story_prints_are_understood() {
         "get herring and brass key then z",
         "drop all but the fish",
     ];
-    assert_eq!(meanings(&typed), ["take fish", "drop fish", "drop fish", "take fish; take brass; wait", "drop brass"]);
+    assert_eq!(meanings(&typed), ["take fish", "drop fish", "drop fish", "get fish; get brass; wait", "drop brass"]);
 }
 
 #[test]

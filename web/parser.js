@@ -1,6 +1,6 @@
 // Plays what a player types, as src/model/play/typing.rs does. It knows nothing of the page.
 "use strict";
-/* global OFFSCREEN, Scene, wordsIn */
+/* global OFFSCREEN, Scene, split, wordsIn */
 /* exported Parser */
 
 /** @param {string} word */
@@ -12,6 +12,17 @@ function runs(items, begins) {
   const all = [];
   items.forEach((item, at) => (at === 0 || begins(item, items[at - 1]) ? all.push([item]) : all.at(-1)?.push(item)));
   return all;
+}
+
+/** @param {Meaning} meaning */
+const isAFailure = (meaning) => "says" in meaning && !meaning.pending;
+
+/** Whether a letter is added, dropped, changed or swapped with the next. @param {string} one @param {string} other */
+function isOneSlipFrom(one, other) {
+  const [a, b] = [[...one], [...other]];
+  while (a.length && a[0] === b[0]) [a, b].forEach((letters) => letters.shift());
+  while (a.length && a.at(-1) === b.at(-1)) [a, b].forEach((letters) => letters.pop());
+  return Math.max(a.length, b.length) === 1 || (a.length === 2 && String(a) === String(b.reverse()));
 }
 
 class Parser extends Scene {
@@ -64,7 +75,7 @@ class Parser extends Scene {
         return this.carryOut(meaning, luck);
       if (this.wouldGiveAway(line)) return [{ reply: { ...reply, text: [this.explain(this.clause(words))] } }];
     } else this.said = [words, ...this.said].slice(0, 8);
-    this.learn(reply.text);
+    if (reply.response !== "fault") this.learn(reply.text);
     return [{ command: line, reply }];
   }
 
@@ -79,27 +90,25 @@ class Parser extends Scene {
       if (this.game.outcome) return [];
       const reply = this.game.play({ command, luck });
       luck.splice(0, reply.luck.length);
-      if (reply.response !== "unknown") this.learn(reply.text);
+      if (reply.response === "accepted" || reply.response === "refused") this.learn(reply.text);
       return [{ command, reply }];
     });
   }
 
   /** Splits a line at "then", and at "and", after which the verb may be left out. @param {string[]} words */
   clauses(words) {
-    const split = (/** @type {string[]} */ all, /** @type {string} */ at) =>
-      runs(all, (word) => word === at)
-        .map((run) => run.filter((word) => word !== at))
-        .filter((run) => run.length);
-    return split(words, "then").flatMap((sentence) => {
+    return split(words, ["then"]).flatMap((sentence) => {
       /** @type {string[]} */
       let verb = [];
-      return (sentence.some(isAll) ? [sentence] : split(sentence, "and")).map((part) => {
-        const clause = this.clause(part);
-        const isANoun = !clause.nouns.length && this.subject([...verb, ...part]) !== undefined;
-        if (verb.length && (!this.isAVerb(clause) || isANoun)) return [...verb, ...part];
-        verb = wordsIn(clause.verb);
-        return part;
-      });
+      return split(sentence, sentence.some(isAll) ? [] : ["and"])
+        .filter((part) => part.length)
+        .map((part) => {
+          const clause = this.clause(part);
+          const isANoun = !clause.nouns.length && this.subject([...verb, ...part]) !== undefined;
+          if (verb.length && (!this.isAVerb(clause) || isANoun)) return [...verb, ...part];
+          verb = wordsIn(clause.verb);
+          return part;
+        });
     });
   }
 
@@ -108,18 +117,26 @@ class Parser extends Scene {
     if (["again", "g"].includes(words.join(" ")))
       return this.last.length ? { commands: this.last } : { says: "There is nothing to repeat." };
     const it = this.said.map((own) => this.subject(own)).find((thing) => thing !== undefined);
-    const plain = [];
-    for (const [place, word] of words.entries()) {
-      const isLast = place + 1 === words.length || this.link(words[place + 1]);
-      if (isLast && ["it", "them", "him", "her"].includes(word)) {
-        if (it === undefined) return { says: `Say what you mean by "${word}".` };
-        plain.push(...wordsIn(this.story.things[it].name));
-      } else if (word !== "her" || place === 0) plain.push(word);
+    const isAPronoun = (/** @type {string} */ word) => ["it", "them", "him", "her"].includes(word);
+    // Only one can stand for the last thing named. Any other is taken for someone who is plain to see.
+    const standing =
+      words.find((word) => (word === "it" || word === "them") && !words.some(isAll)) ??
+      words.find(
+        (word) => (word === "him" || word === "her") && this.clause(words).nouns.every((noun) => isAPronoun(noun.word)),
+      );
+    if (standing && it === undefined) return { says: `Say what you mean by "${standing}".` };
+    let plain = words.flatMap((word) =>
+      word === standing ? wordsIn(this.story.things[it ?? 0].name) : isAPronoun(word) ? [] : word,
+    );
+    let meaning = this.understand(plain);
+    if (isAFailure(meaning)) {
+      const corrected = this.corrected(plain);
+      const better = this.understand(corrected);
+      if (!isAFailure(better)) [meaning, plain] = [better, corrected];
     }
-    const [meaning, line] = [this.understand(plain), plain.join(" ")];
+    const line = plain.join(" ");
     this.said = [plain, ...this.said].slice(0, 8);
-    const isAPattern =
-      "says" in meaning && !meaning.pending && this.action(line) !== undefined && !this.wouldGiveAway(line);
+    const isAPattern = isAFailure(meaning) && this.action(line) !== undefined && !this.wouldGiveAway(line);
     return isAPattern ? { commands: [line] } : meaning;
   }
 
@@ -127,9 +144,19 @@ class Parser extends Scene {
   understand(words) {
     if (words.some(isAll)) return this.each(words, words.findIndex(isAll));
     const typed = this.clause(words);
-    const [best, ...others] = this.fits(typed);
+    const fits = this.fits(typed);
+    const way = !fits.length && this.wayMeant(typed);
+    const [best, ...others] = way ? this.fits(this.clause([way])) : fits;
     if (!best) return { says: this.explain(typed) };
-    if (best.missing) {
+    const isPlainToSee = (/** @type {Term} */ term) =>
+      term.thing !== undefined && this.isNear(term.thing) && this.hasMet(term);
+    const needsNoAsking =
+      best.missing === 1 &&
+      !others.length &&
+      typed.senses.includes("give") &&
+      typed.nouns.length > 0 &&
+      best.form.terms.every(isPlainToSee);
+    if (best.missing && !needsNoAsking) {
       const link = best.form.clause.links.slice(-1).filter((own) => typed.nouns.length && !typed.links.includes(own));
       const [soFar, asking] = [[...words, ...link], typed.senses[0] === "go" ? "Where" : "What"];
       return { says: `${asking} do you want to ${this.restated(this.clause(soFar), soFar)}?`, pending: { soFar } };
@@ -149,6 +176,20 @@ class Parser extends Scene {
     }
     const labels = options.map(({ term }) => term.label);
     return { says: `Which do you mean, ${labels.slice(0, -1).join(", ")} or ${labels.at(-1)}?`, pending: { options } };
+  }
+
+  /** @param {string[]} words */
+  corrected(words) {
+    const verbs = [...this.data.senses.flatMap((sense) => sense.words), ...this.forms.map((form) => form.clause.verb)];
+    const nouns = this.names().flatMap((name) => name.words);
+    return words.map((word, place) => {
+      const [known, root] = place
+        ? [new Set(nouns), this.root(word)]
+        : [new Set(verbs.map((verb) => verb.split(" ")[0])), word];
+      const isSuspect = [...word].length >= 5 && !known.has(root) && !this.hasHeard(root) && !this.link(word);
+      const near = [...known].filter((own) => isSuspect && isOneSlipFrom(own, root));
+      return near.length === 1 ? near[0] : word;
+    });
   }
 
   /** @param {Pending} pending @param {string[]} words @returns {Meaning | false} */

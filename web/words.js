@@ -1,7 +1,7 @@
 // Fits a player's words to the story's commands, as src/model/parser does. It knows nothing of the page.
 "use strict";
 /* global OFFSCREEN, YOU */
-/* exported Scene, wordsIn */
+/* exported Scene, split, wordsIn */
 
 /** Without punctuation; but a full stop is the word "then", and a comma "and". @param {string} text */
 function wordsIn(text) {
@@ -14,6 +14,14 @@ function wordsIn(text) {
     const word = /[\p{Alphabetic}\p{N}](.*[\p{Alphabetic}\p{N}])?/su.exec(piece)?.[0];
     return [word ?? [], /[.;!?]$/.test(piece) ? "then" : [], piece.endsWith(",") ? "and" : []].flat();
   });
+}
+
+/** @param {string[]} words @param {string[]} marks */
+function split(words, marks) {
+  /** @type {string[][]} */
+  const parts = [[]];
+  words.forEach((word) => (marks.includes(word) ? parts.push([]) : parts.at(-1)?.push(word)));
+  return parts;
 }
 
 /** @param {Groups} table @param {string} word */
@@ -43,15 +51,24 @@ class Scene {
     /** @type {Set<number>} */
     this.met = new Set();
     this.room = game.state[YOU];
+    /** The direction that each word has been printed beside in this room. @type {Map<string, string>} */
+    this.bearings = new Map();
     this.learn(game.opening.text);
   }
 
   /** @param {string[]} texts */
   learn(texts) {
     const { state } = this.game;
-    if (this.room !== state[YOU]) this.heardHere.clear();
+    if (this.room !== state[YOU]) [this.heardHere, this.bearings].forEach((known) => known.clear());
     this.room = state[YOU];
     for (const word of texts.flatMap(wordsIn)) [this.heard, this.heardHere].forEach((set) => set.add(this.root(word)));
+    split(wordsIn(texts.join(" ")), ["then", "and"]).forEach((part, at, parts) => {
+      const ways = part.filter((word) => this.direction(word) === word && word !== "in" && word !== "out");
+      // In "a door, to the north", it is for what came before.
+      const isBare = part.every((word) => word === ways[0] || this.data.fillers.includes(word) || this.link(word));
+      if (ways.length === 1)
+        (isBare ? (parts[at - 1] ?? []) : part).forEach((word) => this.bearings.set(this.root(word), ways[0]));
+    });
     this.met.add(this.room);
     for (let thing = YOU + 1; thing < this.story.things.length; thing++) {
       if (state[thing] === YOU || (state[thing] === this.room && (this.room !== OFFSCREEN || thing >= this.rooms)))
@@ -80,7 +97,8 @@ class Scene {
   clause(all) {
     const telling = all.filter((word) => !this.data.fillers.includes(word));
     const bare = telling.length ? telling : all;
-    const [first = "", ...words] = bare.length === 1 && this.direction(bare[0]) ? ["go", ...bare] : bare;
+    const [first = "", ...rest] = bare.length === 1 && this.direction(bare[0]) ? ["go", ...bare] : bare;
+    const words = rest.map((word) => this.link(word) ?? word);
     const senses = (/** @type {string} */ verb) => meanings(this.data.senses, verb);
     const isAWay = senses(first).includes("go") && words.length === 1;
     const particle = isAWay ? undefined : [0, words.length - 1].find((at) => senses(`${first} ${words[at]}`).length);
@@ -104,6 +122,24 @@ class Scene {
   /** @param {string} root */
   hasHeard(root) {
     return this.heard.has(root) || this.direction(root) !== undefined;
+  }
+
+  /** The way that some words point to, or if they are about leaving, the only way out. @param {Clause} typed */
+  wayMeant({ senses, nouns }) {
+    const byBearing = nouns.map(({ word }) => this.bearings.get(this.root(word))).find(Boolean);
+    if (byBearing && (senses.includes("go") || senses.includes("climb"))) return byBearing;
+    const isLeaving = senses.includes("leave") || (senses.includes("go") && nouns.some(({ word }) => word === "out"));
+    const here = this.data.names[this.game.state[YOU]];
+    if (!isLeaving || !nouns.every(({ word }) => word === "out" || here.words.includes(this.root(word))))
+      return undefined;
+    const leadsAway = (/** @type {number | undefined} */ action) =>
+      action !== undefined && this.data.reaches[action].destination !== undefined && this.refusal(action) === undefined;
+    const ways = new Set(
+      this.forms
+        .filter((form) => this.isAWay(form) && leadsAway(this.action(form.command)))
+        .map((form) => this.direction(form.clause.nouns[0].word)),
+    );
+    return ways.size === 1 ? [...ways][0] : undefined;
   }
 
   /** @param {Term} term */
@@ -163,7 +199,7 @@ class Scene {
     const isAGuess =
       typed.senses.includes("use") && typed.nouns.length > 0 && !typed.nouns[0].link && typed.links.length > 0;
     const isADeed = !["examine", "take", "drop", "go"].some((sense) => own.senses.includes(sense));
-    if (shared >= 0) return shared + 1;
+    if (shared >= 0) return shared + 1 + own.senses.indexOf(typed.senses[shared]);
     return isAGuess && isADeed ? Scene.ANY_VERB : undefined;
   }
 
@@ -210,14 +246,19 @@ class Scene {
     const isReversed =
       isOutOfOrder && !own.senses.includes("join") && own.links.some((link) => typed.links.includes(link));
     const canSpare = (/** @type {number} */ place) => {
-      const [root, { link }] = [roots[place], typed.nouns[place]];
-      const thing = names.find((name) => name.heads.includes(root))?.thing;
-      if (thing !== undefined)
-        return isAWay || this.goesWith(thing, verb === Scene.ANY_VERB ? undefined : link, reach.involves);
+      const [root, link] = [roots[place], verb === Scene.ANY_VERB ? undefined : typed.nouns[place].link];
+      const things = names.filter((name) => name.heads.includes(root));
+      const isApt = (/** @type {Term} */ { thing = 0 }) =>
+        isAWay
+          ? thing >= this.rooms || this.isNear(thing)
+          : thing === this.game.state[YOU] ||
+            (!own.senses.includes("look") && this.goesWith(thing, link, reach.involves));
+      if (things.length) return things.some(isApt);
       const isARival = (/** @type {Term} */ name) =>
         name.words.includes(root) && roots.some((other, at) => named[at] >= 0 && name.heads.includes(other));
-      if (!link && (headless || !terms.length || names.some(isARival))) return false;
-      return this.hasHeard(root) || names.some((name) => name.words.includes(root));
+      if (!terms.length || (!link && (headless || names.some(isARival)))) return false;
+      const isAnAdjective = named[place + 1] >= 0 && typed.nouns[place + 1].link === typed.nouns[place].link;
+      return isAnAdjective || this.hasHeard(root) || names.some((name) => name.words.includes(root));
     };
     if (isReversed || (missing && (spares.length || verb === Scene.ANY_VERB)) || !spares.every(canSpare))
       return undefined;
@@ -229,7 +270,16 @@ class Scene {
     if (verb === Scene.ANY_VERB && (refusal !== undefined || !terms.length)) return undefined;
     const far = terms.filter(({ thing }) => !this.isLocal(action) && thing !== undefined && !this.isNear(thing)).length;
     const otherLinks = own.links.filter((link) => !typed.links.includes(link)).length;
-    const rank = [missing, Number(!missing && refusal !== undefined), far, spares.length, headless, verb, otherLinks];
+    const rank = [
+      missing,
+      Number(verb > 1),
+      Number(!missing && refusal !== undefined),
+      far,
+      spares.length,
+      headless,
+      verb,
+      otherLinks,
+    ];
     return { form, action, refusal, missing, rank };
   }
 
@@ -239,6 +289,10 @@ class Scene {
     const isAPlace = thing < this.rooms && this.game.state[thing] === OFFSCREEN;
     const hasARival =
       (link === "to" || link === "with") && involved.some((other) => other >= this.rooms && isABystander(other));
-    return involved.includes(thing) || (link !== undefined && (isAPlace || (isABystander(thing) && !hasARival)));
+    return (
+      involved.includes(thing) ||
+      (link !== undefined &&
+        (isAPlace || (isABystander(thing) && !hasARival) || (!involved.length && this.isNear(thing))))
+    );
   }
 }

@@ -135,3 +135,55 @@ fn files_as_people_save_them_give_the_same_results() {
         assert_eq!(results(&habit(CELLAR), &habit(BLESSED)), results(CELLAR, BLESSED));
     }
 }
+
+const DICE: &str = r#"room you { counter { coins 0 3 } }
+(you, bet) { require you.coins < 3 else "Enough."; chance 50% { you.coins++; "You win a coin."; } else "You lose."; }
+(you, leave) { require you.coins == 3 else "Too poor."; +game.win; }
+"#;
+
+#[test]
+fn a_chance_that_only_prints_can_come_and_go() {
+    let desk = Desk::with(DICE);
+    let ambient =
+        format!("{DICE}before {{ chance 90% {{ \"Rain.\"; }} }}\nstart {{ chance 90% {{ \"Thunder.\"; }} }}\n");
+    desk.run("test", &["--generate"]);
+    desk.write("story.nfg", &ambient);
+    assert_eq!(desk.run("test", &[]).status, 0);
+    let played = desk.feed("play", &["--format", "json"], "bet @ y\nbet @ n\nbet @ y\nbet @ y\nleave");
+    assert_eq!(played.json(), json!({ "outcome": "win", "turns": 5 }));
+
+    // What is generated now shows the rain, and has no letter for it.
+    assert!(desk.run("test", &["--generate"]).out.contains("6 of 6 texts"));
+    desk.write("story.nfg", DICE);
+    assert_eq!((desk.run("test", &["--bless"]).status, desk.run("test", &[]).status), (0, 0));
+}
+
+#[test]
+fn letters_for_a_chance_that_only_prints_are_still_heeded() {
+    let desk = Desk::with(&format!("{DICE}before {{ chance 10% {{ \"Rain.\"; }} }}\n"));
+    desk.write(WALK, "bet @ yn\n| Rain.\n| You lose.\nbet @ ny\n| You win a coin.\n");
+    assert_eq!(desk.run("test", &[]).status, 0);
+    desk.write(WALK, "bet @ yn\n| Rain.\n| You win a coin.\n");
+    assert_eq!(desk.run("test", &[]).status, 1);
+}
+
+#[test]
+fn one_rewording_is_shown_once() {
+    let story = "room you; object cup; object jug; object pan; pots = { cup, jug, pan }; (you, rub, pots $x) { \"You rub {$x} hard.\"; }";
+    let desk = Desk::with(story);
+    desk.write(WALK, "rub cup\nrub jug\nrub pan\n");
+    desk.write("story.tests/other.transcript", "rub pan\n");
+    desk.run("test", &["--bless"]);
+    desk.write("story.nfg", &story.replace("You rub", "You scour").replace("hard", "well"));
+    let ran = desk.run("test", &[]);
+    assert_eq!((ran.status, ran.out.matches("scour").count()), (1, 1), "{ran:?}");
+    assert!(ran.out.contains("The same differs in 3 more places.") && ran.out.contains("2 failed"), "{ran:?}");
+}
+
+#[test]
+fn a_refusal_of_a_command_that_does_not_exist_is_pointed_out() {
+    let desk = Desk::with(DICE);
+    desk.write(WALK, "! laeve\n| The story does not know that command.\n! leave\n| Too poor.\n");
+    let ran = desk.run("test", &[]);
+    assert_eq!((ran.status, ran.err.matches("the story has no such command").count()), (0, 1), "{ran:?}");
+}

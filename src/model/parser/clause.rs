@@ -37,15 +37,16 @@ impl Clause {
         {
             words.insert(0, "go");
         }
+        words.iter_mut().skip(1).for_each(|word| *word = english::link(word).unwrap_or(word));
         let first = if words.is_empty() { "" } else { words.remove(0) };
         let is_a_phrase = |&at: &usize| {
-            words.get(at).is_some_and(|next| english::meanings(&SENSES, &format!("{first} {next}")).next().is_some())
+            words.get(at).is_some_and(|next| english::meanings(SENSES, &format!("{first} {next}")).next().is_some())
         };
-        let is_a_way = english::meanings(&SENSES, first).any(|sense| sense == "go") && words.len() == 1;
+        let is_a_way = english::meanings(SENSES, first).any(|sense| sense == "go") && words.len() == 1;
         let particle = [0, words.len().saturating_sub(1)].into_iter().find(is_a_phrase).filter(|_| !is_a_way);
         let verb = particle.map_or(first.into(), |at| format!("{first} {}", words.remove(at)));
         let mut clause =
-            Clause { senses: english::meanings(&SENSES, &verb).collect(), verb, links: Vec::new(), nouns: Vec::new() };
+            Clause { senses: english::meanings(SENSES, &verb).collect(), verb, links: Vec::new(), nouns: Vec::new() };
         for word in words {
             match (english::direction(word).filter(|_| clause.means("go")), english::link(word)) {
                 (Some(way), link) if link.is_none() || is_a_way => clause.nouns.push((way.into(), None)),

@@ -1,22 +1,24 @@
 //! The little English that every story is given. It is exported with a story, so that other players share it.
 
 /// Each sense, and the phrases that can have it. A phrase's senses are tried in this order.
-pub const SENSES: [(&str, &str); 40] = [
-    ("look", "look, l, look around, look about"),
-    ("inventory", "inventory, i, inv"),
+pub const SENSES: &[(&str, &str)] = &[
+    ("look", "look, l, look about, where"),
+    ("inventory", "inventory, i, inv, check inventory, take inventory, show inventory, what carrying"),
     ("wait", "wait, z"),
     ("read", "read"),
+    ("look in", "look in, search"),
+    ("move", "move, lift, raise, shift, lift up, turn over, look under, look behind"),
     (
         "examine",
-        "examine, x, look at, l at, look, l, inspect, study, check, watch, read, search, look in, look inside, \
-      look into, look under, look behind, look through, look on, peer at, peer in, view",
+        "examine, x, look at, l at, look, l, inspect, study, check, watch, read, search, look in, \
+      look under, look behind, look through, look on, peer at, peer in, view, what, who",
     ),
     ("climb", "climb, climb up, climb on, scale"),
-    ("board", "board, get on, get in, get into, sit, sit on, sit in, sit down, mount, ride, enter"),
+    ("board", "board, get on, get in, sit, sit on, sit in, sit down, mount, ride, enter"),
     ("alight", "get off, get out, get up, stand, stand up, dismount"),
-    ("go", "go, walk, run, head, travel, climb, climb up, enter, return"),
+    ("go", "go, walk, run, head, travel, climb, climb up, enter, return, cross, follow, visit, ride, keep going, to"),
+    ("leave", "leave, exit"),
     ("doff", "take off, remove, doff"),
-    ("move", "move, lift, raise, shift, lift up, turn over"),
     ("take", "take, get, pick up, pick, grab, carry, collect, fetch, hold, take out, remove"),
     ("put", "put, place, insert, set, fit, put in, put back, hang, hang up, stow"),
     ("drop", "drop, put down, set down, discard, leave"),
@@ -28,10 +30,10 @@ pub const SENSES: [(&str, &str); 40] = [
     ("extinguish", "extinguish, douse, snuff, put out, blow out, turn off, switch off"),
     ("give", "give, offer, hand, hand over, feed"),
     ("show", "show"),
-    ("talk", "talk, talk to, talk with, speak, speak to, speak with, greet, chat"),
+    ("talk", "talk, talk to, talk with, speak, speak to, speak with, greet, chat, say hello"),
     ("ask", "ask, enquire, inquire"),
     ("say", "say, shout, whisper, answer"),
-    ("buy", "buy, purchase"),
+    ("buy", "buy, purchase, order"),
     ("sell", "sell"),
     ("eat", "eat, consume"),
     ("drink", "drink, sip"),
@@ -46,6 +48,14 @@ pub const SENSES: [(&str, &str); 40] = [
     ("stroke", "stroke, pet, pat"),
     ("pour", "pour, empty, pour out"),
     ("use", "use"),
+    ("touch", "touch, feel"),
+    ("smell", "smell, sniff"),
+    ("listen", "listen, listen to"),
+    ("knock", "knock, knock on, rap"),
+    ("untie", "untie, unfasten, undo"),
+    ("throw", "throw, toss, hurl"),
+    ("sleep", "sleep, nap, rest"),
+    ("jump", "jump, leap"),
 ];
 
 /// Each direction, and the words that are a way to go there when typed alone.
@@ -65,10 +75,11 @@ pub const DIRECTIONS: [(&str, &str); 12] = [
 ];
 
 /// Each preposition, and the words that count as it.
-pub const LINKS: [(&str, &str); 16] = [
+pub const LINKS: [(&str, &str); 17] = [
     ("in", "in, into, inside"),
     ("out", "out"),
-    ("on", "on, onto, upon, over"),
+    ("on", "on, onto, upon"),
+    ("over", "over"),
     ("off", "off"),
     ("up", "up"),
     ("down", "down"),
@@ -87,7 +98,8 @@ pub const LINKS: [(&str, &str); 16] = [
 pub const OPPOSITES: [[&str; 2]; 3] = [["in", "out"], ["on", "off"], ["up", "down"]];
 
 /// Words that say nothing.
-pub const FILLERS: &str = "the, a, an, some, my, your, his, its, their, this, that, these, those, of, please, back";
+pub const FILLERS: &str =
+    "the, a, an, some, my, your, his, its, their, this, that, these, those, of, please, back, around, i, am, is, are";
 
 pub const HELP: &str = "Type what you want to do: a verb, and the thing to do it to, in the story's own words. \
     Try \"look\", \"inventory\", a direction, or \"examine\" and anything that you see. \

@@ -13,7 +13,7 @@ pub struct Fit<'a> {
     /// How many of its terms are not named.
     pub missing: usize,
     /// The less, the better.
-    pub rank: [usize; 7],
+    pub rank: [usize; 8],
 }
 
 /// A verb that is the same fits best, and then one with a sense in common.
@@ -36,8 +36,10 @@ impl<'a> Scene<'a> {
         let is_a_guess =
             typed.means("use") && typed.nouns.first().is_some_and(|noun| noun.1.is_none()) && !typed.links.is_empty();
         let is_a_deed = !["examine", "take", "drop", "go"].iter().any(|sense| own.means(sense));
-        let shared = typed.senses.iter().position(|sense| own.means(sense));
-        shared.map(|place| place + 1).or((is_a_guess && is_a_deed).then_some(ANY_VERB))
+        let shared = (1..)
+            .zip(&typed.senses)
+            .find_map(|(place, sense)| Some(place + own.senses.iter().position(|other| other == sense)?));
+        shared.or((is_a_guess && is_a_deed).then_some(ANY_VERB))
     }
 
     fn fit(&self, typed: &Clause, roots: &[String], names: &[&Term], form: &'a Form) -> Option<Fit<'a>> {
@@ -83,13 +85,23 @@ impl<'a> Scene<'a> {
                 name.words.contains(root)
                     && named.iter().zip(roots).any(|(term, other)| term.is_some() && name.heads.contains(other))
             };
-            match names.iter().find(|name| name.heads.contains(root)).and_then(|name| name.thing) {
-                Some(thing) => is_a_way || self.goes_with(thing, link.filter(|_| verb != ANY_VERB), &reach.involves),
-                None if link.is_none() && (headless > 0 || form.terms.is_empty() || names.iter().any(is_a_rival)) => {
-                    false
+            let things =
+                Vec::from_iter(names.iter().filter(|name| name.heads.contains(root)).filter_map(|name| name.thing));
+            let link = link.filter(|_| verb != ANY_VERB);
+            let is_apt = |&thing: &ThingId| match is_a_way {
+                true => thing >= self.model.rooms || self.is_near(thing),
+                false => {
+                    thing as Value == self.state[YOU]
+                        || !own.means("look") && self.goes_with(thing, link, &reach.involves)
                 }
-                None => self.has_heard(root) || names.iter().any(|name| name.words.contains(root)),
+            };
+            if !things.is_empty() {
+                return things.iter().any(is_apt);
             }
+            let misleads = form.terms.is_empty() || link.is_none() && (headless > 0 || names.iter().any(is_a_rival));
+            let is_an_adjective =
+                named.get(place + 1).is_some_and(Option::is_some) && typed.nouns[place + 1].1 == typed.nouns[place].1;
+            !misleads && (is_an_adjective || self.has_heard(root) || names.iter().any(|name| name.words.contains(root)))
         };
         let is_loose = !spares.is_empty() || verb == ANY_VERB;
         if is_reversed || missing > 0 && is_loose || !spares.iter().all(can_spare) {
@@ -103,8 +115,16 @@ impl<'a> Scene<'a> {
         let is_far = |term: &&Term| !self.is_local(action) && term.thing.is_some_and(|thing| !self.is_near(thing));
         let far = form.terms.iter().filter(is_far).count();
         let other_links = own.links.iter().filter(|link| !typed.links.contains(link)).count();
-        let rank =
-            [missing, usize::from(missing == 0 && refusal.is_some()), far, spares.len(), headless, verb, other_links];
+        let rank = [
+            missing,
+            usize::from(verb > 1),
+            usize::from(missing == 0 && refusal.is_some()),
+            far,
+            spares.len(),
+            headless,
+            verb,
+            other_links,
+        ];
         let is_idle_guess = verb == ANY_VERB && (refusal.is_some() || form.terms.is_empty());
         (form.terms.iter().enumerate().all(may_be_told) && !is_idle_guess).then_some(Fit {
             form,
@@ -121,6 +141,8 @@ impl<'a> Scene<'a> {
         let is_a_place = thing < self.model.rooms && self.state[thing] == OFFSCREEN as Value;
         let has_a_rival = matches!(link, Some("to" | "with"))
             && involved.iter().any(|&other| other >= self.model.rooms && is_a_bystander(other));
-        involved.contains(&thing) || link.is_some() && (is_a_place || is_a_bystander(thing) && !has_a_rival)
+        involved.contains(&thing)
+            || link.is_some()
+                && (is_a_place || is_a_bystander(thing) && !has_a_rival || involved.is_empty() && self.is_near(thing))
     }
 }

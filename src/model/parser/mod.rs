@@ -14,6 +14,7 @@ pub use scene::{Familiar, Scene};
 use crate::base::words::list;
 use crate::model::*;
 use fit::Fit;
+use std::collections::BTreeSet;
 
 pub enum Meaning {
     Commands(Vec<String>),
@@ -36,9 +37,18 @@ impl Scene<'_> {
             return self.each(words, at);
         }
         let typed = Clause::of(words);
-        let fits = self.fits(&typed);
+        let mut fits = self.fits(&typed);
+        if let Some(way) = fits.is_empty().then(|| self.way_meant(&typed)).flatten() {
+            fits = self.fits(&Clause::of(&[way]));
+        }
         let Some(best) = fits.first() else { return Meaning::Failure(self.explain(&typed)) };
-        if best.missing > 0 {
+        let is_plain_to_see = |term: &Term| term.thing.is_some_and(|thing| self.is_near(thing)) && self.has_met(term);
+        let needs_no_asking = best.missing == 1
+            && fits.len() == 1
+            && typed.means("give")
+            && !typed.nouns.is_empty()
+            && best.form.terms.iter().all(is_plain_to_see);
+        if best.missing > 0 && !needs_no_asking {
             return self.ask_for_more(words, &typed, best);
         }
         let tied = || fits.iter().take_while(|fit| fit.rank == best.rank);
@@ -54,6 +64,27 @@ impl Scene<'_> {
         }
         let labels = Vec::from_iter(options.iter().map(|option| &option.1.label));
         Meaning::Question(format!("Which do you mean, {}?", list(&labels, "or")), Pending::Which(options))
+    }
+
+    /// With each unknown word that is one slip from just one verb, or word of a thing that has been met, put right.
+    pub fn corrected(&self, words: &[String]) -> Vec<String> {
+        const SHORTEST: usize = 5;
+        let mut verbs = Vec::from_iter(english::SENSES.iter().flat_map(|sense| english::listed(sense.1)));
+        self.model.grammar().forms.iter().for_each(|form| verbs.push(&form.clause.verb));
+        let verbs = BTreeSet::from_iter(verbs.into_iter().filter_map(|verb| verb.split(' ').next()));
+        let nouns = BTreeSet::from_iter(self.names().into_iter().flat_map(|name| &name.words).map(String::as_str));
+        let correct = |(place, word): (usize, &String)| {
+            let (known, root) = if place == 0 { (&verbs, word.clone()) } else { (&nouns, self.model.root(word)) };
+            let is_suspect = word.chars().count() >= SHORTEST
+                && !known.contains(&*root)
+                && !self.has_heard(&root)
+                && english::link(word).is_none();
+            match Vec::from_iter(known.iter().filter(|own| is_suspect && strsim::osa_distance(own, &root) == 1))[..] {
+                [only] => only.to_string(),
+                _ => word.clone(),
+            }
+        };
+        words.iter().enumerate().map(correct).collect()
     }
 
     /// `None` if the words are no answer to the question.

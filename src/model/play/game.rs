@@ -269,7 +269,7 @@ impl<'m> Game<'m> {
         };
         let mut reply = Reply::of(turn, action, model);
         reply.meant.push(command.clone());
-        self.learn(&reply.text);
+        self.learn(&reply);
         if reply.response == Response::Accepted {
             reply.moves =
                 self.positions().into_iter().zip(before).filter(|(now, was)| now != was).map(|moved| moved.0).collect();
@@ -278,9 +278,9 @@ impl<'m> Game<'m> {
         reply
     }
 
-    pub(super) fn learn(&mut self, texts: &[String]) {
-        if let Some(familiar) = &mut self.context.familiar {
-            familiar.learn(self.model, texts, &self.state);
+    pub(super) fn learn(&mut self, reply: &Reply) {
+        if let (Some(familiar), Response::Accepted | Response::Refused) = (&mut self.context.familiar, reply.response) {
+            familiar.learn(self.model, &reply.text, &self.state);
         }
     }
 

@@ -129,7 +129,7 @@ impl<'m> Game<'m> {
         } else {
             self.context.note(words);
         }
-        self.learn(&reply.text);
+        self.learn(&reply);
         reply
     }
 
@@ -190,20 +190,28 @@ impl<'m> Game<'m> {
         let (said, mut plain) = (self.context.said.clone(), Vec::new());
         let scene = self.scene();
         let it = said.iter().find_map(|words| scene.subject(words));
-        for (place, word) in words.iter().enumerate() {
-            let is_last = words.get(place + 1).is_none_or(|next| english::link(next).is_some());
-            match (word.as_str(), it) {
-                ("it" | "them" | "him" | "her", Some(thing)) if is_last => {
-                    plain.extend(words_in(&scene.model.things[thing].name))
-                }
-                ("it" | "them" | "him" | "her", None) if is_last => {
-                    return Meaning::Failure(format!("Say what you mean by \"{word}\"."));
-                }
-                ("her", _) if place > 0 => {}
+        let is_a_pronoun = |word: &&String| matches!(word.as_str(), "it" | "them" | "him" | "her");
+        let has_a_noun = |words: &[String]| Clause::of(words).nouns.iter().any(|noun| !is_a_pronoun(&&noun.0));
+        // Only one can stand for the last thing named. Any other is taken for someone who is plain to see.
+        let can_stand = |word: &&String| {
+            if word.starts_with('h') { !has_a_noun(words) } else { !words.iter().any(|word| is_all(word)) }
+        };
+        let standing = words.iter().filter(is_a_pronoun).filter(can_stand).min_by_key(|word| word.starts_with('h'));
+        for word in words {
+            match (standing == Some(word), it) {
+                (true, Some(thing)) => plain.extend(words_in(&scene.model.things[thing].name)),
+                (true, None) => return Meaning::Failure(format!("Say what you mean by \"{word}\".")),
+                _ if is_a_pronoun(&word) => {}
                 _ => plain.push(word.clone()),
             }
         }
-        let meaning = scene.understand(&plain);
+        let mut meaning = scene.understand(&plain);
+        if matches!(meaning, Meaning::Failure(_)) {
+            let corrected = scene.corrected(&plain);
+            if let better @ (Meaning::Commands(_) | Meaning::Question(..)) = scene.understand(&corrected) {
+                (meaning, plain) = (better, corrected);
+            }
+        }
         // A command with a `*` is fitted only by its words.
         let is_a_pattern = matches!(meaning, Meaning::Failure(_))
             && scene.action(&plain.join(" ")).is_some()

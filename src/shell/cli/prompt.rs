@@ -158,8 +158,16 @@ impl Session<'_> {
         let mut lines = narrate(self.story, &reply, self.shown.trace);
         match reply.response {
             Response::Unknown => {
-                let meant: Vec<String> =
-                    self.game.suggestions(&step.command).iter().take(4).map(|meant| format!("\"{meant}\"")).collect();
+                // Another verb might be the answer to a puzzle.
+                let has_its_verb = |meant: &&&str| meant.split(' ').next() == step.command.split(' ').next();
+                let meant: Vec<String> = self
+                    .game
+                    .suggestions(&step.command)
+                    .iter()
+                    .filter(has_its_verb)
+                    .take(4)
+                    .map(|meant| format!("\"{meant}\""))
+                    .collect();
                 lines.extend((!meant.is_empty()).then(|| format!("[Did you mean {}?]", words::list(&meant, "or"))));
             }
             Response::Accepted if lines.is_empty() => lines.push("Done.".into()),

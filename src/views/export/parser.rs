@@ -21,7 +21,7 @@ pub fn parser(model: &Model) -> Record {
     Record::new("parser")
         .with("help", HELP)
         .with("fillers", strings(FILLERS))
-        .with("senses", groups(&SENSES))
+        .with("senses", groups(SENSES))
         .with("directions", groups(&DIRECTIONS))
         .with("links", groups(&LINKS))
         .with("names", list(&grammar.names, term))
