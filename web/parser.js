@@ -73,7 +73,7 @@ class Parser extends Scene {
         action !== undefined && action !== this.action(line) && this.refusal(action) === undefined;
       if ("commands" in meaning && meaning.commands.every((command) => isBetter(this.action(command))))
         return this.carryOut(meaning, luck);
-      if (this.wouldGiveAway(line)) return [{ reply: { ...reply, text: [this.explain(this.clause(words))] } }];
+      if (this.wouldGiveAway(line)) return [{ reply: { ...reply, text: [this.explain(words)] } }];
     } else this.said = [words, ...this.said].slice(0, 8);
     if (reply.response !== "fault") this.learn(reply.text);
     return [{ command: line, reply }];
@@ -147,7 +147,7 @@ class Parser extends Scene {
     const fits = this.fits(typed);
     const way = !fits.length && this.wayMeant(typed);
     const [best, ...others] = way ? this.fits(this.clause([way])) : fits;
-    if (!best) return { says: this.explain(typed) };
+    if (!best) return { says: this.explain(words) };
     const isPlainToSee = (/** @type {Term} */ term) =>
       term.thing !== undefined && this.isNear(term.thing) && this.hasMet(term);
     const needsNoAsking =
@@ -262,8 +262,9 @@ class Parser extends Scene {
     return [(verb.length === 1 && senses.at(-1)) || words[0], ...words.slice(1)].join(" ");
   }
 
-  /** Why no command fits. @param {Clause} typed */
-  explain(typed) {
+  /** Why no command fits. @param {string[]} all */
+  explain(all) {
+    const [typed, line] = [this.clause(all), all.join(" ")];
     const [{ verb, senses, nouns, links }, names] = [typed, this.names()];
     if (!this.isAVerb(typed)) {
       const name = !nouns.length && verb && this.nameOf(verb);
@@ -274,6 +275,7 @@ class Parser extends Scene {
     );
     if (unknown) return `You have not come across "${unknown.word}".`;
     if (senses.includes("go") && nouns.some(({ word }) => this.direction(word))) return "You can't go that way.";
+    if (this.game.commands.has(this.game.stems(line).join(" ")) && !this.wouldGiveAway(line)) return "You can't do that here.";
     const phrases = runs(nouns, (noun, before) => noun.link !== before?.link);
     let said = "";
     for (const phrase of phrases) {

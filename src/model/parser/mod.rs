@@ -41,7 +41,7 @@ impl Scene<'_> {
         if let Some(way) = fits.is_empty().then(|| self.way_meant(&typed)).flatten() {
             fits = self.fits(&Clause::of(&[way]));
         }
-        let Some(best) = fits.first() else { return Meaning::Failure(self.explain(&typed)) };
+        let Some(best) = fits.first() else { return Meaning::Failure(self.explain(words)) };
         let is_plain_to_see = |term: &Term| term.thing.is_some_and(|thing| self.is_near(thing)) && self.has_met(term);
         let needs_no_asking = best.missing == 1
             && fits.len() == 1
@@ -175,8 +175,8 @@ impl Scene<'_> {
     }
 
     /// Why no command fits. A word that the story lacks and one that it has not yet used get the same answer.
-    pub fn explain(&self, typed: &Clause) -> String {
-        let names = self.names();
+    pub fn explain(&self, words: &[String]) -> String {
+        let (typed, names) = (&Clause::of(words), self.names());
         let name_of = |word: &str| {
             let root = self.model.root(word);
             names.iter().find(|name| name.heads.contains(&root)).copied()
@@ -196,6 +196,8 @@ impl Scene<'_> {
             return format!("You have not come across \"{word}\".");
         } else if is_a_way {
             return "You can't go that way.".into();
+        } else if !self.model.meanings(&words.join(" ")).is_empty() && !self.would_give_away(&words.join(" ")) {
+            return "You can't do that here.".into();
         }
         let phrases = Vec::from_iter(typed.nouns.chunk_by(|a, b| a.1 == b.1));
         let mut said = String::new();

@@ -123,7 +123,7 @@ impl<'m> Game<'m> {
             if matches!(&meaning, Meaning::Commands(commands) if commands.iter().all(is_better)) {
                 return self.carry_out(meaning, luck);
             } else if scene.would_give_away(line) {
-                (reply.text, reply.meant) = (vec![scene.explain(&Clause::of(words))], Vec::new());
+                (reply.text, reply.meant) = (vec![scene.explain(words)], Vec::new());
                 return reply;
             }
         } else {
