@@ -151,3 +151,170 @@ fn each_warning_on_the_map_links_to_the_line_that_it_warns_of() {
     assert!(target("⚠ back: in").unwrap().ends_with("-3") && target("⚠ burn").unwrap().ends_with("-4"), "{map}");
     assert!(page.contains("still going, in a dead end or not") && !page.contains(" stuck and"));
 }
+
+type Point = [f64; 2];
+
+/// A map as it is drawn: each room's top left and bottom right, the points of each line, and the words on the lines.
+struct Drawing {
+    is_by_compass: bool,
+    rooms: BTreeMap<String, [Point; 2]>,
+    lines: Vec<Vec<Point>>,
+    captions: Vec<String>,
+}
+
+impl Drawing {
+    fn of(text: &str) -> Drawing {
+        fn part<'a>(text: &'a str, before: &str, after: char) -> &'a str {
+            text.split_once(before).unwrap().1.split(after).next().unwrap()
+        }
+        let svg = compile(text).map(&Default::default(), &Budget::default()).unwrap().svg().unwrap();
+        let room = |shape: &str| {
+            let [x, y, width, height] =
+                ["x", "y", "width", "height"].map(|name| part(shape, &format!(" {name}=\""), '"').parse().unwrap());
+            (part(shape, "<title>", '<').lines().next().unwrap().to_string(), [[x, y], [x + width, y + height]])
+        };
+        let line = |path: &str| {
+            let numbers = part(path, "d=\"M", '"').split([' ', 'L', 'Q', 'C']).map(|number| number.parse().unwrap());
+            Vec::from_iter(numbers).chunks(2).map(|two| [two[0], two[1]]).collect()
+        };
+        let caption = |group: &str| {
+            let texts =
+                group.lines().take_while(|line| !line.starts_with("<g")).flat_map(|line| line.split("<text").skip(1));
+            Vec::from_iter(texts.map(|text| part(text, ">", '<'))).join(" ")
+        };
+        Drawing {
+            is_by_compass: svg.contains("class=\"picture compass\""),
+            rooms: svg.split("class=\"shape").skip(1).map(room).collect(),
+            lines: svg.split("class=\"route\"").skip(1).map(line).collect(),
+            captions: svg.split("class=\"caption\"").skip(1).map(caption).collect(),
+        }
+    }
+
+    /// Whether the second room is right of the first, and whether it is below: -1, 0 or 1.
+    fn bearing(&self, from: &str, to: &str) -> [i32; 2] {
+        let centre = |room: &str, axis: usize| self.rooms[room][0][axis].midpoint(self.rooms[room][1][axis]);
+        [0, 1].map(|axis| (((centre(to, axis) - centre(from, axis)) / 4.0) as i32).signum())
+    }
+
+    fn assert_is_clear(&self) {
+        let meet = |a: &[Point; 2], b: &[Point; 2]| {
+            (0..2).all(|axis| a[0][axis] + 2.0 < b[1][axis] && b[0][axis] + 2.0 < a[1][axis])
+        };
+        for (name, room) in &self.rooms {
+            assert_eq!(self.rooms.values().filter(|other| meet(room, other)).count(), 1, "a room is on {name}");
+            for two in self.lines.iter().flat_map(|line| line.windows(2)) {
+                let at = |eighths: u8| {
+                    [0, 1].map(|axis| two[0][axis] + (two[1][axis] - two[0][axis]) * f64::from(eighths) / 8.0)
+                };
+                assert!((0..8).all(|eighths| !meet(room, &[at(eighths); 2])), "a line goes through {name}");
+            }
+        }
+    }
+}
+
+const COMPASS: [(&str, [i32; 2]); 8] = [
+    ("east", [1, 0]),
+    ("south", [0, 1]),
+    ("southeast", [1, 1]),
+    ("southwest", [-1, 1]),
+    ("west", [-1, 0]),
+    ("north", [0, -1]),
+    ("northwest", [-1, -1]),
+    ("northeast", [1, -1]),
+];
+
+fn rooms(count: usize) -> String {
+    (0..count).fold("room you in r0;".into(), |text, room| format!("{text} room r{room};"))
+}
+
+#[test]
+fn the_map_follows_the_compass_and_captions_only_what_a_line_does_not_show() {
+    let map = Drawing::of(
+        "room you in hall; room hall; room yard; room shed; room loft; room pit; room vault; object door; object key in yard;
+         keys = { key }; use take_and_drop(keys); use locked_door(door, key, hall, north, vault, south);
+         use two_way(hall, east, yard, west); use two_way(yard, se, shed, nw); use two_way(hall, up, loft, down);
+         use one_way(hall, down, pit);",
+    );
+    assert_eq!(["vault", "yard"].map(|room| map.bearing("hall", room)), [[0, -1], [1, 0]]);
+    assert_eq!(map.bearing("yard", "shed"), [1, 1]);
+    assert_eq!(["loft", "pit"].map(|room| map.bearing("hall", room)[1]), [-1, 1]);
+    let words = map.captions.iter().map(|caption| caption.replace(|letter: char| !letter.is_ascii(), ""));
+    assert_eq!(BTreeSet::from_iter(words), [" up  down", "down", "if not door.locked"].map(String::from).into());
+    map.assert_is_clear();
+}
+
+#[test]
+fn a_way_that_the_compass_contradicts_says_its_direction() {
+    let map = Drawing::of(
+        &(rooms(3) + "use two_way(r0, east, r1, west); use two_way(r1, east, r2, west); use one_way(r2, east, r0);"),
+    );
+    assert_eq!([map.bearing("r0", "r1"), map.bearing("r1", "r2")], [[1, 0]; 2]);
+    assert_eq!(map.captions, ["east"]);
+    map.assert_is_clear();
+}
+
+#[test]
+fn a_map_with_no_compass_goes_down_the_page() {
+    let map = Drawing::of(&(rooms(3) + "use two_way(r0, up, r1, down); use two_way(r1, in, r2, out);"));
+    assert!(!map.is_by_compass);
+    assert_eq!([map.bearing("r0", "r1")[1], map.bearing("r1", "r2")[1]], [1, 1]);
+}
+
+#[test]
+fn any_map_that_can_follow_the_compass_does() {
+    for seed in 0..40 {
+        let (mut dice, mut ways) = (fastrand::Rng::with_seed(seed), Vec::new());
+        // Some cells of a grid are rooms, and some are joined to the next room along, however far that is.
+        let cells = Vec::from_iter((0..49).filter(|_| dice.u8(..3) > 0).map(|cell| [cell % 7, cell / 7]));
+        for (from, cell) in cells.iter().enumerate() {
+            for (point, (_, step)) in
+                COMPASS[..4].iter().enumerate().filter(|(point, _)| dice.u8(..10) < [6, 6, 1, 1][*point])
+            {
+                let room_at =
+                    |far| cells.iter().position(|other| *other == [0, 1].map(|axis| cell[axis] + far * step[axis]));
+                ways.extend((1..7).find_map(room_at).map(|to| (from, point, to)));
+            }
+        }
+        let way = |&(from, point, to): &(usize, usize, usize)| {
+            format!("use two_way(r{from}, {}, r{to}, {});", COMPASS[point].0, COMPASS[point + 4].0)
+        };
+        let start = format!("room you in r{};", ways[0].0);
+        let map = Drawing::of(
+            &(rooms(cells.len()).replace("room you in r0;", &start) + &String::from_iter(ways.iter().map(way))),
+        );
+        for (from, point, to) in ways.into_iter().filter(|way| map.rooms.contains_key(&format!("r{}", way.0))) {
+            assert_eq!(map.bearing(&format!("r{from}"), &format!("r{to}")), COMPASS[point].1, "seed {seed}");
+        }
+        map.assert_is_clear();
+    }
+}
+
+#[test]
+fn no_room_or_line_is_on_a_room_in_a_maze() {
+    for (seed, count) in (0..30).map(|seed| (seed, 4 + seed as usize)).chain([(30, 150)]) {
+        let (mut dice, mut text, mut taken) = (fastrand::Rng::with_seed(seed), rooms(count), BTreeSet::new());
+        let words = Vec::from_iter(COMPASS.iter().map(|point| point.0).chain(["up", "down", "in"]));
+        let mut ways = Vec::from_iter((1..count).map(|to| (dice.usize(to.saturating_sub(6)..to), to)));
+        ways.extend((0..count / 2 - 1).map(|_| (dice.usize(..count), dice.usize(..count))));
+        for (from, to) in ways {
+            let word =
+                std::iter::repeat_with(|| words[dice.usize(..words.len())]).find(|word| taken.insert((from, *word)));
+            text += &format!("use one_way(r{from}, {}, r{to});", word.unwrap());
+        }
+        let map = Drawing::of(&text);
+        assert!(map.is_by_compass && map.rooms.len() == count, "seed {seed}");
+        map.assert_is_clear();
+    }
+}
+
+#[test]
+fn the_largest_grid_that_is_drawn_follows_the_compass() {
+    const SIDE: usize = 22;
+    let east = (0..SIDE * SIDE).filter(|room| (room + 1) % SIDE > 0).map(|room| (room, "east", room + 1, "west"));
+    let south = (SIDE..SIDE * SIDE).map(|room| (room - SIDE, "south", room, "north"));
+    let ways =
+        east.chain(south).map(|(from, there, to, back)| format!("use two_way(r{from}, {there}, r{to}, {back});"));
+    let map = Drawing::of(&(rooms(SIDE * SIDE) + &String::from_iter(ways)));
+    assert_eq!(["r21", "r462", "r483"].map(|room| map.bearing("r0", room)), [[1, 0], [0, 1], [1, 1]]);
+    assert!(map.captions.is_empty());
+}

@@ -1,4 +1,4 @@
-//! Sizes the shapes to their words, and has `dagre` arrange them in layers.
+//! Sizes the shapes to their words, and has `dagre` arrange them in layers unless they go by the compass.
 
 use super::{Form, Note, Picture, Shape};
 use crate::base::diagnostic::Diagnostic;
@@ -12,6 +12,8 @@ use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
 pub type Point = [f64; 2];
 
 pub const LINE_HEIGHT: f64 = 16.0;
+pub const MARGIN: f64 = 16.0;
+const COLUMNS: usize = 26;
 
 #[derive(Default)]
 pub struct Area {
@@ -33,10 +35,11 @@ pub struct Layout {
     pub shapes: Vec<Area>,
     /// Each link's route and its caption.
     pub links: Vec<(Vec<Point>, Area)>,
+    /// If not, it is in layers.
+    pub is_by_compass: bool,
 }
 
 pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
-    const MARGIN: f64 = 16.0;
     if picture.size() > limits::PICTURE {
         let error = Diagnostic::error(format!(
             "the picture is over the limit of {} shapes and lines",
@@ -44,8 +47,12 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
         ));
         return Err(error.help("`--to dot` has no limit"));
     }
+    Ok(super::compass::arrange(picture).unwrap_or_else(|| in_layers(picture)))
+}
+
+fn in_layers(picture: &Picture) -> Layout {
     let mut shapes: Vec<Area> = picture.shapes.iter().map(area_of).collect();
-    let captions = picture.links.iter().map(|link| area(lines("", &link.notes), [6.0, 2.0]));
+    let captions = picture.links.iter().map(|link| area(lines("", &link.notes, COLUMNS), [6.0, 2.0]));
     let mut links: Vec<(Vec<Point>, Area)> = captions.map(|caption| (Vec::new(), caption)).collect();
 
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
@@ -99,7 +106,7 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
         let bends = links.iter().flat_map(|link| &link.0).map(|point| point[axis]);
         areas.map(|area| area.centre[axis] + area.size[axis] / 2.0).chain(bends).fold(0.0, f64::max) + MARGIN
     };
-    Ok(Layout { size: [extent(0), extent(1)], frames, shapes, links })
+    Layout { size: [extent(0), extent(1)], frames, shapes, links, is_by_compass: false }
 }
 
 /// Moves the ends of each route to the top or the bottom of their shapes, spread out in the order that they come from.
@@ -135,16 +142,16 @@ fn attach(picture: &Picture, shapes: &[Area], links: &mut [(Vec<Point>, Area)]) 
     }
 }
 
-fn area_of(shape: &Shape) -> Area {
+pub fn area_of(shape: &Shape) -> Area {
     match shape.form {
         Form::Place if shape.name.is_empty() => Area { size: [14.0; 2], ..Area::default() },
-        Form::Transition => area(lines(&shape.name, &shape.notes), [12.0, 6.0]),
-        _ => area(lines(&shape.name, &shape.notes), [24.0, 16.0]),
+        Form::Transition => area(lines(&shape.name, &shape.notes, COLUMNS), [12.0, 6.0]),
+        _ => area(lines(&shape.name, &shape.notes, COLUMNS), [24.0, 16.0]),
     }
 }
 
 /// No font is at hand, so a width is a generous guess.
-fn area(lines: Vec<Line>, padding: Point) -> Area {
+pub fn area(lines: Vec<Line>, padding: Point) -> Area {
     let width =
         |line: &Line| textwrap::core::display_width(&line.text) as f64 * if line.class == "name" { 7.8 } else { 6.5 };
     let size =
@@ -153,22 +160,21 @@ fn area(lines: Vec<Line>, padding: Point) -> Area {
 }
 
 /// What does not fit is cut, and is left to the tooltip.
-fn lines(name: &str, notes: &[Note]) -> Vec<Line> {
-    const COLUMNS: usize = 26;
-    const MOST_OF_A_TEXT: usize = 3;
+pub fn lines(name: &str, notes: &[Note], columns: usize) -> Vec<Line> {
     const MOST_NOTES: usize = 4;
+    let most_of_a_text = (3 * COLUMNS).div_ceil(columns);
     let wrapped = |text: &str, class: &'static str, danger: Option<Span>| {
         let text = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
-        let all = textwrap::wrap(&text, COLUMNS);
+        let all = textwrap::wrap(&text, columns);
         let line = |(index, line): (usize, &str)| Line {
-            text: format!("{line}{}", if index + 1 == MOST_OF_A_TEXT && all.len() > MOST_OF_A_TEXT { "…" } else { "" }),
+            text: format!("{line}{}", if index + 1 == most_of_a_text && all.len() > most_of_a_text { "…" } else { "" }),
             class,
             danger,
         };
         all.iter()
             .map(AsRef::as_ref)
             .filter(|line: &&str| !line.is_empty())
-            .take(MOST_OF_A_TEXT)
+            .take(most_of_a_text)
             .enumerate()
             .map(line)
             .collect::<Vec<_>>()

@@ -1,7 +1,8 @@
 //! The map of rooms.
 
+use super::compass::Bearing;
 use super::ways::{Exit, ways};
-use super::{Form, Link, Note, Picture, Shape};
+use super::{Form, Leg, Link, Note, Picture, Shape};
 use crate::base::budget::{Budget, Stop};
 use crate::engines::dataflow;
 use crate::model::play::Game;
@@ -68,16 +69,19 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
         between.entry([from.min(to), from.max(to)]).or_default()[usize::from(from > to)].push(way);
     }
     for ([from, to], sides) in between {
-        let (is_two_way, mut notes) = (sides.iter().all(|side| !side.is_empty()), IndexSet::new());
-        let mut span = None;
+        let is_two_way = sides.iter().all(|side| !side.is_empty());
         let is_conditional = |side: &Vec<&Exit>| !side.is_empty() && side.iter().all(|way| way.condition.is_some());
-        for (side, sign) in sides.iter().zip(["", "back: "]) {
+        let (mut notes, mut span, mut legs) = (IndexSet::new(), None, [None, None]);
+        for ((side, sign), own) in sides.iter().zip(["", "back: "]).zip(&mut legs) {
             let is_marked = |way: &&&Exit| fatal.iter().any(|deed| is_fatal(way, deed)) || is_meant(model, way);
             let marked = side.iter().find(is_marked);
-            let Some(way) = marked.or(side.iter().min_by_key(|way| way.condition.is_some())) else { continue };
-            let text = format!("{}{}", if is_two_way { sign } else { "" }, caption(model, way));
+            let plainest = side.iter().min_by_key(|way| (way.condition.is_some(), bearing(model, way).is_none()));
+            let Some(way) = marked.or(plainest) else { continue };
+            let bearings = side.iter().filter_map(|way| bearing(model, way));
+            let bearing = bearings.min_by_key(|bearing| bearing.on_compass().is_none());
+            let leg = own.insert(Leg { bearing, danger: marked.map(|way| way.span), ..leg(model, way) });
             span = span.or(Some(way.span));
-            notes.insert(if marked.is_some() { Note::danger(&text, way.span) } else { Note::of(text) });
+            notes.insert(leg.note(if is_two_way { sign } else { "" }));
         }
         picture.links.push(Link {
             from,
@@ -86,6 +90,7 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
             is_dashed: sides.iter().any(is_conditional),
             span: notes.iter().find_map(|note| note.danger).or(span),
             notes: notes.into_iter().collect(),
+            legs,
         });
     }
     Ok(picture)
@@ -97,14 +102,19 @@ fn is_meant(model: &Model, way: &Exit) -> bool {
     has_one_home && model.waiver_of(way.span).is_some_and(|waiver| waiver.declarations.len() == 1)
 }
 
-fn caption(model: &Model, way: &Exit) -> String {
+fn bearing(model: &Model, way: &Exit) -> Option<Bearing> {
+    // From "any room" or to it, there is no one direction.
+    let action = way.from.and(way.to).and(way.action)?;
+    model.actions[action].spellings.iter().find_map(|command| Bearing::of_command(command))
+}
+
+fn leg(model: &Model, way: &Exit) -> Leg {
     let command = way.action.map_or("as time passes", |action| model.command(action));
-    let command = command.strip_prefix("go ").unwrap_or(command);
-    match &way.condition {
-        None => command.into(),
-        Some(needs) if needs.is_empty() => format!("{command}, at times"),
-        Some(needs) => format!("{command}, if {}", crate::base::words::short_list(needs, 2, "and")),
-    }
+    let condition = way.condition.as_ref().map(|needs| match needs.is_empty() {
+        true => "at times".into(),
+        false => format!("if {}", crate::base::words::short_list(needs, 2, "and")),
+    });
+    Leg { bearing: None, command: command.strip_prefix("go ").unwrap_or(command).into(), condition, danger: None }
 }
 
 /// The rooms by their distance from the first, so that the map unfolds down the page.

@@ -1,7 +1,8 @@
 //! Diagrams that are derived from a story. Each of `map`, `chart`, `graphs`, `net` and `knots` makes a [`Picture`], which
-//! `layout` arranges, and `svg` or `dot` writes.
+//! `layout` or `compass` arranges, and `svg` or `dot` writes.
 
 mod chart;
+mod compass;
 mod dot;
 mod graphs;
 mod knots;
@@ -74,6 +75,16 @@ struct Link {
     is_dashed: bool,
     notes: Vec<Note>,
     span: Option<Span>,
+    /// On the map, the way there and the way back.
+    legs: [Option<Leg>; 2],
+}
+
+/// A way between two rooms, in one direction.
+struct Leg {
+    bearing: Option<compass::Bearing>,
+    command: String,
+    condition: Option<String>,
+    danger: Option<Span>,
 }
 
 /// That a variable has one of some values, as a designer would say it.
@@ -93,6 +104,14 @@ impl Note {
 
     fn danger(text: &str, span: Span) -> Note {
         Note { text: format!("⚠ {text}"), danger: Some(span) }
+    }
+}
+
+impl Leg {
+    fn note(&self, sign: &str) -> Note {
+        let condition = self.condition.as_ref().map(|condition| format!(", {condition}")).unwrap_or_default();
+        let text = format!("{sign}{}{condition}", self.command);
+        self.danger.map_or_else(|| Note::of(&text), |span| Note::danger(&text, span))
     }
 }
 
@@ -126,9 +145,10 @@ impl Picture {
         Ok(svg::draw(self, &layout::arrange(self)?, None))
     }
 
-    /// It as SVG for a page, which has the styles, and an anchor for each span.
-    pub(crate) fn inline_svg(&self, anchor: &dyn Fn(Span) -> String) -> Result<String, Diagnostic> {
-        Ok(svg::draw(self, &layout::arrange(self)?, Some(anchor)))
+    /// It as SVG for a page, which has the styles, and an anchor for each span; and whether it follows the compass.
+    pub(crate) fn inline_svg(&self, anchor: &dyn Fn(Span) -> String) -> Result<(String, bool), Diagnostic> {
+        let layout = layout::arrange(self)?;
+        Ok((svg::draw(self, &layout, Some(anchor)), layout.is_by_compass))
     }
 
     /// Writes it as a Graphviz graph.

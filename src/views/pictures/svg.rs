@@ -14,7 +14,8 @@ fn escaped(text: &str) -> String {
 /// With no `anchor`, it is a document of its own.
 pub fn draw(picture: &Picture, layout: &Layout, anchor: Anchor) -> String {
     let ([width, height], title) = (layout.size.map(f64::ceil), escaped(&picture.title));
-    let mut out = format!(r#"<svg class="picture" viewBox="0 0 {width} {height}" "#);
+    let class = if layout.is_by_compass { "picture compass" } else { "picture" };
+    let mut out = format!(r#"<svg class="{class}" viewBox="0 0 {width} {height}" "#);
     out += &match anchor {
         Some(_) => format!(r#"role="group" aria-label="{title}">"#),
         None => format!(
@@ -23,13 +24,20 @@ pub fn draw(picture: &Picture, layout: &Layout, anchor: Anchor) -> String {
         ),
     };
     let frames = layout.frames.iter().map(|frame| rectangle(frame, 12.0, "frame"));
-    let routes = picture.links.iter().zip(&layout.links).map(|(link, (route, _))| line(link, route));
-    let captions =
-        picture.links.iter().zip(&layout.links).filter(|(link, _)| !link.notes.is_empty()).map(|(link, (_, area))| {
+    let routes = picture.links.iter().zip(&layout.links).map(|(link, (route, caption))| {
+        let drawing = line(link, route, layout.is_by_compass);
+        match caption.lines.is_empty() && !link.notes.is_empty() {
+            true => linked(r#"tabindex="-1""#, &(tooltip("", &link.notes) + &drawing), link.span, anchor),
+            false => drawing,
+        }
+    });
+    let captions = picture.links.iter().zip(&layout.links).filter(|(_, (_, area))| !area.lines.is_empty()).map(
+        |(link, (_, area))| {
             let drawing = format!("{}{}{}", tooltip("", &link.notes), rectangle(area, 3.0, "paper"), words(area));
             // The shapes are enough for the Tab key to go through.
             linked(r#"class="caption" tabindex="-1""#, &drawing, link.span, anchor) + &warnings(area, link.span, anchor)
-        });
+        },
+    );
     let shapes = picture.shapes.iter().zip(&layout.shapes).map(|(one, area)| shape(one, area, anchor));
     out.extend(frames.chain(routes).chain(captions).chain(shapes).map(|part| format!("\n{part}")));
     out + "\n</svg>\n"
@@ -93,22 +101,49 @@ fn warnings(area: &Area, own: Option<Span>, anchor: Anchor) -> String {
     rows(area).filter(leads_elsewhere).map(overlay).collect()
 }
 
-/// A curve that is upright at each point of the route, so that it goes sideways only between the layers.
-fn line(link: &Link, route: &[Point]) -> String {
+fn line(link: &Link, route: &[Point], is_by_compass: bool) -> String {
     let [first, second, ..] = *route else { return String::new() };
-    let at = |[x, y]: Point| format!("{x:.0} {y:.0}");
-    let curve = |two: &[Point]| {
-        let middle = two[0][1].midpoint(two[1][1]);
-        format!("C{} {} {}", at([two[0][0], middle]), at([two[1][0], middle]), at(two[1]))
-    };
-    let head = |([x, y], from): (Point, Point)| {
-        let back = y + 8f64.copysign(from[1] - y);
-        format!(r#"<path class="head" d="M{}L{}L{}Z"/>"#, at([x, y]), at([x - 4.0, back]), at([x + 4.0, back]))
+    let head = |(tip, from): (Point, Point)| {
+        let [x, y] = towards(tip, if is_by_compass { from } else { [tip[0], from[1]] }, 9.0);
+        let [across, down] = [(y - tip[1]) / 2.0, (tip[0] - x) / 2.0];
+        format!(
+            r#"<path class="head" d="M{}L{}L{}Z"/>"#,
+            at(tip),
+            at([x - across, y - down]),
+            at([x + across, y + down])
+        )
     };
     let ends = [(first, second), (route[route.len() - 1], route[route.len() - 2])];
     let heads: String = ends.into_iter().zip(link.heads).filter(|end| end.1).map(|end| head(end.0)).collect();
     let class =
         format!("link{}{}", if link.is_dashed { " dashed" } else { "" }, if link.is_danger() { " danger" } else { "" });
-    let curves: String = route.windows(2).map(curve).collect();
-    format!(r#"<g class="{class}"><path class="route" d="M{}{curves}"/>{heads}</g>"#, at(first))
+    let course = if is_by_compass { rounded(route) } else { upright(route) };
+    format!(r#"<g class="{class}"><path class="route" d="M{}{course}"/>{heads}</g>"#, at(first))
+}
+
+/// A curve that is upright at each point of the route, so that it goes sideways only between the layers.
+fn upright(route: &[Point]) -> String {
+    let curve = |two: &[Point]| {
+        let middle = two[0][1].midpoint(two[1][1]);
+        format!("C{} {} {}", at([two[0][0], middle]), at([two[1][0], middle]), at(two[1]))
+    };
+    route.windows(2).map(curve).collect()
+}
+
+/// Straight lines, with their corners taken off.
+fn rounded(route: &[Point]) -> String {
+    let corner = |three: &[Point]| {
+        let [before, after] = [three[0], three[2]].map(|end| towards(three[1], end, 14.0));
+        format!("L{}Q{} {}", at(before), at(three[1]), at(after))
+    };
+    route.windows(3).map(corner).chain(route.last().map(|&end| format!("L{}", at(end)))).collect()
+}
+
+fn towards([x, y]: Point, to: Point, distance: f64) -> Point {
+    let share = distance / (to[0] - x).hypot(to[1] - y).max(1.0);
+    [x + (to[0] - x) * share, y + (to[1] - y) * share]
+}
+
+fn at([x, y]: Point) -> String {
+    format!("{x:.0} {y:.0}")
 }

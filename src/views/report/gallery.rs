@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 pub fn figure(picture: Result<Picture, Stop>, source: &Source) -> Json {
     match picture.map(|picture| (picture.size(), picture.inline_svg(&|span| anchor(source, span)))) {
         Ok((0, _)) => Json::Null,
-        Ok((_, Ok(svg))) => json!({ "svg": svg }),
+        Ok((_, Ok((svg, is_by_compass)))) => json!({ "svg": svg, "is_by_compass": is_by_compass }),
         Ok((_, Err(error))) => json!({ "why_not": format!("This is not drawn: {}.", error.message) }),
         Err(_) => json!({ "why_not": "This is not drawn: the time or the memory allowed ran out." }),
     }
