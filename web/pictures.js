@@ -33,7 +33,8 @@ class Viewer {
 
   /** Shows it all if that can be read, and otherwise where it begins. */
   begin() {
-    const readable = 0.62;
+    /** A caption is then 11 pixels high. */
+    const readable = 0.96;
     const scale = Math.min(1.1, Math.max(readable, this.canvas.clientWidth / this.whole.width));
     this.canvas.style.height = `${Math.max(120, this.whole.height * scale)}px`;
     this.view = { ...Viewer.centre(this.shapes[0]), scale: Math.max(readable, this.fittingScale) };
@@ -45,6 +46,12 @@ class Viewer {
     this.isUntouched = false;
     this.view = { ...this.view, ...change };
     this.draw();
+  }
+
+  /** @param {SVGGraphicsElement} [found] */
+  pointOut(found) {
+    this.shapes.forEach((shape) => shape.classList.toggle("found", shape === found));
+    if (found) this.look({ ...Viewer.centre(found), scale: Math.max(1, this.view.scale) });
   }
 
   /** @param {number} right @param {number} down in pixels */
@@ -71,7 +78,7 @@ class Viewer {
     const [x, y] = [held(this.view.x, width, this.whole.width), held(this.view.y, height, this.whole.height)];
     this.view = { ...this.view, x, y };
     this.svg.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
-    this.canvas.classList.toggle("all-in-view", height + 1 >= this.whole.height);
+    this.canvas.classList.toggle("all-in-view", width + 1 >= this.whole.width && height + 1 >= this.whole.height);
   }
 
   /** @param {HTMLElement} figure */
@@ -85,11 +92,13 @@ class Viewer {
       .map((text, place) => make("option", { text, value: String(place) }))
       .filter(({ text }) => text);
     finder.append(...options.sort((a, b) => a.text.localeCompare(b.text, undefined, { numeric: true })));
-    finder.addEventListener("change", () => {
-      this.shapes.forEach((shape, place) => shape.classList.toggle("found", String(place) === finder.value));
-      if (finder.value)
-        this.look({ ...Viewer.centre(this.shapes[Number(finder.value)]), scale: Math.max(1, this.view.scale) });
-    });
+    finder.addEventListener("change", () =>
+      this.pointOut(finder.value ? this.shapes[Number(finder.value)] : undefined),
+    );
+    for (const link of document.querySelectorAll(`a[href="#${figure.id}"][data-shape]`)) {
+      const isMeant = (/** @type {SVGElement} */ shape) => shape.dataset.key === link.getAttribute("data-shape");
+      link.addEventListener("click", () => this.pointOut(this.shapes.find(isMeant)));
+    }
   }
 
   listenToPointers() {
@@ -111,9 +120,15 @@ class Viewer {
       pointers.set(event.pointerId, event);
       travelled += gap(event, last);
       if (travelled > 4) this.canvas.setPointerCapture(event.pointerId);
-      if (other) this.zoom(gap(event, other) / (gap(last, other) || 1), other);
-      else this.pan(last.clientX - event.clientX, last.clientY - event.clientY);
+      this.pan((last.clientX - event.clientX) / pointers.size, (last.clientY - event.clientY) / pointers.size);
+      if (!other) return;
+      const middle = { clientX: (event.clientX + other.clientX) / 2, clientY: (event.clientY + other.clientY) / 2 };
+      this.zoom(gap(event, other) / (gap(last, other) || 1), middle);
     });
+    // One finger up or down scrolls the page, so that no picture is a trap. Two are for the picture.
+    const onTouch = (/** @type {TouchEvent} */ event) =>
+      event.touches.length > 1 && event.cancelable && event.preventDefault();
+    this.canvas.addEventListener("touchmove", onTouch, { passive: false });
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       addEventListener(type, (event) => pointers.delete(event.pointerId));
     }

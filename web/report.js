@@ -70,12 +70,29 @@
     inset.setAttribute("viewBox", `${x - 270} ${y - 150} 540 300`);
   };
 
+  /** The path that the reader last chose. @type {{ steps: Step[], showTurn: (turn: number) => void } | undefined} */
+  let followed;
+  const stepper = locate(dock, ".stepper", HTMLElement);
+  const next = locate(stepper, ".next", HTMLElement);
+  next.addEventListener("click", () => followed?.showTurn(player.steps.length));
+
+  /** Offers the path's next turn, for as long as the play keeps to it. */
+  const showNext = () => {
+    const [steps, turn] = [followed?.steps ?? [], player.steps.length];
+    const isOnPath = (/** @type {Step} */ { command, luck }, /** @type {number} */ place) =>
+      command === steps[place].command && String(luck) === String(steps[place].luck);
+    stepper.hidden = turn >= steps.length || !player.steps.every(isOnPath);
+    if (stepper.hidden) return;
+    next.textContent = `Next: ${steps[turn].command}`;
+    locate(stepper, "span", HTMLElement).textContent = `turn ${turn} of ${steps.length - 1}`;
+  };
+
   /** @type {Player} */
   const player = new Player(dock, story, {
     isForWriters: true,
     edition: "",
     onChange: () => {
-      [showState, showChoices, showPlace].forEach((show) => show());
+      [showState, showChoices, showPlace, showNext].forEach((show) => show());
       document.querySelector(".path [aria-current]")?.removeAttribute("aria-current");
     },
   });
@@ -103,11 +120,19 @@
 
   for (const path of each(".path")) {
     const steps = Player.steps(path.dataset.transcript ?? "");
-    const playTo = (/** @type {number} */ last) => {
-      enterPlayer();
+    const showTurn = (/** @type {number} */ last) => {
+      followed = { steps, showTurn };
       player.replace(steps.slice(0, last + 1), last + 1 === steps.length ? path.dataset.moral : "");
       path.querySelectorAll("li button")[last - 1]?.setAttribute("aria-current", "step");
     };
+    const playTo = (/** @type {number} */ last) => {
+      enterPlayer();
+      showTurn(last);
+    };
+    path.querySelector(".step-through")?.addEventListener("click", () => {
+      playTo(0);
+      next.focus();
+    });
     const [details, list] = [locate(path, "details", HTMLDetailsElement), locate(path, "ol", HTMLElement)];
     const fillIn = () => {
       if (!details.open || list.hasChildNodes()) return;

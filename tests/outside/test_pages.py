@@ -150,6 +150,71 @@ def test_it_works_by_keyboard_in_the_dark_and_on_a_phone(visit, examples):
     expect(replay).to_be_focused()
 
 
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.mark.parametrize("settings", [{}, PHONE], ids=["desk", "phone"])
+def test_a_finding_links_to_its_place_on_the_map(visit, tmp_path, settings):
+    story = tmp_path / "story.nfg"
+    corridor = "".join(f"room r{n + 1}; use two_way(r{n}, east, r{n + 1}, west);" for n in range(20))
+    story.write_text(f"""room you in r0; room r0; room attic; object vase {{ state {{ broken }} }} {corridor}
+        extend r20 {{ (you, smash) {{ +?vase.broken; }} (you, sell) {{ require !vase.broken; +game.win; }} }}
+        extend r0 {{ (you, up) {{ require false; move you to attic; }} }}""")
+    page = visit("report", story, **settings)
+    expect(page.locator("#rooms .shape", has_text="r20")).not_to_be_in_viewport()
+    for finding, room in [(".finding.error", "r20"), (".finding.warning", "attic")]:
+        page.locator(finding).get_by_role("link", name=f"on the map: {room}").click()
+        expect(page.locator("#rooms .found")).to_contain_text(room)
+        expect(page.locator("#rooms .found")).to_be_in_viewport(ratio=0.9)
+
+
+def test_on_a_phone_captions_can_be_read_and_one_finger_scrolls_past_a_tall_picture(visit, examples):
+    page = visit("report", examples / "orrery.nfg", **PHONE)
+    heights = page.locator(".canvas text.note").evaluate_all(
+        "texts => texts.map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().d)"
+    )
+    assert min(heights) >= 11
+    screen, canvas = page.context.new_cdp_session(page), page.locator("#puzzles .canvas")
+
+    def swipe_up(*fingers):
+        """How far the page scrolls, and how far the picture does."""
+        canvas.evaluate("canvas => canvas.scrollIntoView({ block: 'center' })")
+        where = "canvas => [scrollY, canvas.firstChild.viewBox.baseVal.y]"
+        before = canvas.evaluate(where)
+        for y in range(500, 280, -20):
+            points = [{"x": x, "y": y, "id": x} for x in fingers]
+            screen.send("Input.dispatchTouchEvent", {"type": "touchMove" if y < 500 else "touchStart", "touchPoints": points})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return [new - old for new, old in zip(canvas.evaluate(where), before, strict=True)]
+
+    expect(page.locator("#puzzles figcaption")).to_be_visible()
+    scrolled, moved = swipe_up(120, 240)
+    assert scrolled == 0 and moved > 100
+    scrolled, moved = swipe_up(180)
+    assert scrolled > 100 and moved < 50
+
+
+@pytest.mark.parametrize("name", ["ferry", "skerry"])
+def test_next_steps_through_a_win_for_as_long_as_the_play_keeps_to_it(visit, examples, name):
+    page = visit("report", examples / f"{name}.nfg")
+    win, step = page.locator("#wins .path").first, page.locator(".next")
+    commands = [line.split("@")[0].strip() for line in win.get_attribute("data-transcript").splitlines()]
+    commands = [command for command in commands if command]
+    expect(step).to_be_hidden()
+    win.get_by_role("button", name="Step through").click()
+    page.locator(".choices").evaluate("details => details.open = true")
+    page.locator(".choices button").filter(has_not_text=commands[0]).first.click()
+    expect(step).to_be_hidden()
+    page.get_by_role("button", name="Undo").click()
+    step.focus()
+    for turn, command in enumerate(commands):
+        expect(page.locator(".log .typed")).to_have_text(commands[:turn])
+        expect(page.locator(".stepper")).to_have_text(f"Next: {command}turn {turn + 1} of {len(commands)}")
+        page.keyboard.press("Enter")
+    expect(page.locator(".log .ending")).to_contain_text("You have won")
+    expect(step).to_be_hidden()
+
+
 @pytest.fixture
 def marked_up(tmp_path):
     """A story with markup wherever it can have text, and with media inside its folder and outside."""

@@ -7,7 +7,7 @@ use crate::base::budget::{Budget, Stop};
 use crate::engines::dataflow;
 use crate::model::play::Game;
 use crate::model::*;
-use crate::questions::check::{Blame, Report};
+use crate::questions::check::{Blame, Finding, Report};
 use indexmap::{IndexMap, IndexSet};
 
 /// A room; or with `None`, the shape that stands for any.
@@ -17,22 +17,9 @@ type Spot = Option<ThingId>;
 pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, Stop> {
     let task = dataflow::folded(&Task::win(model), budget)?;
     let (ways, first) = (ways(model, &task, budget)?, Game::new(model, &[], 0).state()[YOU] as ThingId);
-    let found =
-        |code: &'static str| report.findings.iter().filter(move |finding| finding.diagnostic.code == Some(code));
-    let unreached: Vec<ThingId> = found("unreachable-room")
-        .filter_map(|finding| model.things.iter().position(|thing| thing.span == finding.span()))
-        .collect();
-    let mut fatal: Vec<(ThingId, ActionId)> = Vec::new();
-    for path in found("dead-end")
-        .filter(|finding| finding.blame != Some(Blame::Clock))
-        .filter_map(|finding| finding.path.as_ref())
-    {
-        let mut game = Game::after(model, path);
-        fatal.extend(
-            game.undo()
-                .and_then(|last| Some((game.state()[YOU] as ThingId, model.action_for(&last.command, game.state())?))),
-        );
-    }
+    let unreached = report.findings.iter().filter(|finding| finding.diagnostic.code == Some("unreachable-room"));
+    let unreached = Vec::from_iter(unreached.filter_map(|finding| place_of(model, finding)));
+    let fatal = Vec::from_iter(report.findings.iter().filter_map(|finding| fatal_deed(model, finding)));
 
     let (spots, mut picture) = (outwards(first, &ways, &unreached), Picture::called("The map"));
     let is_fatal = |way: &Exit, &(room, action): &(ThingId, ActionId)| {
@@ -94,6 +81,22 @@ pub fn map(model: &Model, report: &Report, budget: &Budget) -> Result<Picture, S
         });
     }
     Ok(picture)
+}
+
+/// The room where a finding's fatal command is typed, or its replay ends; or else the room that it is about.
+pub fn place_of(model: &Model, finding: &Finding) -> Option<ThingId> {
+    let span = finding.span();
+    let replayed = || Some(Game::after(model, finding.path.as_ref()?).state()[YOU] as ThingId);
+    let declared = || model.things.iter().position(|thing| thing.span == span);
+    let home = || model.actions.iter().find(|action| action.span == span)?.home;
+    fatal_deed(model, finding).map(|deed| deed.0).or_else(replayed).or_else(declared).or_else(home)
+}
+
+fn fatal_deed(model: &Model, finding: &Finding) -> Option<(ThingId, ActionId)> {
+    let is_a_deed = finding.diagnostic.code == Some("dead-end") && finding.blame != Some(Blame::Clock);
+    let mut game = Game::after(model, finding.path.as_ref().filter(|_| is_a_deed)?);
+    let last = game.undo()?;
+    Some((game.state()[YOU] as ThingId, model.action_for(&last.command, game.state())?))
 }
 
 /// A `strands` on a whole block does not say which of its ways are the fatal ones.

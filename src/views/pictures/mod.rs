@@ -15,7 +15,7 @@ mod ways;
 pub use chart::chart;
 pub use graphs::graph;
 pub use knots::knots;
-pub use map::map;
+pub use map::{map, place_of};
 pub use net::net;
 
 use crate::base::diagnostic::Diagnostic;
@@ -133,6 +133,11 @@ impl Picture {
     fn add(&mut self, shape: Shape) -> usize {
         self.shapes.push(shape);
         self.shapes.len() - 1
+    }
+
+    /// What its shapes stand for in the exported data.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = usize> {
+        self.shapes.iter().filter_map(|shape| shape.key)
     }
 
     /// How many shapes and lines it has.

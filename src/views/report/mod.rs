@@ -17,7 +17,7 @@ use crate::questions::director::{self, Directing, Trial};
 use crate::questions::metrics::{self, Measuring};
 use crate::questions::solve;
 use crate::views::export::StoryData;
-use crate::views::pictures;
+use crate::views::pictures::{self, Picture};
 use serde_json::{Value as Json, json};
 use std::io;
 
@@ -61,13 +61,20 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
     let simulation = is_directed.then(|| director::simulate(model, &trial, &budget.portion(30)).ok());
     let report = check::check_all(model, source, &CheckOptions { notes: true, ..CheckOptions::default() }, budget);
     // The map and the nets mark what the check has found, so they are drawn even if it has used up the time.
-    let map = gallery::figure(pictures::map(model, &report, &Budget::of_steps(STEPS_AFTERWARDS)), source);
+    let map = pictures::map(model, &report, &Budget::of_steps(STEPS_AFTERWARDS));
+    let rooms = Vec::from_iter(map.iter().flat_map(Picture::keys));
+    let map = gallery::figure(map, source);
     let files = listing::listing(source, &report.findings);
 
     let fatal = report.findings.iter().filter_map(|finding| actions_of(model, finding.path.as_ref()?).pop());
     let notable: Vec<ActionId> = fatal.chain(wins.iter().flat_map(|win| actions_of(model, win))).collect();
 
     let mut contents = verdict(&report, &files, source, |finding| finding.path.as_ref().map(steps).into());
+    for (number, finding) in report.findings.iter().enumerate().filter(|_| map.get("svg").is_some()) {
+        if let Some(room) = pictures::place_of(model, finding).filter(|room| rooms.contains(room)) {
+            contents["findings"][number]["place"] = json!({ "key": room, "name": model.things[room].display });
+        }
+    }
     let more = json!({
         "wins": Vec::from_iter(wins.iter().map(|win| json!({ "ending": Game::after(model, win).ending(), "path": steps(win) }))),
         "map": map,
