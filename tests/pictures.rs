@@ -88,21 +88,68 @@ fn the_chart_has_what_must_come_first_and_no_walking_or_carrying() {
     assert!(chart.keys().flatten().all(|name| ["go ", "take ", "drop "].iter().all(|verb| !name.starts_with(verb))));
 }
 
+/// Each arrow of a story's chart, with `=>` for a solid one and `->` for a dashed one.
+fn arrows(text: &str) -> Vec<String> {
+    let chart = links(&compile(text).chart(&Budget::default()).unwrap());
+    let arrow = |([from, to], rest): ([String; 2], String)| {
+        format!("{from} {} {to}", if rest.contains("solid") { "=>" } else { "->" })
+    };
+    chart.into_iter().map(arrow).collect()
+}
+
 #[test]
-fn one_of_two_answers_to_a_puzzle_is_not_called_necessary() {
-    let story = compile(
+fn the_chart_has_both_answers_to_a_puzzle_and_calls_neither_necessary() {
+    let chart = arrows(
         "room you { state { rich, armed, inside } }
          (you, earn) { +?you.rich; } (you, forge) { +?you.armed; }
          (you, bribe) { require you.rich; +?you.inside; } (you, fight) { require you.armed; +?you.inside; }
          (you, reign) { require you.inside; +game.win; }",
     );
-    let chart = links(&story.chart(&Budget::default()).unwrap());
-    let solid =
-        Vec::from_iter(chart.iter().filter(|(_, rest)| rest.contains("solid")).map(|(link, _)| link[1].as_str()));
-    assert_eq!(
-        (solid, chart.len()),
-        (vec![if chart.keys().any(|link| link[0] == "earn") { "bribe" } else { "fight" }], 2)
+    assert_eq!(chart, ["bribe -> either", "earn => bribe", "either => reign", "fight -> either", "forge => fight"]);
+}
+
+#[test]
+fn answers_meet_on_the_chart_even_if_they_change_different_things() {
+    let chart = arrows(
+        "room you { state { awake, a, b, c } } (you, wake) { +?you.awake; }
+         (you, bribe) { require you.awake; +?you.a; } (you, fight) { require you.awake; +?you.b; }
+         (you, sneak) { require you.awake; +?you.c; } (you, reign) { require you.a || you.b || you.c; +game.win; }",
     );
+    let answers = ["bribe", "fight", "sneak"];
+    let all = [
+        &["any one => reign".into()][..],
+        &answers.map(|own| format!("{own} -> any one")),
+        &answers.map(|own| format!("wake => {own}")),
+    ];
+    assert_eq!(chart, all.concat());
+}
+
+#[test]
+fn the_chart_has_every_winning_ending_and_what_each_needs() {
+    let chart = arrows(
+        "room you { state { rich } } ending in_style wins; ending poor wins; ending drowned loses;
+         (you, earn) { +?you.rich; } (you, swim) { +game.drowned; }
+         (you, retire) { if (you.rich) +game.in_style; else +game.poor; }",
+    );
+    assert_eq!(chart, ["earn => ending: in style", "retire => ending: in style", "retire => ending: poor"]);
+    assert_eq!(
+        arrows(
+            "room you { state { awake } } (you, wake) { +?you.awake; }
+             (you, stay) { require you.awake; +game.win; } (you, leave) { require you.awake; +game.win; }"
+        ),
+        ["wake => leave", "wake => stay"]
+    );
+}
+
+#[test]
+fn the_chart_has_a_step_between_acts_only_if_there_is_no_way_back() {
+    let story = "room you in town { state { paid, dug } } room town; room quay; room isle; room cave;
+         use two_way(town, east, quay, west); use two_way(isle, in, cave, out);
+         extend town { (you, pay) { +?you.paid; } } extend quay { (you, sail) { require you.paid; move you to isle; } }
+         extend cave { (you, dig) { +?you.dug; } } (you, gloat) { require you.dug; +game.win; }";
+    assert_eq!(arrows(story), ["dig => gloat", "pay => sail", "sail => dig"]);
+    assert!(compile(story).chart(&Budget::default()).unwrap().svg().unwrap().contains(">one way, to isle<"));
+    assert_eq!(arrows(&format!("{story} use one_way(cave, down, town);")), ["dig => gloat", "pay => dig"]);
 }
 
 #[test]

@@ -20,16 +20,17 @@ fn gives(model: &Model, state: &State, code: &[Stmt], luck: &[bool], facts: &[(V
     is_given.get()
 }
 
-/// Plays in every way that keeps clear of `earlier`, and must never do `later`.
-fn assert_needs(Case { graph, .. }: &Case, earlier: &Puzzle, later: &Puzzle) {
-    let (model, fact) = (graph.model, &earlier.facts[..usize::from(earlier.action.is_none())]);
+/// Plays in every way that keeps clear of all of `earlier`, and must never do `later`.
+fn assert_needs(Case { graph, .. }: &Case, earlier: &[&Puzzle], later: &Puzzle) {
+    let (model, banned) = (graph.model, Vec::from_iter(earlier.iter().filter_map(|own| own.action)));
+    let fact = &Vec::from_iter(earlier.iter().filter(|own| own.action.is_none()).map(|own| own.facts[0]));
     let firsts = graph.firsts.iter();
     let firsts =
         firsts.filter(|(_, turn)| !gives(model, &model.initial_state(), &model.start, &turn.luck, fact, false));
     let mut reached = indexmap::IndexSet::<usize>::from_iter(firsts.map(|first| first.0));
     for next in 0.. {
         let Some(&from) = reached.get_index(next) else { break };
-        for edge in graph.kept(from).filter(|edge| Some(edge.action) != earlier.action) {
+        for edge in graph.kept(from).filter(|edge| !banned.contains(&edge.action)) {
             let (state, luck, body) = (&graph.states[from], &edge.turn.luck, &model.actions[edge.action].body);
             if gives(model, state, &[&body[..], model.after(edge.action)].concat(), luck, fact, false) {
                 continue;
@@ -39,7 +40,7 @@ fn assert_needs(Case { graph, .. }: &Case, earlier: &Puzzle, later: &Puzzle) {
                 (Some(action), _) => action == edge.action && gives(model, state, body, luck, &later.facts, true),
                 (None, first) => first.is_some_and(|&(var, value)| graph.states[edge.to][var] == value),
             };
-            assert!(!is_done, "{:?} {:?} does not need {:?} {fact:?}", later.action, later.facts, earlier.action);
+            assert!(!is_done, "{:?} {:?} does not need {banned:?} {fact:?}", later.action, later.facts);
             reached.insert(edge.to);
         }
     }
@@ -47,16 +48,22 @@ fn assert_needs(Case { graph, .. }: &Case, earlier: &Puzzle, later: &Puzzle) {
 
 #[test]
 fn solid_arrows_agree_with_brute_force() {
-    let mut arrows = 0;
+    let (mut arrows, mut from_forks, mut from_gates) = (0, 0, 0);
     let mut check = |case: &Case| {
         let model = case.graph.model;
         let (puzzles, _) = puzzles(model, &nfg::wins(model, &untimed()), &untimed()).unwrap();
         for later in &puzzles {
-            later.needs.iter().for_each(|&earlier| assert_needs(case, &puzzles[earlier], later));
+            for earlier in later.needs.iter().map(|&earlier| &puzzles[earlier]) {
+                let answers = Vec::from_iter(earlier.answers.iter().map(|&answer| &puzzles[answer]));
+                from_forks += usize::from(!answers.is_empty());
+                from_gates += usize::from(earlier.facts.iter().any(|fact| fact.0 == YOU));
+                assert_needs(case, &if answers.is_empty() { vec![earlier] } else { answers }, later);
+            }
             arrows += later.needs.len();
         }
     };
     for_each_story(300, 1500, &mut check);
     for_each_errand(60, 2500, &mut check);
     assert!(arrows >= 100, "only {arrows} arrows");
+    assert!(from_forks >= 5 && from_gates >= 5, "only {from_forks} from forks and {from_gates} from one-way steps");
 }

@@ -15,6 +15,8 @@ pub fn write(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
         let look = match shape.form {
             Form::Terminus => ", peripheries=2",
             Form::Faint => ", style=\"rounded,dashed\"",
+            Form::Fork => ", shape=ellipse",
+            Form::Gate => ", style=bold",
             _ => "",
         };
         writeln!(out, "  s{id} [label={}{look}];", text(Some(&shape.name), &shape.notes))?;

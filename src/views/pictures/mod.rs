@@ -55,6 +55,10 @@ enum Form {
     Terminus,
     /// What no player reaches, or what is no part of the story.
     Faint,
+    /// Where several answers to a puzzle meet.
+    Fork,
+    /// A step with no way back.
+    Gate,
     Place,
     Transition,
 }

@@ -55,6 +55,8 @@ fn shape(shape: &Shape, area: &Area, anchor: Anchor) -> String {
         Form::Plain => ("plain", 6.0),
         Form::Terminus => ("terminus", 6.0),
         Form::Faint => ("faint", 6.0),
+        Form::Fork => ("fork", 16.0),
+        Form::Gate => ("gate", 0.0),
         Form::Place => ("place", area.size[1] / 2.0),
         Form::Transition => ("transition", 0.0),
     };

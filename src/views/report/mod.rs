@@ -54,7 +54,7 @@ pub fn report(model: &Model, source: &Source, options: &Reporting, budget: &Budg
     let turns = wins.first().map_or(0, |win| 2 * win.steps.len()).max(Measuring::default().turns);
     let trial = Trial { plays: options.plays, directing: Directing::default(), ignores_hints: false };
     let is_directed = !model.direction.points.is_empty() && options.plays > 0;
-    let chart = gallery::figure(pictures::chart(model, &wins, &budget.portion(5)), source);
+    let chart = gallery::figure(pictures::chart(model, &wins, &budget.portion(10)), source);
     let graphs = gallery::graphs(model, source, options, &budget.portion(5));
     let actions = actions(model, source, &budget.portion(5));
     let metrics = metrics(model, turns, &wins, &budget.portion(10))?;
