@@ -301,10 +301,15 @@ fn a_way_that_the_compass_contradicts_says_its_direction() {
 }
 
 #[test]
-fn a_map_with_no_compass_goes_down_the_page() {
+fn a_map_with_little_or_no_compass_goes_down_the_page() {
     let map = Drawing::of(&(rooms(3) + "use two_way(r0, up, r1, down); use two_way(r1, in, r2, out);"));
     assert!(!map.is_by_compass);
     assert_eq!([map.bearing("r0", "r1")[1], map.bearing("r1", "r2")[1]], [1, 1]);
+    let ways = ["north", "inn", "mill", "forge"]
+        .into_iter()
+        .zip(1..)
+        .map(|(word, to)| format!("use one_way(r0, {word}, r{to});"));
+    assert!(!Drawing::of(&(rooms(5) + &String::from_iter(ways))).is_by_compass);
 }
 
 #[test]
@@ -336,22 +341,32 @@ fn any_map_that_can_follow_the_compass_does() {
     }
 }
 
+/// Rooms with ways at random.
+fn maze(seed: u64, count: usize) -> Drawing {
+    let (mut dice, mut text, mut taken) = (fastrand::Rng::with_seed(seed), rooms(count), BTreeSet::new());
+    let words = Vec::from_iter(COMPASS.iter().map(|point| point.0).chain(["up", "down", "in"]));
+    let mut ways = Vec::from_iter((1..count).map(|to| (dice.usize(to.saturating_sub(6)..to), to)));
+    ways.extend((0..count / 2 - 1).map(|_| (dice.usize(..count), dice.usize(..count))));
+    for (from, to) in ways {
+        let word = std::iter::repeat_with(|| words[dice.usize(..words.len())]).find(|word| taken.insert((from, *word)));
+        text += &format!("use one_way(r{from}, {}, r{to});", word.unwrap());
+    }
+    Drawing::of(&text)
+}
+
 #[test]
 fn no_room_or_line_is_on_a_room_in_a_maze() {
     for (seed, count) in (0..30).map(|seed| (seed, 4 + seed as usize)).chain([(30, 150)]) {
-        let (mut dice, mut text, mut taken) = (fastrand::Rng::with_seed(seed), rooms(count), BTreeSet::new());
-        let words = Vec::from_iter(COMPASS.iter().map(|point| point.0).chain(["up", "down", "in"]));
-        let mut ways = Vec::from_iter((1..count).map(|to| (dice.usize(to.saturating_sub(6)..to), to)));
-        ways.extend((0..count / 2 - 1).map(|_| (dice.usize(..count), dice.usize(..count))));
-        for (from, to) in ways {
-            let word =
-                std::iter::repeat_with(|| words[dice.usize(..words.len())]).find(|word| taken.insert((from, *word)));
-            text += &format!("use one_way(r{from}, {}, r{to});", word.unwrap());
-        }
-        let map = Drawing::of(&text);
+        let map = maze(seed, count);
         assert!(map.is_by_compass && map.rooms.len() == count, "seed {seed}");
         map.assert_is_clear();
     }
+}
+
+#[test]
+fn a_maze_too_tangled_for_a_grid_is_drawn_in_layers() {
+    let map = maze(30, 600);
+    assert!(!map.is_by_compass && map.rooms.len() == 600);
 }
 
 #[test]
