@@ -1,7 +1,8 @@
 //! Diagrams that are derived from a story. Each of `map`, `chart`, `graphs`, `net` and `knots` makes a [`Picture`], which
-//! `layout` arranges, and `svg` or `dot` writes.
+//! `layout` or `compass` arranges, and `svg` or `dot` writes.
 
 mod chart;
+mod compass;
 mod dot;
 mod graphs;
 mod knots;
@@ -14,7 +15,7 @@ mod ways;
 pub use chart::chart;
 pub use graphs::graph;
 pub use knots::knots;
-pub use map::map;
+pub use map::{map, place_of};
 pub use net::net;
 
 use crate::base::diagnostic::Diagnostic;
@@ -54,6 +55,10 @@ enum Form {
     Terminus,
     /// What no player reaches, or what is no part of the story.
     Faint,
+    /// Where several answers to a puzzle meet.
+    Fork,
+    /// A step with no way back.
+    Gate,
     Place,
     Transition,
 }
@@ -74,6 +79,16 @@ struct Link {
     is_dashed: bool,
     notes: Vec<Note>,
     span: Option<Span>,
+    /// On the map, the way there and the way back.
+    legs: [Option<Leg>; 2],
+}
+
+/// A way between two rooms, in one direction.
+struct Leg {
+    bearing: Option<compass::Bearing>,
+    command: String,
+    condition: Option<String>,
+    danger: Option<Span>,
 }
 
 /// That a variable has one of some values, as a designer would say it.
@@ -93,6 +108,14 @@ impl Note {
 
     fn danger(text: &str, span: Span) -> Note {
         Note { text: format!("⚠ {text}"), danger: Some(span) }
+    }
+}
+
+impl Leg {
+    fn note(&self, sign: &str) -> Note {
+        let condition = self.condition.as_ref().map(|condition| format!(", {condition}")).unwrap_or_default();
+        let text = format!("{sign}{}{condition}", self.command);
+        self.danger.map_or_else(|| Note::of(&text), |span| Note::danger(&text, span))
     }
 }
 
@@ -116,6 +139,11 @@ impl Picture {
         self.shapes.len() - 1
     }
 
+    /// What its shapes stand for in the exported data.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = usize> {
+        self.shapes.iter().filter_map(|shape| shape.key)
+    }
+
     /// How many shapes and lines it has.
     pub fn size(&self) -> usize {
         self.shapes.len() + self.links.len()
@@ -126,9 +154,10 @@ impl Picture {
         Ok(svg::draw(self, &layout::arrange(self)?, None))
     }
 
-    /// It as SVG for a page, which has the styles, and an anchor for each span.
-    pub(crate) fn inline_svg(&self, anchor: &dyn Fn(Span) -> String) -> Result<String, Diagnostic> {
-        Ok(svg::draw(self, &layout::arrange(self)?, Some(anchor)))
+    /// It as SVG for a page, which has the styles, and an anchor for each span; and whether it follows the compass.
+    pub(crate) fn inline_svg(&self, anchor: &dyn Fn(Span) -> String) -> Result<(String, bool), Diagnostic> {
+        let layout = layout::arrange(self)?;
+        Ok((svg::draw(self, &layout, Some(anchor)), layout.is_by_compass))
     }
 
     /// Writes it as a Graphviz graph.
