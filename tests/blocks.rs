@@ -1,6 +1,6 @@
 //! `block` and `use`. The standard blocks are played in `docs/blocks.md`.
 
-use nfg::{Budget, CheckOptions, Source, Story};
+use nfg::{Budget, CheckOptions, Source, Step, Story};
 
 fn compile(text: &str) -> Story {
     let source = Source::new("story.nfg", text);
@@ -101,7 +101,11 @@ fn plays(more: &str, exchanges: &[(&str, &str)]) {
     assert!(story.check(&CheckOptions::default(), &Budget::default()).findings.is_empty());
     let mut game = story.play(0);
     for &(command, reply) in exchanges {
-        assert_eq!(game.play(command).text.join("/"), reply, "{command}");
+        assert_eq!(
+            game.play_step(&Step { command: command.into(), ..Step::default() }).text.join("/"),
+            reply,
+            "{command}"
+        );
     }
 }
 

@@ -113,6 +113,18 @@ fn a_thing_that_has_not_been_met_is_as_unknown_as_one_that_does_not_exist() {
 }
 
 #[test]
+fn a_refusal_that_is_worded_for_one_command_is_shown_before_its_thing_is_met() {
+    let story = compile(
+        r#"room you in hall; room hall; object vault; object salt; object soap; things = { salt };
+           (you, open, vault) { require here contains vault else "It sticks."; }
+           (you, take, things $x) { require here contains $x else "It is not here."; }
+           (you, rub, soap) { require here contains soap; }"#,
+    );
+    let replies = ["open vault", "take salt", "rub soap"].map(|line| story.play(0).play(line).text.concat());
+    assert_eq!(replies, ["It sticks.", "You have not come across \"salt\".", "You have not come across \"soap\"."]);
+}
+
+#[test]
 fn undo_and_restart_work_when_typed_and_a_path_has_the_storys_own_commands() {
     let story = compile(QUAY);
     let mut game = story.play(0);

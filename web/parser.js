@@ -231,7 +231,7 @@ class Parser extends Scene {
     const form = this.forms.find((own) => String(this.game.stems(own.command)) === key);
     return (
       Boolean(form?.terms.some((term) => term.thing !== undefined && !this.hasMet(term))) &&
-      !(action !== undefined && this.isLocal(action))
+      !(action !== undefined && (this.isLocal(action) || this.data.reaches[action]?.has_own_refusal))
     );
   }
 
@@ -275,7 +275,8 @@ class Parser extends Scene {
     );
     if (unknown) return `You have not come across "${unknown.word}".`;
     if (senses.includes("go") && nouns.some(({ word }) => this.direction(word))) return "You can't go that way.";
-    if (this.game.commands.has(this.game.stems(line).join(" ")) && !this.wouldGiveAway(line)) return "You can't do that here.";
+    if (this.game.commands.has(this.game.stems(line).join(" ")) && !this.wouldGiveAway(line))
+      return "You can't do that here.";
     const phrases = runs(nouns, (noun, before) => noun.link !== before?.link);
     let said = "";
     for (const phrase of phrases) {

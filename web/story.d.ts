@@ -81,7 +81,7 @@ interface ParserData {
   links: Groups;
   names: Term[];
   forms: { command: string; terms: Term[] }[];
-  reaches: { involves: number[]; destination?: number }[];
+  reaches: { involves: number[]; destination?: number; has_own_refusal: boolean }[];
 }
 
 interface Clause {

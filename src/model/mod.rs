@@ -184,6 +184,8 @@ pub struct Action {
     /// The nodes' actions that take its place while they exist, strongest first.
     pub replacers: Vec<ActionId>,
     pub takes_time: bool,
+    /// Whether the writer has worded a refusal for this very command, and not for a whole set.
+    pub has_own_refusal: bool,
     /// Begins by refusing if the action does not exist or is replaced, so engines need ask only for its scope.
     pub body: Block,
     /// The first header of its declaration, which all the actions made from one set share.

@@ -46,7 +46,9 @@ fn a_change_is_shown_and_can_be_blessed() {
 
 #[test]
 fn blessing_writes_down_the_luck() {
-    let desk = Desk::with("start { chance 50% { \"a\"; } else { \"a\"; } } (you, sing) { chance 99% { \"b\"; } }");
+    let desk = Desk::with(
+        r#"room you { state { a, b } } start { chance 50% { +you.a; } "a"; } (you, sing) { chance 99% { +you.b; "b"; } }"#,
+    );
     desk.write(WALK, "sing # once\n");
     desk.run("test", &["--bless"]);
     assert_eq!(desk.read(WALK).replacen("@ n", "@ y", 1), "@ y\n| a\nsing @ y  # once\n| b\n");

@@ -58,7 +58,7 @@ pub fn lower<'a>(
     for ((claims, (Written { action, home, stage }, things, intervention)), replacers) in
         made.into_iter().zip(replacers)
     {
-        let (span, mut body) = (action.headers[0].span, Vec::new());
+        let (span, mut body, mut has_own_refusal) = (action.headers[0].span, Vec::new(), false);
         if lowerer.report.has_room() {
             let others = replacers.iter().map(|&replacer| declarations[replacer].stage.negated());
             let is_offered =
@@ -70,7 +70,13 @@ pub fn lower<'a>(
             }
             let names = parameters_of(&action.headers[0]).into_iter().map(|parameter| parameter.text.as_str());
             lowerer.bindings = names.zip(things.into_iter().map(Argument::Member).map(Some)).collect();
-            body.extend(lowerer.block((PartKind::Action, span), &action.body));
+            let own = lowerer.block((PartKind::Action, span), &action.body);
+            if parameters_of(&action.headers[0]).is_empty() {
+                walk(&own, &[], &mut |stmt| {
+                    has_own_refusal |= matches!(stmt.kind, StmtKind::Guard(_, Failure::Refusal(Some(_))))
+                });
+            }
+            body.extend(own);
         }
         interventions.extend(intervention);
         actions.push(Action {
@@ -81,6 +87,7 @@ pub fn lower<'a>(
             stage: stage.clone(),
             replacers,
             takes_time: action.takes_time,
+            has_own_refusal,
             body: lowerer.finish(body),
             span,
         });

@@ -91,13 +91,11 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
 
     model.scripts.iter_mut().zip(conditions).for_each(|(script, condition)| script.condition = condition);
     (model.first_win, model.direction.interventions) = (first_win, interventions);
-    model.vars.extend(implicit.into_iter().map(|(purpose, span)| match purpose {
+    model.vars.extend(implicit.into_iter().enumerate().map(|(number, (purpose, span))| match purpose {
         Implicit::Stopped => stops::temporary(span),
         Implicit::Once(_, things) => once::state(span, &things, &names, source),
         Implicit::Armed(script) => scratch(format!("(script {} is armed)", script + 1), 0, 1, span),
-        Implicit::Argument(.., min, max) => {
-            scratch(format!("(argument on line {})", source.line_name(span)), min, max, span)
-        }
+        Implicit::Argument(.., min, max) => scratch(format!("(argument {})", number + 1), min, max, span),
         Implicit::Drawn(max) => scratch(format!("(drawn of {max})"), 0, max, span),
         Implicit::Left(max) => scratch(format!("(left of {max})"), 0, max, span),
     }));

@@ -91,7 +91,7 @@ impl Site<'_> {
                 (Token::Name | Token::Is, "is") | (Token::Assign, _) => vec!["=="],
                 (Token::Name, "has" | "holds") => vec!["contains"],
                 (Token::Name, "into") => vec!["to"],
-                (Token::In, "in") if index == self.stuck.at => vec!["within", "to"],
+                (Token::In, "in") if index + 1 >= self.stuck.at => vec!["within", "to"],
                 (Token::Semicolon | Token::Comma, _) if index + 1 >= self.stuck.at => vec![";", ","],
                 _ => Vec::new(),
             };
@@ -106,7 +106,8 @@ impl Site<'_> {
                 };
                 offer(error, Token::of(meant));
             }
-            if KEYWORDS.contains(&written) && token != Token::Name && index + 1 >= self.stuck.at {
+            let is_in_here = token == Token::Here && index > 0 && self.lexemes[index - 1].token == Token::In;
+            if KEYWORDS.contains(&written) && token != Token::Name && index + 1 >= self.stuck.at && !is_in_here {
                 let error = Diagnostic::error(format!("`{written}` is a word of the language, so it cannot be a name"));
                 offer(error.at(span).help(format!("choose another, such as `the_{written}`")), Some(Token::Name));
             }
@@ -191,6 +192,11 @@ impl Site<'_> {
         );
         let Lexeme { span, .. } = match (back(2).map(|lexeme| lexeme.token), back(0)?.token) {
             (Some(OpenParen), Parameter | In) => back(3).filter(|lexeme| lexeme.token == Name)?,
+            _ if [4, 3, 1].map(|steps| back(steps).map(|lexeme| lexeme.token))
+                == [Parameter, In, CloseParen].map(Some) =>
+            {
+                back(6)?
+            }
             (Some(Ending), _) => back(2)?,
             _ => back(1).filter(|lexeme| lexeme.token == Name && is_first && !self.expects("NUMBER"))?,
         };

@@ -124,7 +124,9 @@ impl Scene<'_> {
         let form = self.model.grammar().forms.iter().find(|form| self.model.vocabulary.key(&form.command) == key);
         let is_unmet = |term: &Term| term.thing.is_some() && !self.has_met(term);
         form.is_some_and(|form| form.terms.iter().any(is_unmet))
-            && !self.action(command).is_some_and(|action| self.is_local(action))
+            && !self
+                .action(command)
+                .is_some_and(|action| self.is_local(action) || self.model.actions[action].has_own_refusal)
     }
 
     /// Only the verbs that fetch and carry take "all", since any other would try every puzzle at once.

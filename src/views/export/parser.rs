@@ -2,9 +2,9 @@
 
 use super::data::list;
 use super::record::Record;
-use crate::model::Model;
 use crate::model::parser::english::{DIRECTIONS, FILLERS, HELP, LINKS, SENSES, listed};
 use crate::model::parser::{Form, Reach, Term};
+use crate::model::{Action, Model};
 
 pub fn parser(model: &Model) -> Record {
     let grammar = model.grammar();
@@ -15,8 +15,11 @@ pub fn parser(model: &Model) -> Record {
     let form = |Form { command, terms, .. }: &Form| {
         Record::new("form").with("command", &**command).with("terms", list(terms, term))
     };
-    let reach = |Reach { involves, destination }: &Reach| {
-        Record::new("reach").with("destination", *destination).with("involves", &involves[..])
+    let reach = |(Reach { involves, destination }, action): &(&Reach, &Action)| {
+        Record::new("reach")
+            .with("destination", *destination)
+            .with("has_own_refusal", action.has_own_refusal)
+            .with("involves", &involves[..])
     };
     Record::new("parser")
         .with("help", HELP)
@@ -26,7 +29,7 @@ pub fn parser(model: &Model) -> Record {
         .with("links", groups(&LINKS))
         .with("names", list(&grammar.names, term))
         .with("forms", list(&grammar.forms, form))
-        .with("reaches", list(&grammar.reaches, reach))
+        .with("reaches", list(&Vec::from_iter(grammar.reaches.iter().zip(&model.actions)), reach))
 }
 
 fn term(Term { thing, label, words, heads }: &Term) -> Record {
