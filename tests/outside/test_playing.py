@@ -64,12 +64,25 @@ def test_a_game_is_won_by_tapping_on_a_phone(publish, nfg, name):
     story, page = EXAMPLES / f"{name}.nfg", publish(name, "--tap", **PHONE)
     win = subprocess.run([nfg, "solve", story], capture_output=True, check=True, encoding="utf-8").stdout
     lines = [line for line in win.splitlines() if not line.startswith("#")]
-    page.evaluate("Math.random = () => (luck.shift() === 'y' ? 0 : 0.999)")
+    page.evaluate("() => { Math.random = () => (luck.shift() === 'y' ? 0 : 0.999) }")
+
+    def button(row, label):
+        return page.locator(row).get_by_role("button", name=label, exact=True)
+
     for line in lines:
         command, _, letters = line.partition("@")
-        for row, label in page.evaluate(PARTS, command.strip()):
+        parts = page.evaluate(PARTS, command.strip())
+        # The solver knows what a player finds out by looking.
+        for noun in page.locator(".nouns button").all_text_contents():
+            if not all(button(*part).count() for part in parts):
+                button(".verbs", "examine").tap()
+                button(".nouns", noun).tap()
+        for number, part in enumerate(parts):
+            # A second noun is tapped only if the story asks for it.
+            if number > 1 and not page.locator(".log p").last.inner_text().endswith("?"):
+                break
             page.evaluate("letters => (window.luck = [...letters])", letters.strip())
-            page.locator(row).get_by_role("button", name=label, exact=True).tap()
+            button(*part).tap()
     expect(page.locator(".log .ending")).to_contain_text("You have won")
     assert outcome(nfg, story, copied(page)) == "win"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
