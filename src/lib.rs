@@ -65,6 +65,11 @@ pub use questions::{
 };
 #[doc(hidden)]
 pub use shell::editor;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use shell::workbench;
+#[doc(hidden)]
+pub use story::AnyStory;
 
 pub use base::budget::{Budget, Stop};
 pub use base::decoding::{Encoding, decode};

@@ -1,6 +1,5 @@
 // The switch between light and dark, which the browser remembers if it can.
 "use strict";
-/* global locate */
 
 {
   const [KEY, { style }] = ["nfg-theme", document.documentElement];
@@ -9,7 +8,7 @@
   } catch {
     // It follows the system, then.
   }
-  locate(document, "#theme", HTMLElement).addEventListener("click", () => {
+  document.querySelector("#theme")?.addEventListener("click", () => {
     const isDark = style.colorScheme
       ? style.colorScheme === "dark"
       : matchMedia("(prefers-color-scheme: dark)").matches;

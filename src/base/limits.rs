@@ -48,3 +48,6 @@ pub const INK_STEPS: usize = 5_000_000;
 pub const INK_FRAMES: usize = 100_000;
 /// Bytes in a string that an ink story builds.
 pub const INK_STRING_BYTES: usize = 1 << 20;
+
+/// The bytes in one request to the workbench, such as a picture that is added.
+pub const WORKBENCH_REQUEST: usize = 16 << 20;

@@ -2,3 +2,6 @@
 
 #[doc(hidden)]
 pub mod editor;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod workbench;

@@ -1,7 +1,9 @@
 //! The library's front door.
 
+mod any;
 mod ink;
 
+pub use any::AnyStory;
 pub use ink::InkStory;
 
 use crate::base::budget::{Budget, Stop};

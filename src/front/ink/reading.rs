@@ -6,7 +6,7 @@ use super::runtime::output::InkLine;
 use super::runtime::{Game, Luck, Status, Value};
 use super::transcript;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Source;
+use crate::base::source::{Source, Span};
 
 /// A play of an ink story.
 #[derive(Clone)]
@@ -75,6 +75,12 @@ impl<'s> InkGame<'s> {
     /// The number of the choice that a line of a transcript names.
     pub fn choice_named(&self, line: &str) -> Result<usize, Diagnostic> {
         transcript::choice_named(line, &self.game)
+    }
+
+    /// Where in the story its error is, or else the first choice on offer.
+    pub fn place(&self) -> Option<Span> {
+        let offer = self.game.offers.first().map(|offer| self.game.code.choices[offer.choice.index()].span);
+        self.fault.as_ref().and_then(Diagnostic::span).or(offer)
     }
 
     /// How many choices have been taken.

@@ -1,11 +1,11 @@
 //! `nfg check`.
 
 use super::failure::{self, Form};
-use super::files::AnyStory;
 use super::limits::{Limits, News, worker};
 use super::reports::{self, Format, Style};
 use super::{Exit, Status, files, ink, play, refuse, watch};
 use clap::ValueEnum;
+use nfg::AnyStory;
 use nfg::{Budget, CheckOptions, Checking, Diagnostic, Finding, Stop};
 use std::path::PathBuf;
 

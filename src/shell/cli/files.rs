@@ -3,13 +3,13 @@
 use super::limits::watchdog;
 use super::reports::COMPILE_ERROR;
 use super::{Exit, failure, refuse, terminal};
-use nfg::{Diagnostic, Files, InkStory, Source, Story, limits};
+use nfg::{AnyStory, Diagnostic, Files, Source, Story, limits};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
+pub fn within_reason(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse on, however much more there is.
     watchdog::waiting(|| reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))?;
@@ -123,29 +123,6 @@ pub fn has_ending(path: &Path, wanted: &str) -> bool {
 /// The path itself, or if it is a folder, the stories under it that have one of `endings`.
 pub fn stories_at(path: &Path, endings: &[&str]) -> Vec<PathBuf> {
     if path.is_dir() { named_with(path, endings).collect() } else { vec![path.into()] }
-}
-
-/// A story in either language.
-pub enum AnyStory {
-    Nfg(Box<Story>),
-    Ink(Box<InkStory>),
-}
-
-impl AnyStory {
-    pub fn compile(source: &Source) -> Result<AnyStory, Vec<Diagnostic>> {
-        Ok(if source.is_ink() {
-            AnyStory::Ink(InkStory::compile(source)?.into())
-        } else {
-            AnyStory::Nfg(Story::compile(source)?.into())
-        })
-    }
-
-    pub fn source(&self) -> &Source {
-        match self {
-            AnyStory::Nfg(story) => story.source(),
-            AnyStory::Ink(story) => story.source(),
-        }
-    }
 }
 
 pub fn load_any(path: &Path) -> Exit<AnyStory> {

@@ -26,6 +26,7 @@ mod solve;
 mod terminal;
 mod test;
 mod watch;
+mod workbench;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use limits::{Limits, watchdog};
@@ -49,6 +50,9 @@ enum Command {
     /// Make a folder with a small story to begin from
     #[command(after_help = "Example:\n  nfg new lighthouse")]
     New(new::Args),
+    /// Build a story in the browser by drawing it, and watch the proof change
+    #[command(after_help = "Example:\n  nfg workbench story.nfg")]
+    Workbench(workbench::Args),
     /// Prove that no player can get stuck, or show the move that strands them
     #[command(after_help = "Example:\n  nfg check story.nfg --watch")]
     Check(check::Args),
@@ -106,6 +110,7 @@ impl Command {
             | Command::Report(report::Args { limits, .. })
             | Command::Compile(compile::Args { limits, .. })
             | Command::Import(import::Args { limits, .. })
+            | Command::Workbench(workbench::Args { limits, .. })
             | Command::Lsp(lsp::Args { limits, .. }) => *limits,
             Command::New(_) | Command::Explain(_) | Command::Completions { .. } | Command::Man => Limits::default(),
         }
@@ -170,6 +175,7 @@ fn main() {
     let ended = match command {
         Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
+        Command::Workbench(args) => workbench::run(args),
         Command::Test(args) => test::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Lsp(args) => lsp::run(args),

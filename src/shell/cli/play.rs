@@ -1,10 +1,10 @@
 //! `nfg play`, and replaying transcripts.
 
 use super::direct::{self, Effort};
-use super::files::AnyStory;
 use super::limits::Limits;
 use super::reports::BAD_INPUT;
 use super::{Exit, Format, Status, failure, files, ink, prompt, terminal};
+use nfg::AnyStory;
 use nfg::words::counted;
 use nfg::{Decision, Diagnostic, Fired, Game, Outcome, Replay, Reply, Response, Source, Step, Story};
 use std::cell::RefCell;

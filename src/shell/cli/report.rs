@@ -1,11 +1,13 @@
 //! `nfg report`.
 
-use super::files::AnyStory;
 use super::limits::Limits;
 use super::output::{self, Kind};
 use super::{Exit, Status, files, ink, refuse};
+use nfg::AnyStory;
 use nfg::Reporting;
 use std::path::PathBuf;
+
+pub const PLAYS: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND")]
     net: Vec<String>,
     /// For a story with a director, compare this many directed plays with as many undirected ones
-    #[arg(long, value_name = "N", default_value_t = 200)]
+    #[arg(long, value_name = "N", default_value_t = PLAYS)]
     simulate: usize,
     #[command(flatten)]
     pub limits: Limits,

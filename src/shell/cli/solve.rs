@@ -1,10 +1,10 @@
 //! `nfg solve`.
 
-use super::files::AnyStory;
 use super::limits::Limits;
 use super::reports::COMPILE_ERROR;
 use super::{Exit, Format, Status, failure, files, ink, play, refuse, terminal};
 use clap::ValueEnum;
+use nfg::AnyStory;
 use nfg::words::{self, counted};
 use nfg::{Engine, InkQuestion, InkStory, Passes, Question, Solution, Source, Stop, Verdict};
 use std::num::NonZeroUsize;

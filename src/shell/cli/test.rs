@@ -1,9 +1,9 @@
 //! `nfg test`.
 
 use super::differences::Differences;
-use super::files::AnyStory;
 use super::limits::Limits;
 use super::{Exit, Format, Status, failure, files, output, refuse, terminal};
+use nfg::AnyStory;
 use nfg::words::{counted, grouped};
 use nfg::{Covered, Diagnostic, Gap, Source, Test};
 use serde_json::{Value, json};

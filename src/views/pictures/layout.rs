@@ -50,7 +50,7 @@ pub fn arrange(picture: &Picture) -> Result<Layout, Diagnostic> {
     Ok(super::compass::arrange(picture).unwrap_or_else(|| in_layers(picture)))
 }
 
-fn in_layers(picture: &Picture) -> Layout {
+pub fn in_layers(picture: &Picture) -> Layout {
     let mut shapes: Vec<Area> = picture.shapes.iter().map(area_of).collect();
     let captions = picture.links.iter().map(|link| area(lines("", &link.notes, COLUMNS), [6.0, 2.0]));
     let mut links: Vec<(Vec<Point>, Area)> = captions.map(|caption| (Vec::new(), caption)).collect();

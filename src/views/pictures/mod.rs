@@ -9,6 +9,8 @@ mod knots;
 mod layout;
 mod map;
 mod net;
+#[cfg(feature = "cli")]
+mod sketch;
 mod svg;
 mod ways;
 
@@ -17,6 +19,8 @@ pub use graphs::graph;
 pub use knots::knots;
 pub use map::{map, place_of};
 pub use net::net;
+#[cfg(feature = "cli")]
+pub use sketch::{DIRECTIONS, arrange, step_of};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;

@@ -3,11 +3,11 @@
 
 use super::diagnostics::{Item, items};
 use super::workspace::{Workspace, path_of};
-use crate::files::AnyStory;
 use crate::limits::worker::{self, Worker};
 use crate::limits::{Limits, watchdog};
 use crate::reports::by_cause;
 use crate::{Exit, Status, terminal};
+use nfg::AnyStory;
 use nfg::{Checking, Diagnostic, Finding, Report, Severity, Source, words};
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, BufReader, Write};
@@ -81,10 +81,7 @@ pub fn work(limits: Limits) -> Exit {
         }
     };
     let checking = Checking { on_finding: Some(&on_finding), ..Checking::default() };
-    let report = match &story {
-        AnyStory::Nfg(story) => story.check_with(checking, &limits.budget()).unwrap_or_default(),
-        AnyStory::Ink(story) => story.check_with(checking, &limits.budget()),
-    };
+    let report = story.check_with(checking, &limits.budget());
     let found = by_cause(&report.findings, source, true).into_iter().chain(doubt(&report)).chain(report.disagreement);
     tell(Progress::Findings, &Vec::from_iter(found)).map(|()| Status::Done)
 }

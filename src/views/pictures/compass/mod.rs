@@ -45,15 +45,26 @@ impl Way {
     }
 }
 
-/// `None` if too few of the ways go by the compass, or they make no sense on a grid.
-pub fn arrange(picture: &Picture) -> Option<Layout> {
+/// Each room's cell. `None` if too few of the ways go by the compass, or they make no sense on a grid.
+#[cfg(feature = "cli")]
+pub fn cells(picture: &Picture) -> Option<Vec<Cell>> {
     let ways = Vec::from_iter(picture.links.iter().map(Way::of));
+    Some(placing::place(&districts_of(picture, &ways)?, &ways))
+}
+
+fn districts_of(picture: &Picture, ways: &[Way]) -> Option<districts::Districts> {
     let on_compass = ways.iter().filter(|way| way.sides() != [None; 2]).count();
     let unnamed = ways.iter().filter(|way| way.bearings == [None; 2]).count();
     if on_compass == 0 || unnamed > 2 * on_compass {
         return None;
     }
-    let districts = districts::districts(picture.shapes.len(), &ways)?;
+    districts::districts(picture.shapes.len(), ways)
+}
+
+/// `None` if it has no place on a grid.
+pub fn arrange(picture: &Picture) -> Option<Layout> {
+    let ways = Vec::from_iter(picture.links.iter().map(Way::of));
+    let districts = districts_of(picture, &ways)?;
     let cells = placing::place(&districts, &ways);
 
     let (mut router, mut order) = (Router::among(&cells), Vec::from_iter(0..ways.len()));

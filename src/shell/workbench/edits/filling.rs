@@ -1,0 +1,49 @@
+//! The first values of a new item's slots.
+
+use super::{Edited, Editor};
+use crate::front::syntax;
+use crate::shell::workbench::forms::{Choices, Kind, List, Phrase};
+
+impl Editor<'_> {
+    /// A phrase's source. `given` has that of its first slots; the others get something that the story has.
+    pub(super) fn filled(&self, phrase: &Phrase, given: &[&str], file: &str) -> Edited<String> {
+        let mut slots = Vec::from_iter(given.iter().map(|&written| String::from(written)));
+        for part in phrase.parts.iter().filter(|part| part.kind.is_some()).skip(given.len()) {
+            let kind = part.kind.unwrap_or(Kind::Flag);
+            let list = Choices::list_for(kind, slots.last().map_or("", String::as_str));
+            slots.push(match (kind, list) {
+                _ if part.is_optional => String::new(),
+                (Kind::List(list), _) => self.first_items(list, file)?,
+                (Kind::New | Kind::Words, _) => self.fresh(part.first_value),
+                (_, Some(list)) if part.first_value.is_empty() => {
+                    let choices = self.study.choices.listed(&list);
+                    let choice = choices.iter().find(|choice| !slots.contains(choice)).or(choices.first());
+                    kind.written(choice.ok_or("The story has nothing to put there yet.")?, file)?
+                }
+                _ => kind.written(part.first_value, file)?,
+            });
+        }
+        Ok(phrase.written(&slots))
+    }
+
+    /// A list is begun with an item if it is no use without.
+    fn first_items(&self, list: List, file: &str) -> Edited<String> {
+        use List::*;
+        let is_begun = matches!(list, Commands | States | Counters | Timelines | Choices | Values | Starts);
+        let first = Phrase::offered_in(list).next().filter(|_| is_begun);
+        Ok(list.written(&first.map_or(Ok(String::new()), |first| self.filled(first, &[], file))?))
+    }
+
+    /// The name, or that with a number, so that it is no word of the story's.
+    pub(super) fn fresh(&self, name: &str) -> String {
+        let source = &self.draft.source;
+        let tokens = source.files().iter().flat_map(|file| syntax::tokens(source, file.span));
+        let taken = hashbrown::HashSet::<&str>::from_iter(tokens.map(|lexeme| source.slice(lexeme.span)));
+        first_free(name, |name| taken.contains(name))
+    }
+}
+
+pub fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = [name.to_string()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}

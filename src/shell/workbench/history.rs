@@ -1,0 +1,79 @@
+//! Changes to files, which can be made to texts that have since changed in other ways, and turned round.
+
+use super::sheets::Point;
+use diffy::{ConflictStyle, MergeOptions};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub struct Change {
+    /// Each file's text, before and after.
+    pub texts: BTreeMap<String, [String; 2]>,
+    /// Each shape's position, before and after.
+    pub positions: BTreeMap<String, [Option<Point>; 2]>,
+}
+
+/// Lines that the workbench and another editor have both changed.
+#[derive(Debug, serde::Serialize)]
+pub struct Conflict {
+    pub file: String,
+    pub mine: String,
+    pub theirs: String,
+}
+
+impl Change {
+    pub fn add(&mut self, file: &str, before: &str, after: &str) {
+        if before != after {
+            self.texts.insert(file.into(), [before, after].map(String::from));
+        }
+    }
+
+    pub fn reversed(&self) -> Change {
+        let mut change = self.clone();
+        change.texts.values_mut().for_each(|texts| texts.reverse());
+        change.positions.values_mut().for_each(|points| points.reverse());
+        change
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty() && self.positions.is_empty()
+    }
+}
+
+/// A text with a change made to it, and the lines where the change has won over another.
+pub fn merged(file: &str, [before, after]: &[String; 2], now: &str) -> (String, Vec<Conflict>) {
+    if now == before {
+        return (after.clone(), Vec::new());
+    }
+    // Longer than any line, a marker cannot be taken for one.
+    let length = 1 + [before, after, now].into_iter().flat_map(str::lines).map(str::len).max().unwrap_or_default();
+    let ended = |text: &str| if text.ends_with('\n') { text.to_string() } else { format!("{text}\n") };
+    let mut options = MergeOptions::new();
+    options.set_conflict_marker_length(length).set_conflict_style(ConflictStyle::Merge);
+    let marked = match options.merge(&ended(before), &ended(after), &ended(now)) {
+        Ok(text) | Err(text) => text,
+    };
+    let markers = ['<', '=', '>'].map(|sign| sign.to_string().repeat(length));
+    let (mut text, mut conflicts, mut last_marker) = (String::new(), Vec::<Conflict>::new(), None);
+    for line in marked.split_inclusive('\n') {
+        match (markers.iter().position(|marker| line.starts_with(marker)), last_marker, conflicts.last_mut()) {
+            (Some(marker), ..) => {
+                conflicts.extend((marker == 0).then(|| Conflict {
+                    file: file.into(),
+                    mine: String::new(),
+                    theirs: String::new(),
+                }));
+                last_marker = Some(marker);
+            }
+            (_, Some(0), Some(conflict)) => {
+                conflict.mine += line;
+                text += line;
+            }
+            (_, Some(1), Some(conflict)) => conflict.theirs += line,
+            _ => text += line,
+        }
+    }
+    if !now.ends_with('\n') && !after.ends_with('\n') {
+        text.pop();
+    }
+    (text, conflicts)
+}

@@ -1,0 +1,310 @@
+// The panel: each item as the sentence that its phrase has, with a control in each slot.
+
+import { deleteSelection, edit, enter, link, playFromHere, upload } from "./commands.js";
+import { choose } from "./dialogs.js";
+import { button, find, h, marked, show } from "./dom.js";
+import { reveal } from "./sheet.js";
+import { select, store, titleOf, view } from "./store.js";
+
+/** @import { Item, Offer, Panel, Slot } from "./view" */
+
+/** What a button says that adds to a list. @type {Record<string, string>} */
+const ADDING = {
+  Results: "result",
+  Conditions: "condition",
+  Alternatives: "alternative",
+  Commands: "wording",
+  States: "state",
+  Counters: "counter",
+  Timelines: "timeline",
+  Choices: "choice",
+  Values: "value",
+  Set: "member",
+  Starts: "graph",
+  Media: "file",
+};
+/** A longer list is filled in only while its control has the focus. */
+const SHORT_LIST = 30;
+
+/** The items that show every line, and those that show their text, by their paths. */
+const [unfolded, asText] = [new Set(), new Set()];
+/** @type {number | undefined} */
+let scrolledTo;
+
+export function drawPanel() {
+  if (store.typing?.field.isConnected) return;
+  const [panel, { selection, answer }] = [view().panel, store];
+  if (selection.length > 1)
+    show(
+      find("#panel"),
+      h("h2", {}, `${selection.length} selected`),
+      !view().is_read_only && button("Delete them", deleteSelection),
+    );
+  else if (!selection.length) show(find("#panel"), ...help());
+  else if (panel && answer?.selected === selection[0]) show(find("#panel"), ...forms(panel, selection[0]));
+  find("#panel").dataset.revision = String(view().revision);
+  const pointed = [...find("#panel").querySelectorAll(".pointed")].at(-1);
+  if (pointed && scrolledTo !== store.pointed) point(pointed);
+  if (pointed || store.pointed === undefined) scrolledTo = store.pointed;
+}
+
+/** @param {Element} item */
+function point(item) {
+  item.scrollIntoView({ block: "nearest" });
+  const field = item.querySelector("textarea, input:not([type=checkbox]), select");
+  if (field instanceof HTMLElement && !store.play) field.focus();
+  if (field instanceof HTMLTextAreaElement && field.matches(".source")) {
+    const bytes = new TextEncoder().encode(field.value).slice(0, (store.pointed ?? 0) - Number(field.dataset.start));
+    const before = new TextDecoder().decode(bytes);
+    field.setSelectionRange(before.length, before.length);
+    field.scrollTop =
+      (field.scrollHeight * before.split("\n").length) / field.value.split("\n").length - field.clientHeight / 2;
+  } else if (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement) field.select();
+}
+
+function help() {
+  const tips = view().is_read_only
+    ? [
+        "This ink story is shown as it is saved. Change it in its own editor.",
+        "Select a knot to read it, or to play from it.",
+      ]
+    : [
+        "Double-click the sheet to add a room or a node.",
+        "Drag the dot on one to another, to join them.",
+        "Select anything to fill in its forms.",
+        "Hold Shift to select several.",
+      ];
+  const keys = [
+    ["Tab, Enter", "go to a shape, and select it"],
+    ["N, T, J", "new shape, new thing, join"],
+    ["Arrows", "move the selection, or the sheet"],
+    ["E, P", "enter a node, play from here"],
+    ["+, −, 0", "zoom in, out, to fit"],
+    ["/", "search"],
+  ];
+  return [
+    h("h2", {}, "Nothing is selected"),
+    h("ul.tips", {}, ...tips.map((tip) => h("li", {}, tip))),
+    h("dl.keys", {}, ...keys.flatMap(([key, meaning]) => [h("dt", {}, key), h("dd", {}, meaning)])),
+  ];
+}
+
+/** @param {Panel} panel @param {string} key */
+function forms({ title, items, related, sets, offers }, key) {
+  const [isAShape, canEdit] = [Object.values(view().sheets).some(({ shapes }) => shapes[key]), !view().is_read_only];
+  const [isASection, contents] = [/^(section|file) /.test(key), view().sheets.map?.shapes[key]?.contents ?? []];
+  const tick = (/** @type {NonNullable<Panel["sets"]>[number]} */ own) =>
+    h(
+      "label",
+      {},
+      h("input", {
+        type: "checkbox",
+        checked: own.is_in,
+        onchange: () => edit({ edit: "enrol", ...own, is_in: !own.is_in }),
+      }),
+      ` ${own.set}`,
+    );
+  return [
+    h("h2", {}, title),
+    h(
+      "div.actions",
+      {},
+      isAShape && button("Play from here", playFromHere),
+      isAShape && canEdit && button("Join…", () => link(key)),
+      key.startsWith("node ") && button("Enter", () => enter(key)),
+      !isASection && canEdit && button("Delete", deleteSelection),
+    ),
+    h(
+      "div.items",
+      {},
+      ...items.map((own, index) => item(own, { canRemove: isASection || index > 0 })),
+      offers && adder([], offers, ""),
+    ),
+    contents.length && h("section", {}, h("h3", {}, "In it at first"), h("div.actions", {}, ...contents.map(shortcut))),
+    sets?.length && h("section", {}, h("h3", {}, "Listed in"), h("div.ticks", {}, ...sets.map(tick))),
+    related?.length &&
+      h(
+        "section",
+        {},
+        h("h3", {}, "Also about it"),
+        h("div.items", {}, ...related.map((own) => item(own, { canRemove: true }))),
+      ),
+  ];
+}
+
+/** @param {string} key */
+const shortcut = (key) => button(titleOf(key), () => select([key]).then(() => reveal(key)));
+
+/** @param {Item} own @param {{ canRemove?: boolean, canRaise?: boolean }} allowed @returns {HTMLElement} */
+function item(own, { canRemove, canRaise }) {
+  const { span, path, slots, wording, comment, node } = own;
+  if (node) return h("div.item.brief", {}, h("div.sentence", {}, "Node", shortcut(node)));
+  const holds = (/** @type {number | undefined} */ offset) =>
+    offset !== undefined && span[0] <= offset && offset < span[1];
+  const isInnermost = (/** @type {number | undefined} */ offset) =>
+    holds(offset) &&
+    (offset === span[0] ||
+      !slots?.some((slot) =>
+        slot.items.some((inner) => inner.span[0] <= (offset ?? 0) && (offset ?? 0) < inner.span[1]),
+      ));
+  const id = String(path);
+  const toggle = (/** @type {Set<string>} */ set) => () => (set.delete(id) || set.add(id), store.render());
+  const tool = (/** @type {string} */ sign, /** @type {string} */ label, /** @type {() => unknown} */ action) =>
+    button(sign, action, { "aria-label": label, title: label });
+  const isAForm = path && slots && wording && !asText.has(id);
+  const finding = view().verdict.findings.find(({ offset }) => isInnermost(offset));
+  const isBrief =
+    isAForm && !slots.some((slot) => slot.kind === "list" && slot.list !== "Conditions") && path.length > 1;
+  return h(
+    `div.item${marked({ brief: isBrief, pointed: isInnermost(store.pointed), error: finding?.is_an_error, warning: finding && !finding.is_an_error })}`,
+    { "data-phrase": own.phrase },
+    comment && h("p.comment", {}, comment),
+    ...(isAForm ? sentences(wording, slots, path, unfolded.has(id)) : [source(own)]),
+    path &&
+      h(
+        "div.item-tools",
+        {},
+        wording?.includes("~") && tool("⋯", "More settings", toggle(unfolded)),
+        canRaise && tool("↑", "Move up", () => edit({ edit: "raise", item: path })),
+        slots && tool("‹›", asText.has(id) ? "Show as a form" : "Show as text", toggle(asText)),
+        canRemove && tool("×", "Remove", () => edit({ edit: "remove", item: path })),
+      ),
+  );
+}
+
+/** @param {string} wording @param {Slot[]} slots @param {number[]} path @param {boolean} isUnfolded */
+function sentences(wording, slots, path, isUnfolded) {
+  let next = 0;
+  return wording.split("|").map((line) => {
+    const words = line
+      .replace("~", "")
+      .split("_")
+      .map((word) => word.trim());
+    const own = slots.slice(next, (next += words.length - 1));
+    const first = next - own.length;
+    if (line.startsWith("~") && !isUnfolded && !own.some((slot) => slot.value)) return false;
+    const controls = own.map((slot, index) =>
+      control(slot, [...path, first + index], words[index] || words[index + 1] || slot.kind),
+    );
+    return h("div.sentence", {}, ...words.flatMap((word, index) => [word && h("span", {}, word), controls[index]]));
+  });
+}
+
+/** Handlers for a field that is saved when it is left, or at Enter. @param {(value: string) => Record<string, unknown>} request */
+function typed(request, isSource = false) {
+  const save = async (/** @type {Event} */ event) => {
+    const [typing, field] = [store.typing, /** @type {HTMLInputElement} */ (event.target)];
+    if (typing?.field !== field || field.dataset.sent === field.value) return;
+    const sent = (field.dataset.sent = field.value);
+    const isSaved = await edit(request(sent), typing.revision);
+    delete field.dataset.sent;
+    if (store.typing !== typing || !isSaved) return;
+    store.typing = field.value === sent ? undefined : { field, revision: view().revision };
+    store.render();
+  };
+  return {
+    oninput: (/** @type {Event} */ event) => {
+      const field = /** @type {HTMLElement} */ (event.target);
+      if (store.typing?.field !== field) store.typing = { field, revision: Number(find("#panel").dataset.revision) };
+      store.render();
+    },
+    onchange: save,
+    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+      if (event.key === "Escape") {
+        store.typing = undefined;
+        store.render();
+      } else if (
+        event.key === "Enter" &&
+        !event.isComposing &&
+        (isSource ? event.ctrlKey || event.metaKey : !event.shiftKey)
+      ) {
+        event.preventDefault();
+        save(event);
+      }
+    },
+  };
+}
+
+/** @param {Item} own */
+function source({ span, text, file, line }) {
+  const attributes = {
+    value: text,
+    rows: Math.min(text.split("\n").length, 28),
+    spellcheck: "false",
+    readonly: view().is_read_only,
+  };
+  const handlers = typed((text) => ({ edit: "rewrite", span, text }), true);
+  return h(
+    "label.written",
+    {},
+    h("small", {}, `${file}, line ${line}`),
+    h("textarea.source", { ...attributes, ...handlers, "data-start": span[0] }),
+  );
+}
+
+/** @param {Slot} slot @param {number[]} path @param {string} label @returns {HTMLElement} */
+function control(slot, path, label) {
+  const { kind, value, list, items } = slot;
+  const setting = (/** @type {string} */ value) => ({ edit: "set", slot: path, value });
+  const common = { "aria-label": label, "data-path": String(path), value };
+  switch (kind) {
+    case "list": {
+      const forms = items.map((own, index) =>
+        item(own, { canRemove: true, canRaise: index > 0 && list === "Results" }),
+      );
+      return h("div.items", { "data-list": list }, ...forms, adder(path, view().menus[list ?? ""], list ?? ""));
+    }
+    case "flag":
+      return h("input", {
+        "aria-label": label,
+        type: "checkbox",
+        checked: Boolean(value),
+        onchange: () => edit(setting(value ? "" : "yes")),
+      });
+    case "text":
+      return h("textarea", { ...common, ...typed(setting), rows: 1 + Math.floor(value.length / 40) });
+    case "choice":
+      return dropdown(slot, common, setting);
+    case "medium":
+      return h("figure", {}, preview(value), dropdown(slot, common, setting));
+    default:
+      return h(`input.${kind}`, { ...common, ...typed(setting), spellcheck: "false", autocomplete: "off" });
+  }
+}
+
+/** @param {Slot} slot @param {Record<string, string>} attributes @param {(value: string) => Record<string, unknown>} setting */
+function dropdown({ list, value, is_optional }, attributes, setting) {
+  const { lists, wordings } = view().choices;
+  const all = lists[list ?? ""] ?? [];
+  const isWhole =
+    all.length <= SHORT_LIST || document.activeElement?.getAttribute("data-path") === attributes["data-path"];
+  const values = new Set([...(is_optional ? [""] : []), ...(isWhole ? all : []), value]);
+  const worded = (/** @type {string} */ own) => (Object.hasOwn(wordings, own) ? wordings[own] : own || "—");
+  const options = [...values].map((own) => h("option", { value: own }, worded(own)));
+  const onchange = (/** @type {Event} */ event) => edit(setting(/** @type {HTMLSelectElement} */ (event.target).value));
+  return h("select", { ...attributes, onchange, onfocus: isWhole ? null : drawPanel }, ...options);
+}
+
+/** @param {string} path */
+function preview(path) {
+  const src = `media/${encodeURIComponent(path)}`;
+  const tag = { image: "img", audio: "audio", video: "video" }[view().choices.media[path] ?? ""];
+  return tag
+    ? h(tag, { src, alt: path, controls: tag !== "img" })
+    : h("small", {}, "There is no such file in the story's folder.");
+}
+
+/** @param {number[]} list @param {Offer[]} offers @param {string} kind */
+function adder(list, offers, kind) {
+  const add = async () => {
+    const [revision, own] = [view().revision, { phrase: "", title: "A file from this computer…" }];
+    const menu =
+      kind === "Media"
+        ? [own, ...(view().choices.lists.medium ?? []).map((title) => ({ phrase: "medium", title }))]
+        : offers;
+    const offer = menu.length === 1 || kind === "Set" ? menu[0] : await choose("What shall be added?", menu);
+    const value = kind !== "Media" ? null : offer === own ? await upload() : offer?.title;
+    if (offer && value !== undefined) edit({ edit: "add", list, phrase: offer.phrase || "medium", value }, revision);
+  };
+  return (offers.length || kind === "Media") && button(`+ ${ADDING[kind] ?? "Add"}`, add, { class: "add" });
+}

@@ -1,0 +1,45 @@
+// The list of everything in the story, and the search of it.
+
+import { button, find, h, show } from "./dom.js";
+import { reveal } from "./sheet.js";
+import { select, store, view } from "./store.js";
+
+const GROUPS = ["Story", "Rooms", "Things", "Graphs", "Knots", "Files"];
+const search = /** @type {HTMLInputElement} */ (find("#search"));
+
+/** @param {string} text */
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
+
+function found() {
+  const words = plain(search.value).split(" ");
+  const fits = (/** @type {string} */ text) => words.every((word) => plain(text).includes(word));
+  return Object.entries(view().subjects).filter(
+    ([key, { title, group }]) => group && fits(`${key.slice(key.indexOf(" "))} ${title}`),
+  );
+}
+
+/** @param {string} key */
+const go = (key) => (select([key]), reveal(key));
+
+export function drawOutline() {
+  const [entries, nodes] = [found(), view().sheets.graphs?.shapes ?? {}];
+  /** @returns {number} */
+  const depth = (/** @type {string} */ key) => (nodes[key] ? 1 + depth(nodes[key].within) : 0);
+  const group = (/** @type {string} */ name) => {
+    const own = entries.filter(([, subject]) => subject.group === name);
+    const entry = (/** @type {(typeof own)[number]} */ [key, { title }]) =>
+      button(title, () => go(key), {
+        title,
+        "aria-current": store.selection.includes(key) && "true",
+        style: `--depth: ${depth(key)};`,
+      });
+    return own.length && h("section", {}, h("h3", {}, name), ...own.map(entry));
+  };
+  show(find("#outline"), ...GROUPS.map(group), !entries.length && h("p", {}, "Nothing has that name."));
+}
+
+search.oninput = drawOutline;
+search.onkeydown = (/** @type {KeyboardEvent} */ event) => {
+  const [first] = found();
+  if (event.key === "Enter" && first) go(first[0]);
+};
