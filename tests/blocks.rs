@@ -22,6 +22,12 @@ fn an_argument_keeps_its_meaning_wherever_it_lands() {
 }
 
 #[test]
+fn a_standard_block_may_have_a_rule_for_a_command_that_the_story_lacks() {
+    let story = compile("room you in a; room a; room box in a; object o; things = { o }; use container(box, things);");
+    assert_eq!(story.play(0).play("open box").text, ["You open the box."]);
+}
+
+#[test]
 fn a_storys_own_block_hides_a_standard_one_only_from_the_story() {
     let story = compile(
         r#"room you in a; room a; room b; block one_way { (you, mine) { "Mine."; } }

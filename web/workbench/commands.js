@@ -14,6 +14,7 @@ const filled = new Map();
 /** Returns why it was not done, if it was not. @param {() => unknown} request */
 async function change(request) {
   store.unsaved++;
+  store.render();
   let answer = await ask(() => ({ change: { request: request(), insists: false } }));
   const conflicts = answer.refusal?.conflicts;
   if (conflicts && (await prefersMine(conflicts)))

@@ -32,7 +32,8 @@ const [unfolded, asText] = [new Set(), new Set()];
 let scrolledTo;
 
 export function drawPanel() {
-  if (store.typing?.field.isConnected) return;
+  // Until a change is saved, the field that made it is ahead of the server.
+  if (store.typing?.field.isConnected || store.unsaved) return;
   const [panel, { selection, answer }] = [view().panel, store];
   if (selection.length > 1)
     show(
@@ -118,7 +119,7 @@ function forms({ title, items, related, sets, offers }, key) {
       "div.items",
       {},
       ...items.map((own, index) => item(own, { canRemove: isASection || index > 0 })),
-      offers && adder([], offers, ""),
+      offers && adder([], offers, "", items),
     ),
     contents.length && h("section", {}, h("h3", {}, "In it at first"), h("div.actions", {}, ...contents.map(shortcut))),
     sets?.length && h("section", {}, h("h3", {}, "Listed in"), h("div.ticks", {}, ...sets.map(tick))),
@@ -205,7 +206,8 @@ function typed(request, isSource = false) {
   return {
     oninput: (/** @type {Event} */ event) => {
       const field = /** @type {HTMLElement} */ (event.target);
-      if (store.typing?.field !== field) store.typing = { field, revision: Number(find("#panel").dataset.revision) };
+      if (store.typing?.field === field) return;
+      store.typing = { field, revision: Number(find("#panel").dataset.revision) };
       store.render();
     },
     onchange: save,
@@ -252,7 +254,7 @@ function control(slot, path, label) {
       const forms = items.map((own, index) =>
         item(own, { canRemove: true, canRaise: index > 0 && list === "Results" }),
       );
-      return h("div.items", { "data-list": list }, ...forms, adder(path, view().menus[list ?? ""], list ?? ""));
+      return h("div.items", { "data-list": list }, ...forms, adder(path, view().menus[list ?? ""], list ?? "", items));
     }
     case "flag":
       return h("input", {
@@ -294,8 +296,9 @@ function preview(path) {
     : h("small", {}, "There is no such file in the story's folder.");
 }
 
-/** @param {number[]} list @param {Offer[]} offers @param {string} kind */
-function adder(list, offers, kind) {
+/** @param {number[]} list @param {Offer[]} all @param {string} kind @param {Item[]} items */
+function adder(list, all, kind, items) {
+  const offers = all.filter(({ phrase, is_single }) => !is_single || !items.some((own) => own.phrase === phrase));
   const add = async () => {
     const [revision, own] = [view().revision, { phrase: "", title: "A file from this computer…" }];
     const menu =

@@ -8,7 +8,7 @@ import { store, view } from "./store.js";
 
 export const GRID = 20;
 const SIZES = /** @type {Record<string, Point>} */ ({ map: [188, 92], graphs: [180, 64], knots: [190, 44] });
-const LANE = { margin: 130, top: 100, gap: 24, least: 240 };
+const LANE = { margin: 150, top: 90, gap: 16, least: 240 };
 const COMPASS = ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
 
 /** @param {Point} point @returns {Point} */

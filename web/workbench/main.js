@@ -7,7 +7,7 @@ import { button, find, h, prose, show } from "./dom.js";
 import { drawPanel } from "./forms.js";
 import "./gestures.js";
 import { drawOutline } from "./outline.js";
-import { drawSheet, fit, zoom } from "./sheet.js";
+import { LEGIBLE, drawSheet, fit, zoom } from "./sheet.js";
 import { ask, listen, store, view } from "./store.js";
 
 function drawWelcome() {
@@ -76,7 +76,7 @@ function drawTools() {
   show(
     find("#tools"),
     h("div.tabs", {}, ...Object.keys(view().sheets).map(tab)),
-    h("div.adding", {}, ...(adding ?? []), adding && button("Tidy", () => commands.tidy().then(() => fit(0.6)))),
+    h("div.adding", {}, ...(adding ?? []), adding && button("Tidy", () => commands.tidy().then(() => fit(LEGIBLE)))),
     button("−", () => zoom(0.8), { "aria-label": "Zoom out" }),
     button("+", () => zoom(1.25), { "aria-label": "Zoom in" }),
     button("Fit", () => fit()),

@@ -8,6 +8,8 @@ import { select, store, titleOf, view } from "./store.js";
 /** @import { Line, Point } from "./view" */
 /** @import { Lane } from "./geometry.js" */
 
+/** The smallest scale at which names are easily read. */
+export const LEGIBLE = 0.7;
 const MOST_CHIPS = 4;
 const LONGEST_LABEL = 30;
 
@@ -23,7 +25,7 @@ export const dragged = new Map();
 let marks = new Map();
 
 export function drawSheet() {
-  const placed = layout();
+  const [placed, before] = [layout(), centres];
   centres = new Map([...placed.centres].map(([key, centre]) => [key, dragged.get(key) ?? centre]));
   const { lines } = view().sheets[store.sheet];
   marks = new Map();
@@ -40,8 +42,10 @@ export function drawSheet() {
     h("svg", {}, ...Object.keys(lines).map(line)),
     h("div", {}, ...[...centres.keys()].map(shape)),
   );
-  if (cameras[store.sheet]) look();
-  else if (centres.size) fit(0.6);
+  // A story may have been written afresh, so that the camera looks at nothing.
+  const isTheSame = [...centres.keys()].filter((key) => before.has(key)).length > Math.min(before.size - 1, 1);
+  if (cameras[store.sheet] && (isTheSame || store.sheet !== "knots")) look();
+  else if (centres.size) fit(LEGIBLE);
 }
 
 /** Moves the shapes that are being dragged, and draws only their lines again. */
@@ -190,14 +194,12 @@ export function fit(least = 0) {
   ) ?? [left, top];
   // As near to the middle as leaves the start in sight.
   const middle = (/** @type {number} */ wanted, /** @type {number} */ axis) => {
-    const slack = Math.max(
-      [width, height][axis] / 2 / scale - size()[axis] / 2 - (store.sheet === "graphs" ? 70 : 30),
-      0,
-    );
+    const slack = Math.max([width, height][axis] / 2 / scale - size()[axis] / 2 - 30, 0);
     return whole >= least ? wanted : Math.min(Math.max(wanted, first[axis] - slack), first[axis] + slack);
   };
   const [x, y] = [(left + right) / 2, (top + bottom) / 2].map(middle);
   Object.assign(camera(), { scale, x: width / 2 - x * scale, y: height / 2 - y * scale });
+  if (store.sheet === "graphs") Object.assign(camera(), { x: 16, y: 16 });
   look();
 }
 
@@ -222,7 +224,8 @@ export function follow(key) {
   const { width, height } = find("#sheet").getBoundingClientRect();
   const excess = (/** @type {number} */ axis) => {
     const distance = (middle[axis] - (centre ?? middle)[axis]) * scale;
-    return Math.abs(distance) > ([width, height][axis] - size()[axis] * scale) / 2 ? distance : 0;
+    const slack = ([width, height][axis] - size()[axis] * scale) / 2;
+    return Math.abs(distance) > slack ? distance - Math.sign(distance) * Math.max(slack - 90, 0) : 0;
   };
   pan(excess(0), excess(1));
 }

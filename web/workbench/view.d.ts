@@ -17,6 +17,7 @@ export interface Line {
 export interface Offer {
   phrase: string;
   title: string;
+  is_single?: boolean;
 }
 
 export interface Slot {

@@ -7,6 +7,7 @@ use super::names::Names;
 use super::rules::Rules;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
+use crate::base::source::Source;
 use crate::front::syntax::ast::{self, Decl, Header, Member, Name, Word};
 use crate::model::*;
 use hashbrown::HashMap;
@@ -22,6 +23,7 @@ pub struct Written<'a> {
 pub fn lower<'a>(
     decls: &'a [Decl],
     placed: &[Placed<'a>],
+    source: &Source,
     lowerer: &mut Lowerer<'a>,
 ) -> (Vec<Action>, Vec<Intervention>, HashMap<String, Vec<ActionId>>) {
     let (mut written, mut candidates, mut fillings) = (written(decls, placed, lowerer.names), Vec::new(), Vec::new());
@@ -92,7 +94,7 @@ pub fn lower<'a>(
             span,
         });
     }
-    rules.report_unused(lowerer);
+    rules.report_unused(source, lowerer);
     (actions, interventions, commands)
 }
 

@@ -80,7 +80,7 @@ pub fn lower(decls: &[Decl], source: &Source) -> Result<(Model, Names), Vec<Diag
     lowerer.watch(&scripts);
     let mut routines = hooks.lower(&mut lowerer);
     routines.extend(lowerer.scripts(&scripts));
-    let (actions, interventions, commands) = actions::lower(decls, &placed, &mut lowerer);
+    let (actions, interventions, commands) = actions::lower(decls, &placed, source, &mut lowerer);
     let (start, start_span) = start(decls, &mut lowerer);
     let after_turn = after_turn(decls, &mut lowerer);
     let assertions = claims::assertions(decls, &commands, &mut lowerer);

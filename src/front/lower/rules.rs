@@ -7,6 +7,7 @@ use super::graphs::Placed;
 use super::names::things_of;
 use super::stops::{STOP, is_stop};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Source;
 use crate::front::syntax::ast::{self, Decl, Header, Member};
 use crate::model::*;
 use hashbrown::{HashMap, HashSet};
@@ -161,11 +162,12 @@ impl<'a> Rules<'a> {
     }
 
     /// A misspelt header would otherwise leave a guard out in silence.
-    pub fn report_unused(&self, lowerer: &mut Lowerer) {
+    pub fn report_unused(&self, source: &Source, lowerer: &mut Lowerer) {
         if !lowerer.report.is_clean() {
             return;
         }
-        for (_, written) in self.headers.iter().enumerate().filter(|(index, _)| !self.used.contains(index)) {
+        let unused = self.headers.iter().enumerate().filter(|(index, _)| !self.used.contains(index));
+        for (_, written) in unused.filter(|(_, written)| !source.is_standard(written.header.span)) {
             let place = if self.rules[written.rule].0.is_some() { "this room" } else { "the story" };
             lowerer.report.error(written.header.span, || {
                 Diagnostic::error(format!("no action in {place} has a header that fits this"))

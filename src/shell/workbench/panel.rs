@@ -27,10 +27,8 @@ pub fn panel(study: &Study, key: &str) -> Option<Json> {
         }
         Key::Section(title) => {
             let phrases = SECTIONS.iter().find(|section| section.0 == title)?.1;
-            let has_one = |name| matches!(name, "title" | "start") && draft.declarations(&[name]).next().is_some();
-            let is_wanted = |phrase: &Phrase| match title.as_str() {
-                "Standard blocks" => phrase.is_a_block(),
-                _ => phrases.contains(&phrase.name) && !has_one(phrase.name),
+            let is_wanted = |phrase: &Phrase| {
+                if title == "Standard blocks" { phrase.is_a_block() } else { phrases.contains(&phrase.name) }
             };
             panel["offers"] = writer.offers(List::Story, is_wanted);
         }
@@ -69,7 +67,9 @@ impl Writer<'_> {
     fn offers(&self, list: List, is_wanted: impl Fn(&Phrase) -> bool) -> Json {
         let phrases =
             Phrase::offered_in(list).filter(|phrase| is_wanted(phrase) && self.study.choices.can_fill(phrase));
-        phrases.map(|phrase| json!({ "phrase": phrase.name, "title": phrase.title() })).collect()
+        phrases
+            .map(|phrase| json!({ "phrase": phrase.name, "title": phrase.title(), "is_single": phrase.is_single() }))
+            .collect()
     }
 
     fn text(&self, span: Span) -> Json {

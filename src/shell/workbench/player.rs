@@ -6,6 +6,7 @@ use crate::base::budget::Budget;
 use crate::base::source::Source;
 use crate::front::ink::InkGame;
 use crate::front::ink::transcript::choice_line;
+use crate::model::ANY_WORDS;
 use crate::model::play::{Outcome, Reply, Response};
 use crate::questions::ink::InkQuestion;
 use crate::questions::solve::{Question, Verdict};
@@ -79,7 +80,12 @@ impl Play {
         let room = game.location("you").map(|room| Key::Thing(room.into()));
         Played {
             log,
-            choices: game.choices().into_iter().map(|command| [command; 2].map(String::from)).collect(),
+            choices: game
+                .choices()
+                .into_iter()
+                .filter(|command| !command.contains(ANY_WORDS))
+                .map(|command| [command; 2].map(String::from))
+                .collect(),
             lit: room.into_iter().chain(nodes).map(|key| key.to_string()).collect(),
             is_over: game.outcome() != Outcome::Playing,
         }

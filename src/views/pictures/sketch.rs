@@ -54,7 +54,7 @@ pub fn step_of(command: &str) -> Option<[i32; 2]> {
 pub fn arrange(shapes: usize, lines: &[([usize; 2], [Option<&str>; 2])]) -> Vec<[f64; 2]> {
     /// How far apart the layered layout puts shapes with this name.
     const NAME: &str = "0123456789";
-    const PITCH: [f64; 2] = [120.0, 92.0];
+    const PITCH: [f64; 2] = [112.0, 84.0];
     let leg = |command: &str| Leg {
         bearing: Bearing::of_command(command),
         command: command.into(),

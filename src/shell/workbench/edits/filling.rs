@@ -13,6 +13,11 @@ impl Editor<'_> {
             let list = Choices::list_for(kind, slots.last().map_or("", String::as_str));
             slots.push(match (kind, list) {
                 _ if part.is_optional => String::new(),
+                // A rule is about a command that there is.
+                (Kind::List(List::Commands), _) if phrase.name == "before" => {
+                    let words = self.study.choices.listed("command").first().ok_or("The story has no command yet.")?;
+                    format!("(you, {})", Kind::Words.written(words, file)?)
+                }
                 (Kind::List(list), _) => self.first_items(list, file)?,
                 (Kind::New | Kind::Words, _) => self.fresh(part.first_value),
                 (_, Some(list)) if part.first_value.is_empty() => {
@@ -29,7 +34,7 @@ impl Editor<'_> {
     /// A list is begun with an item if it is no use without.
     fn first_items(&self, list: List, file: &str) -> Edited<String> {
         use List::*;
-        let is_begun = matches!(list, Commands | States | Counters | Timelines | Choices | Values | Starts);
+        let is_begun = matches!(list, Graph | Commands | States | Counters | Timelines | Choices | Values | Starts);
         let first = Phrase::offered_in(list).next().filter(|_| is_begun);
         Ok(list.written(&first.map_or(Ok(String::new()), |first| self.filled(first, &[], file))?))
     }

@@ -158,8 +158,7 @@ impl<'a> Editor<'a> {
             return self.splice(&[splicing::leaving_out(slot, source)]);
         }
         let written = slot.kind.written(value, source.name_at(slot.span))?;
-        // A topic's subject is a word of a command, and names nothing.
-        if slot.kind == Kind::New && owner.name() != "topic" {
+        if slot.kind == Kind::New {
             let (spans, name) = rename(&Index::of(source), slot.span.start, &written)?;
             self.has_renamed = true;
             return self.splice(&Vec::from_iter(spans.into_iter().map(|span| (span, name.clone()))));

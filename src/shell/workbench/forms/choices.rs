@@ -9,6 +9,18 @@ use crate::model::{Model, VarKind};
 use crate::views::pictures::DIRECTIONS;
 use indexmap::{IndexMap, IndexSet};
 
+/// What a phrase needs besides something for each slot: that a list has some choice, or that it has not.
+const NEEDS: [(&str, &str, &str, bool); 8] = [
+    ("surroundings", "function", "look", false),
+    ("darkness", "function", "look", true),
+    ("darkness", "condition", "dark", false),
+    ("money", "counter", "money.held", false),
+    ("for_sale", "counter", "money.held", true),
+    ("wanted", "counter", "money.held", true),
+    ("score", "counter", "you.score", false),
+    ("topic", "graph", "conversation", true),
+];
+
 #[derive(Clone, Default, serde::Serialize)]
 pub struct Choices {
     /// By the name of the slot's kind. Those of `node` and `value` depend on the slot before: "node plot".
@@ -67,6 +79,7 @@ impl Choices {
                 Decl::Graph { name, members } => self.add_nodes(&name.text, members),
                 Decl::Function(own) if own.parameters.is_empty() => self.add(&["function"], &own.name.text),
                 Decl::Condition(own) if own.parameters.is_empty() => self.add(&["condition"], &own.name.text),
+                Decl::Use(own) => self.add(&["block"], &own.name.text),
                 Decl::Ending { name, .. } => self.add(&["ending"], &name.text),
                 _ => {}
             }
@@ -84,6 +97,8 @@ impl Choices {
     }
 
     fn add_members(&mut self, model: &Model) {
+        let everywhere = model.playable().find(|&action| model.actions[action].home.is_none());
+        everywhere.inspect(|&action| self.add(&["command"], model.command(action)));
         let is_a_field = |name: &str| name.contains('.') && !name.contains(['(', ' ']) && !name.starts_with("game.");
         for (id, var) in model.vars.iter().enumerate().filter(|(_, var)| is_a_field(&var.name)) {
             let has_a_pace = model.vars.get(id + 1).is_some_and(|next| next.kind == VarKind::Pace);
@@ -122,6 +137,11 @@ impl Choices {
             Kind::List(list @ (List::Starts | List::Choices)) => Phrase::offered_in(list).any(|own| self.can_fill(own)),
             _ => Choices::list_for(kind, "").is_none_or(|list| !self.listed(&list).is_empty()),
         };
+        let has = |list: &str, value: &str| self.listed(list).iter().any(|own| own == value);
+        let is_used_up = matches!(phrase.name, "compass" | "inventory") && has("block", phrase.name);
         phrase.parts.iter().filter(|part| !part.is_optional).filter_map(|part| part.kind).all(can_fill)
+            && NEEDS.iter().all(|&(name, list, value, must)| name != phrase.name || has(list, value) == must)
+            && (phrase.name != "before" || !self.listed("command").is_empty())
+            && !is_used_up
     }
 }

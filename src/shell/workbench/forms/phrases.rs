@@ -21,7 +21,7 @@ const TESTS: &[List] = &[Conditions, Alternatives];
 #[rustfmt::skip]
 const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("title", STORY, "title <text:A Story>[ by <text>];", "Title _|by _"),
-    ("room", STORY, "room <new:place>[ <text>][ in <holder>] <Room>", "Room _|shown as _|is in _|_"),
+    ("room", STORY, "room <new:place>[ <text>][ in <holder>] <Room>", "Room _|shown as _|~is in _|_"),
     ("object", STORY, "object <new:thing>[ <text>][ in <holder>] <Object>", "Thing _|shown as _|begins in _|_"),
     ("extend", STORY, "extend <extensible> <Room>", "More for _|_"),
     ("graph", STORY, "graph <new:plot> <Graph>", "Graph _|_"),
@@ -31,21 +31,21 @@ const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("set", STORY, "<new:things> = <Set>", "The set _|_"),
     ("enum", STORY, "enum <new:kinds> <Values>", "The list of values _|_"),
     ("const", STORY, "const <new:AMOUNT> = <number:1>;", "The constant _ is _"),
-    ("condition", STORY, "condition <new:ready> = <Conditions>;", "The condition _ means|_"),
+    ("condition", STORY, "condition <new:ready> = <Conditions>;", "The condition _ means _"),
     ("function", STORY, "function <new:routine>() <Results>", "The routine _|_"),
-    ("always", STORY, "assert always (<Conditions>)[ <text>];", "It must always be that|_|~because _"),
-    ("never", STORY, "assert never (<Conditions>)[ <text>];", "It must never be that|_|~because _"),
-    ("reachable", STORY, "assert reachable (<Conditions>)[ <text>];", "It must be possible that|_|~because _"),
+    ("always", STORY, "assert always (<Conditions>)[ <text>];", "It must always be that _|~because _"),
+    ("never", STORY, "assert never (<Conditions>)[ <text>];", "It must never be that _|~because _"),
+    ("reachable", STORY, "assert reachable (<Conditions>)[ <text>];", "It must be possible that _|~because _"),
 
     ("description", THINGS, "<text:There is nothing special about it.>;", "Description _"),
     ("action", ACTING, "<Commands>[ instant][ strands <text>] <Results>", "When the player types|_|~takes no time _|~may strand them, since _|_"),
     ("node action", &[Node], "[global ]<Commands>[ instant][ strands <text>] <Results>", "~In inner nodes too _|When the player types|_|~takes no time _|~may strand them, since _|_"),
-    ("when", &[Story, Room, Graph], "when (<Conditions>)[ strands <text>] <Results>", "As soon as|_|~may strand the player, since _|_"),
-    ("node when", &[Node], "[global ]when (<Conditions>)[ strands <text>] <Results>", "~In inner nodes too _|As soon as|_|~may strand the player, since _|_"),
+    ("when", &[Story, Room, Graph], "when (<Conditions>)[ strands <text>] <Results>", "As soon as _|~may strand the player, since _|_"),
+    ("node when", &[Node], "[global ]when (<Conditions>)[ strands <text>] <Results>", "~In inner nodes too _|As soon as _|~may strand the player, since _|_"),
     ("before", &[Story, Room, Node], "before <Commands>[ strands <text>] <Results>", "Before the player types|_|~may strand them, since _|_"),
     ("enter", &[Story, Room, Node], "enter[ strands <text>] <Results>", "On entering|~may strand the player, since _|_"),
     ("exit", ACTING, "exit[ strands <text>] <Results>", "On leaving|~may strand the player, since _|_"),
-    ("thread", STORY, "thread (<Conditions>)[ strands <text>] <Results>", "After each turn while|_|~may strand the player, since _|_"),
+    ("thread", STORY, "thread (<Conditions>)[ strands <text>] <Results>", "After each turn while _|~may strand the player, since _|_"),
     ("thread'", STORY, "thread[ strands <text>] <Results>", "After each turn|~may strand the player, since _|_"),
     ("states", OWNERS, "state <States>", "States, on or off|_"),
     ("counters", OWNERS, "counter <Counters>", "Counters|_"),
@@ -69,7 +69,7 @@ const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("medium", &[Media], "<medium>", "_"),
 
     ("say", RESULTS, "<text:Something happens.>;", "Say _"),
-    ("require", RESULTS, "require <Conditions>[ else <text>];", "Only if|_|or else refuse with _"),
+    ("require", RESULTS, "require <Conditions>[ else <text>];", "Only if _|or else refuse with _"),
     ("walk", RESULTS, "move you to <room>;", "Send the player to _"),
     ("move", RESULTS, "move <thing> to <place>;", "Move _ to _"),
     ("move'", RESULTS, "move <thing> from <place> to <place>;", "Move _ from _ to _"),
@@ -95,7 +95,7 @@ const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("pause", RESULTS, "pause <timeline>;", "Pause the timeline _"),
     ("resume", RESULTS, "resume <timeline>;", "Resume the timeline _"),
     ("halt", RESULTS, "stop <timeline>;", "Stop the timeline _"),
-    ("if", RESULTS, "if (<Conditions>) <Results>[ else <Results>]", "If|_|then|_|otherwise _"),
+    ("if", RESULTS, "if (<Conditions>) <Results>[ else <Results>]", "If _|_|otherwise _"),
     ("chance", RESULTS, "chance <number:50>% <Results>[ else <Results>]", "By chance, _ times in 100|_|otherwise _"),
     ("once", RESULTS, "once <Results>[ else <Results>]", "The first time|_|after that _"),
     ("call", RESULTS, "<function>();", "Run the routine _"),
@@ -119,14 +119,14 @@ const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("pace", TESTS, "<timeline> is <pace>", "the timeline _ is _"),
     ("named", TESTS, "<condition>", "the condition _ holds"),
     ("named not", TESTS, "!<condition>", "the condition _ does not hold"),
-    ("any", &[Conditions], "(<Alternatives>)", "any of these|_"),
-    ("any'", &[Conditions], "<Alternatives>", "any of these|_"),
+    ("any", &[Conditions], "(<Alternatives>)", "any of _"),
+    ("any'", &[Conditions], "<Alternatives>", "any of _"),
 
     ("one_way", STORY, "use one_way(<room>, <direction>, <room>)[ strands <text>];", "A one-way passage|from _ going _ to _|~may strand the player, since _"),
     ("two_way", STORY, "use two_way(<room>, <direction>, <room>, <direction>)[ strands <text>];", "A passage both ways|from _ going _|to _ and back _|~may strand the player, since _"),
     ("locked_door", STORY, "use locked_door(<thing>, <thing>, <room>, <direction>, <room>, <direction>)[ strands <text>];", "A locked door|the door _ opens with _|from _ going _|to _ and back _|~may strand the player, since _"),
     ("compass", STORY, "use compass;", "Letters for the directions"),
-    ("surroundings", STORY, "use surroundings(<set>, <set>, <Conditions>);", "Looking around|lists the things _ and the people _|while the player can see, which needs|_"),
+    ("surroundings", STORY, "use surroundings(<set>, <set>, <Conditions>);", "Looking around|lists the things _ and the people _|while the player can see, which needs _"),
     ("look'", STORY, "use look(<Results>, <set>);", "Looking|_|and then lists _"),
     ("inventory", STORY, "use inventory(<set>);", "The inventory|lists _"),
     ("take_and_drop", STORY, "use take_and_drop(<set>)[ strands <text>];", "Taking and dropping|any of _|~may strand the player, since _"),
@@ -136,14 +136,14 @@ const TABLE: &[(&str, &[List], &str, &str)] = &[
     ("chair", STORY, "use chair(<thing>);", "A chair|_"),
     ("vehicle", STORY, "use vehicle(<thing>);", "A vehicle|_"),
     ("dialogue", STORY, "use dialogue(<thing>, <Results>);", "Someone to talk to|_ who begins|_"),
-    ("topic", STORY, "use topic(<thing>, <new:weather>, <Conditions>, <Results>)[ strands <text>];", "A topic of talk|_ can be asked about _ while|_|and answers|_|~may strand the player, since _"),
+    ("topic", STORY, "use topic(<thing>, <thing>, <Conditions>, <Results>)[ strands <text>];", "A topic of talk|_ can be asked about _ while _|and answers|_|~may strand the player, since _"),
     ("money", STORY, "use money(<text:coins>, <number:0>, <number:20>);", "Money|counted in _|the player has _ and at most _"),
     ("for_sale", STORY, "use for_sale(<holder>, <thing>, <number:1>)[ strands <text>];", "Something for sale|_ sells _ for _|~may strand the player, since _"),
     ("wanted", STORY, "use wanted(<holder>, <thing>, <number:1>)[ strands <text>];", "Something wanted|_ buys _ for _|~may strand the player, since _"),
     ("score", STORY, "use score(<number:10>);", "A score|out of _"),
-    ("schedule", STORY, "use schedule(<thing>, <Conditions>, <room>);", "A schedule|_ whenever|_|goes to _"),
-    ("follower", STORY, "use follower(<thing>, <Conditions>);", "A follower|_ follows the player while|_"),
-    ("wanderer", STORY, "use wanderer(<thing>, <set>, <Conditions>);", "A wanderer|_ roams _ while|_"),
+    ("schedule", STORY, "use schedule(<thing>, <Conditions>, <room>);", "A schedule|_ whenever _|goes to _"),
+    ("follower", STORY, "use follower(<thing>, <Conditions>);", "A follower|_ follows the player while _"),
+    ("wanderer", STORY, "use wanderer(<thing>, <set>, <Conditions>);", "A wanderer|_ roams _ while _"),
 ];
 
 pub static PHRASES: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
@@ -188,6 +188,11 @@ impl Phrase {
 
     pub fn is_a_block(&self) -> bool {
         self.source.starts_with("use ")
+    }
+
+    /// Whether a list has no use for two.
+    pub fn is_single(&self) -> bool {
+        matches!(self.name, "title" | "start" | "storyboard" | "with" | "enter" | "exit")
     }
 
     /// What a menu calls it.

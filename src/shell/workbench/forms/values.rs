@@ -124,6 +124,9 @@ impl Kind {
         match self {
             Kind::New => name_for(value),
             Kind::Text => Ok(quoted(value)),
+            Kind::Medium if value.contains(['\\', '"', '\n']) => {
+                Err("A file's name cannot have a quote or a `\\` in it.".into())
+            }
             Kind::Medium => {
                 let folders = Path::new(file).components().count().saturating_sub(1);
                 Ok(quoted(&("../".repeat(folders) + &value.replace('{', "{{").replace('}', "}}"))))

@@ -10,9 +10,11 @@ pub type Point = [i32; 2];
 pub type Positions = BTreeMap<String, Point>;
 
 /// How far apart neighbours are.
-const PITCH: Point = [260, 160];
+const PITCH: Point = [240, 140];
 /// The size of a shape, with a little room around it.
-const ROOM: Point = [200, 120];
+const ROOM: Point = [200, 110];
+/// So many nodes are put one under another, so that more graphs are seen side by side.
+const LONGEST_COLUMN: usize = 6;
 const FURTHEST: i32 = 10_000_000;
 const HEADING: &str = "# Where `nfg workbench` draws each room and node. The story does not need this file.\n";
 
@@ -74,7 +76,9 @@ impl Sheet {
                 labels.each_ref().map(|own| own.iter().find(|label| step_of(label).is_some()).or(own.first()));
             Some(([shown_as(&ends[0])?, shown_as(&ends[1])?], commands.map(|command| command.map(String::as_str))))
         }));
-        let places = arrange(level.len(), &lines);
+        let is_a_short_graph = level.len() <= LONGEST_COLUMN && !self.shapes[level[0]].within.is_empty();
+        let column = (0..level.len()).map(|row| [0.0, row as f64]);
+        let places = if is_a_short_graph { column.collect() } else { arrange(level.len(), &lines) };
         for (key, place) in level.iter().zip(&places) {
             let on_the_grid =
                 |axis: usize| ((place[axis] - places[0][axis]) * f64::from(PITCH[axis]) / 20.0).round() as i32 * 20;

@@ -1,0 +1,87 @@
+//! The workbench's library, on a folder in memory. Its server and its page are tested in `tests/outside`.
+
+#[path = "../generators/mod.rs"]
+mod generators;
+
+mod edits;
+mod random;
+mod sharing;
+
+use nfg::Files;
+use nfg::workbench::{Folder, Refusal, Workbench};
+use serde_json::{Value as Json, json};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+const MAIN: &str = "story.nfg";
+
+#[derive(Default)]
+struct Memory(RefCell<BTreeMap<String, String>>);
+
+impl Files for Memory {
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        self.read(path).map(|_| path.into())
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let name = path.display().to_string().replace('\\', "/");
+        Ok(self.0.borrow().get(&name).ok_or(io::ErrorKind::NotFound)?.clone().into())
+    }
+}
+
+impl Folder for Memory {
+    fn write(&self, files: &[(&str, &str)]) -> io::Result<()> {
+        self.0.borrow_mut().extend(files.iter().map(|&(name, text)| (name.replace('\\', "/"), text.into())));
+        Ok(())
+    }
+
+    fn media(&self) -> Vec<String> {
+        vec!["art/quay.png".into()]
+    }
+}
+
+struct Bench(Workbench<Memory>);
+
+impl Bench {
+    /// The first is the main one.
+    fn of(files: &[(&str, &str)]) -> Bench {
+        let folder = Memory::default();
+        folder.write(files).unwrap();
+        Bench(Workbench::open(folder, files[0].0).unwrap())
+    }
+
+    fn with(text: &str) -> Bench {
+        Bench::of(&[(MAIN, text)])
+    }
+
+    fn file(&self, name: &str) -> String {
+        self.0.folder.0.borrow()[name].clone()
+    }
+
+    fn text(&self) -> String {
+        self.file(MAIN)
+    }
+
+    fn ask(&mut self, request: Json, insists: bool) -> Result<Json, Refusal> {
+        self.0.take(serde_json::from_value(request).unwrap(), insists).map(|made| json!(made))
+    }
+
+    fn attempt(&mut self, edit: &Json) -> Result<Json, Refusal> {
+        self.ask(json!({ "edit": [self.0.revision(), edit] }), false)
+    }
+
+    #[track_caller]
+    fn edit(&mut self, edit: Json) -> Json {
+        self.attempt(&edit).unwrap()
+    }
+
+    fn view(&self) -> Json {
+        self.0.view(None, None)
+    }
+
+    fn panel(&self, key: &str) -> Json {
+        self.0.view(Some(key), None)["panel"].take()
+    }
+}
