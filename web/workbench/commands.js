@@ -20,7 +20,7 @@ async function change(request) {
   if (conflicts && (await prefersMine(conflicts)))
     answer = await ask(() => ({ change: { request: request(), insists: true } }));
   store.unsaved--;
-  if (answer.done) Object.assign(store, { pointed: answer.done.offset ?? undefined });
+  if (answer.done) Object.assign(store, { pointed: answer.done.offset ?? undefined, isPointedNew: true });
   store.render();
   if (answer.done?.key) reveal(answer.done.key);
   return answer.refusal?.reason;

@@ -2,7 +2,7 @@
 
 import { inspect, play } from "./commands.js";
 import { button, find, h, marked, prose, show } from "./dom.js";
-import { centres, follow } from "./sheet.js";
+import { centres, follow, pan } from "./sheet.js";
 import { ask, store, view } from "./store.js";
 
 /** @import { Finding, View } from "./view" */
@@ -13,7 +13,11 @@ let lastLog = "";
 
 export function drawDock() {
   const played = store.play && view().play;
-  find("main").classList.toggle("playing", Boolean(played));
+  if (find("main").classList.contains("playing") !== Boolean(played)) {
+    const height = find("#sheet").clientHeight;
+    find("main").classList.toggle("playing");
+    if (store.sheet !== "graphs") pan(0, (find("#sheet").clientHeight - height) / 2);
+  }
   show(find("#dock"), findings(), played && player(played));
   const log = String(played?.log ?? "");
   if (log !== lastLog && played) {

@@ -53,14 +53,17 @@ export function drawPanel() {
 function point(item) {
   item.scrollIntoView({ block: "nearest" });
   const field = item.querySelector("textarea, input:not([type=checkbox]), select");
-  if (field instanceof HTMLElement && !store.play) field.focus();
   if (field instanceof HTMLTextAreaElement && field.matches(".source")) {
+    field.focus();
     const bytes = new TextEncoder().encode(field.value).slice(0, (store.pointed ?? 0) - Number(field.dataset.start));
     const before = new TextDecoder().decode(bytes);
     field.setSelectionRange(before.length, before.length);
     field.scrollTop =
       (field.scrollHeight * before.split("\n").length) / field.value.split("\n").length - field.clientHeight / 2;
-  } else if (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement) field.select();
+  } else if (field instanceof HTMLElement && store.isPointedNew) {
+    field.focus();
+    if (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement) field.select();
+  }
 }
 
 function help() {
@@ -153,7 +156,7 @@ function item(own, { canRemove, canRaise }) {
   const tool = (/** @type {string} */ sign, /** @type {string} */ label, /** @type {() => unknown} */ action) =>
     button(sign, action, { "aria-label": label, title: label });
   const isAForm = path && slots && wording && !asText.has(id);
-  const finding = view().verdict.findings.find(({ offset }) => isInnermost(offset));
+  const finding = view().verdict.findings.find(({ offset }) => isInnermost(offset) && own.phrase !== "command");
   const isBrief =
     isAForm && !slots.some((slot) => slot.kind === "list" && slot.list !== "Conditions") && path.length > 1;
   return h(
@@ -264,7 +267,11 @@ function control(slot, path, label) {
         onchange: () => edit(setting(value ? "" : "yes")),
       });
     case "text":
-      return h("textarea", { ...common, ...typed(setting), rows: 1 + Math.floor(value.length / 40) });
+      return h(`textarea${marked({ long: value.length > 50 })}`, {
+        ...common,
+        ...typed(setting),
+        rows: 1 + Math.floor(value.length / 40),
+      });
     case "choice":
       return dropdown(slot, common, setting);
     case "medium":

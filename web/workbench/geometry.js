@@ -7,7 +7,7 @@ import { store, view } from "./store.js";
 /** @typedef {{ graph: string, level: string, origin: Point, box: Box }} Lane */
 
 export const GRID = 20;
-const SIZES = /** @type {Record<string, Point>} */ ({ map: [188, 92], graphs: [180, 64], knots: [190, 44] });
+const SIZES = /** @type {Record<string, Point>} */ ({ map: [180, 88], graphs: [196, 68], knots: [190, 44] });
 const LANE = { margin: 150, top: 90, gap: 16, least: 240 };
 const COMPASS = ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
 
@@ -89,7 +89,8 @@ export function route(from, to, least, centres) {
     return { start, pull, end, at, crossings, path: `M${start} Q${pull} ${end}` };
   };
   let best = bent(least);
-  for (const by of [120, -120, 220, -220, 320, -320]) {
+  // A line that is bent to keep clear of its opposite stays on its own side.
+  for (const by of [120, -120, 220, -220, 320, -320].filter((own) => !least || own > 0)) {
     if (!best.crossings) break;
     const other = bent(least + by);
     if (other.crossings < best.crossings) best = other;

@@ -77,7 +77,7 @@ function placing(key) {
 /** @param {string} key */
 function shape(key) {
   const { shapes, lines } = view().sheets[store.sheet];
-  const { contents, is_start } = shapes[key];
+  const { contents, is_start, arrivals = [] } = shapes[key];
   const chip = (/** @type {string} */ own) =>
     h(
       `span.chip${looks(own)}${marked({ you: own === "thing you" })}`,
@@ -99,6 +99,9 @@ function shape(key) {
       ...contents.slice(0, MOST_CHIPS).map(chip),
       contents.length > MOST_CHIPS && h("span.more", {}, `+${contents.length - MOST_CHIPS}`),
       inner.length && button(`${inner.length} inside ›`, () => enter(key), { "aria-label": `Enter ${titleOf(key)}` }),
+      ...arrivals
+        .slice(0, 1)
+        .map((own) => h("span.more", { title: arrivals.join("\n") }, `↳ ${own}${arrivals.length > 1 ? ", …" : ""}`)),
       ...outward.map((own) => h("span.more", {}, `→ ${titleOf(own.ends[1])}`)),
     ),
     marks.has(key) && h("i.mark", { role: "img", "aria-label": marks.get(key) }, "!"),

@@ -12,6 +12,8 @@ export const store = {
   entered: {},
   /** An offset in the text, whose form is pointed out. @type {number | undefined} */
   pointed: undefined,
+  /** Whether that form has just been added, and waits to be filled in. */
+  isPointedNew: false,
   /** Of the script, only the first `shown` lines are played. @type {{ script: string[], shown: number, typed: string[], seed: number } | undefined} */
   play: undefined,
   /** The field that has been typed in and not saved, and the revision that it was begun in. @type {{ field: HTMLElement, revision: number } | undefined} */
@@ -74,7 +76,7 @@ export const askAside = (order) => queue.then(() => post(order));
 
 /** @param {string[]} keys @param {number} [pointed] */
 export function select(keys, pointed) {
-  Object.assign(store, { selection: keys, pointed, typing: undefined });
+  Object.assign(store, { selection: keys, pointed, isPointedNew: false, typing: undefined });
   store.render();
   return ask();
 }

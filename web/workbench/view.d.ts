@@ -6,6 +6,7 @@ export interface Shape {
   within: string;
   is_start: boolean;
   contents: string[];
+  arrivals?: string[];
 }
 
 export interface Line {

@@ -1,6 +1,6 @@
 //! A story's files just as they are stored, with their forms.
 
-use super::forms::{self, Item, Kind, Slot};
+use super::forms::{self, Item, Slot};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::{Source, Span};
@@ -80,8 +80,7 @@ impl Draft {
             if item.span.start > offset {
                 break;
             }
-            let has_members = |slot: &Slot| matches!(slot.kind, Kind::List(list) if list.has_members());
-            (items, found) = (if item.slots.last().is_some_and(has_members) { item.body() } else { &[] }, Some(item));
+            (items, found) = (if item.has_members() { item.body() } else { &[] }, Some(item));
         }
         found
     }

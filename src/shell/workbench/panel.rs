@@ -1,7 +1,7 @@
 //! The forms for what is selected, as the page shows them.
 
 use super::forms::{Choices, Item, Kind, List, Phrase, Slot};
-use super::sheets::Key;
+use super::sheets::{Key, loose_members, moves_in};
 use super::study::{SECTIONS, Study};
 use crate::base::source::Span;
 use serde_json::{Value as Json, json};
@@ -24,6 +24,12 @@ pub fn panel(study: &Study, key: &str) -> Option<Json> {
                 json!({ "thing": name, "set": set.subject(&draft.source), "is_in": is_in })
             };
             panel["sets"] = draft.declarations(&["set"]).filter(|_| name != "you").map(set).collect();
+        }
+        Key::Node(graph, node) => {
+            let leads_here =
+                |item: &Item| [0, 1].map(|slot| item.value(slot, &draft.source)) == [graph, node].map(String::as_str);
+            let causes = loose_members(draft).filter(|member| moves_in(member).into_iter().any(leads_here));
+            panel["related"] = causes.map(|item| writer.item(item, true)).collect();
         }
         Key::Section(title) => {
             let phrases = SECTIONS.iter().find(|section| section.0 == title)?.1;

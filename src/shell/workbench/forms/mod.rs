@@ -57,7 +57,11 @@ impl Item {
         self.slots.last().map_or(&[], |slot| &slot.items)
     }
 
-    /// The path of that slot.
+    pub fn has_members(&self) -> bool {
+        self.slots.last().is_some_and(|slot| matches!(slot.kind, Kind::List(list) if list.has_members()))
+    }
+
+    /// The path of its last slot.
     pub fn body_path(&self) -> Vec<usize> {
         self.slot_path(self.slots.len().saturating_sub(1))
     }

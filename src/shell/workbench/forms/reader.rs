@@ -73,7 +73,7 @@ impl Reader<'_> {
         }
         let (mut fits, mut next) = (Vec::new(), 0);
         for (number, part) in phrase.parts.iter().enumerate() {
-            let found = self.part(part, tokens, next, number + 1 == phrase.parts.len());
+            let found = self.part(phrase, number, tokens, next);
             if found.is_none() && !part.is_optional {
                 return None;
             }
@@ -87,11 +87,16 @@ impl Reader<'_> {
     }
 
     /// The tokens of its slot, and where it ends.
-    fn part(&self, part: &Part, tokens: &[Lexeme], from: usize, is_last: bool) -> Option<(Range<usize>, usize)> {
+    fn part(&self, phrase: &Phrase, number: usize, tokens: &[Lexeme], from: usize) -> Option<(Range<usize>, usize)> {
+        let (part, is_last) = (&phrase.parts[number], number + 1 == phrase.parts.len());
         let start = self.words(&part.before.tokens, tokens, from)?;
         let length = part.kind.map_or(Some(0), |kind| kind.extent(&tokens[start..], is_last, self.source))?;
         let is_amiss = match part.kind {
             Some(Kind::Choice("value")) => !self.values.contains(self.source.slice(tokens[start].span)),
+            // Only a branch or a block's argument can do without braces.
+            Some(Kind::List(List::Results)) => {
+                tokens[start].token != Token::OpenBrace && !phrase.is_a_block() && phrase.lists != [List::Results]
+            }
             // A rule with no command is for all of them, which no form says.
             Some(Kind::List(list)) => length == 0 && list != List::Media && list.punctuation() != Punctuation::Lines,
             _ => false,

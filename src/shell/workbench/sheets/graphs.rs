@@ -16,6 +16,13 @@ pub fn moves_in(item: &Item) -> Vec<&Item> {
     item.all().into_iter().filter(|item| matches!(item.name(), "becomes" | "start state")).collect()
 }
 
+/// The declarations and members that are in no node, and have no members of their own.
+pub fn loose_members(draft: &Draft) -> impl Iterator<Item = &Item> {
+    let members =
+        draft.items.iter().flat_map(|item| if item.has_members() { item.body() } else { std::slice::from_ref(item) });
+    members.filter(|member| member.name() != "node")
+}
+
 pub fn graphs(draft: &Draft, subjects: &mut Subjects) -> Sheet {
     let (mut drawer, source) = (Drawer { source: &draft.source, sheet: Sheet::default(), subjects }, &draft.source);
     for item in draft.declarations(&["graph"]) {
@@ -31,6 +38,13 @@ pub fn graphs(draft: &Draft, subjects: &mut Subjects) -> Sheet {
         let mut outermost = Vec::from_iter(drawer.sheet.shapes.values_mut().filter(|shape| shape.within == within));
         if !outermost.iter().any(|shape| shape.is_start) {
             outermost.iter_mut().take(1).for_each(|first| first.is_start = true);
+        }
+    }
+    for member in loose_members(draft) {
+        for item in moves_in(member) {
+            let (key, cause) = (Key::Node(item.value(0, source), item.value(1, source)), drawer.cause(member));
+            let cause = if cause.is_empty() { "from elsewhere".into() } else { cause };
+            drawer.sheet.shapes.entry(key.to_string()).and_modify(|shape| shape.arrivals.push(cause));
         }
     }
     drawer.sheet
@@ -78,7 +92,8 @@ impl Drawer<'_> {
         match (list(List::Commands).and_then(|commands| commands.items.first()), list(List::Conditions)) {
             (Some(command), _) => format!("“{}”", command.value(0, self.source)),
             (_, Some(conditions)) if !conditions.items.is_empty() => on_one_line(conditions.span),
-            _ => "at once".into(),
+            _ if member.name() == "topic" => format!("“ask about {}”", member.value(1, self.source)),
+            _ => String::new(),
         }
     }
 }

@@ -6,7 +6,7 @@ mod knots;
 mod map;
 mod positions;
 
-pub use graphs::{graphs, moves_in, nodes_named};
+pub use graphs::{graphs, loose_members, moves_in, nodes_named};
 pub use key::Key;
 pub use knots::knots;
 pub use map::{drawn_way, map};
@@ -42,6 +42,8 @@ pub struct Shape {
     pub is_start: bool,
     /// The things in a room.
     pub contents: Vec<String>,
+    /// What moves a graph to a node from outside any node, and so has no arrow.
+    pub arrivals: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
