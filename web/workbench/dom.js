@@ -33,6 +33,7 @@ export function show(parent, ...children) {
     const own = old[index];
     if (!own) parent.append(fresh);
     else if (own.nodeName !== fresh.nodeName) own.replaceWith(fresh);
+    else if (own instanceof Element && own.hasAttribute("data-key") && own.isEqualNode(fresh)) return;
     else if (own instanceof Element) update(/** @type {HTMLElement} */ (own), /** @type {HTMLElement} */ (fresh));
     else if (own.nodeValue !== fresh.nodeValue) own.nodeValue = fresh.nodeValue;
   });
@@ -55,6 +56,16 @@ function update(own, fresh) {
   show(own, ...fresh.childNodes);
   if (isAControl && Reflect.get(own, "value") !== value) Reflect.set(own, "value", value);
   if (isAControl) Reflect.set(own, "checked", checked);
+}
+
+/** What each part of the page was last drawn from. @type {Map<string, string>} */
+const drawnFrom = new Map();
+
+/** Whether a part has to be drawn again. @param {string} part @param {unknown[]} facts */
+export function hasChanged(part, ...facts) {
+  const [old, now] = [drawnFrom.get(part), JSON.stringify(facts)];
+  drawnFrom.set(part, now);
+  return old !== now;
 }
 
 /** @param {string} selector */

@@ -41,7 +41,7 @@ export function drawPanel() {
       h("h2", {}, `${selection.length} selected`),
       !view().is_read_only && button("Delete them", deleteSelection),
     );
-  else if (!selection.length) show(find("#panel"), ...help());
+  else if (!view().subjects[selection[0]]) show(find("#panel"), ...help());
   else if (panel && answer?.selected === selection[0]) show(find("#panel"), ...forms(panel, selection[0]));
   find("#panel").dataset.revision = String(view().revision);
   const pointed = [...find("#panel").querySelectorAll(".pointed")].at(-1);

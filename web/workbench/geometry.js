@@ -71,13 +71,13 @@ function edge(centre, towards) {
   return between(centre, towards, 1 / Math.max(reach, 1));
 }
 
-/** A line between two shapes, bent by at least `least`, and by as much more as takes it round the others. @param {Point} from @param {Point} to @param {number} least @param {Iterable<Point>} centres */
+/** A line between two shapes, bent by at least `least`, and by as much more as takes it round the others. @param {Point} from @param {Point} to @param {number} least @param {Point[]} centres */
 export function route(from, to, least, centres) {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
   const middle = between(from, to, 0.5);
-  const near = [...centres].filter(
-    (own) => own !== from && own !== to && Math.hypot(own[0] - middle[0], own[1] - middle[1]) < length / 2 + 200,
-  );
+  const isNear = (/** @type {Point} */ own) =>
+    Math.max(Math.abs(own[0] - middle[0]), Math.abs(own[1] - middle[1])) < length / 2 + 200;
+  const near = centres.filter((own) => own !== from && own !== to && isNear(own));
   const bent = (/** @type {number} */ by) => {
     /** @type {Point} */
     const pull = [middle[0] + ((to[1] - from[1]) / length) * by, middle[1] - ((to[0] - from[0]) / length) * by];

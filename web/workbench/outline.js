@@ -1,6 +1,6 @@
 // The list of everything in the story, and the search of it.
 
-import { button, find, h, show } from "./dom.js";
+import { button, find, h, hasChanged, show } from "./dom.js";
 import { reveal } from "./sheet.js";
 import { select, store, view } from "./store.js";
 
@@ -22,6 +22,7 @@ function found() {
 const go = (key) => (select([key]), reveal(key));
 
 export function drawOutline() {
+  if (!hasChanged("outline", view().subjects, store.selection, search.value)) return;
   const [entries, nodes] = [found(), view().sheets.graphs?.shapes ?? {}];
   /** @returns {number} */
   const depth = (/** @type {string} */ key) => (nodes[key] ? 1 + depth(nodes[key].within) : 0);
@@ -30,6 +31,7 @@ export function drawOutline() {
     const entry = (/** @type {(typeof own)[number]} */ [key, { title }]) =>
       button(title, () => go(key), {
         title,
+        "data-key": key,
         "aria-current": store.selection.includes(key) && "true",
         style: `--depth: ${depth(key)};`,
       });

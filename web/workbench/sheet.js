@@ -1,7 +1,7 @@
 // Draws the current sheet, and holds the camera.
 
 import { enter } from "./commands.js";
-import { button, find, h, marked, show } from "./dom.js";
+import { button, find, h, hasChanged, marked, show } from "./dom.js";
 import { bearing, head, layout, route, size, standIn } from "./geometry.js";
 import { select, store, titleOf, view } from "./store.js";
 
@@ -25,6 +25,14 @@ export const dragged = new Map();
 let marks = new Map();
 
 export function drawSheet() {
+  const { sheets, positions, subjects, verdict, play } = view();
+  const { sheet, selection, entered } = store;
+  if (
+    !hasChanged("sheet", sheets, positions, subjects, verdict.findings, play?.lit, sheet, selection, entered, [
+      ...dragged,
+    ])
+  )
+    return;
   const [placed, before] = [layout(), centres];
   centres = new Map([...placed.centres].map(([key, centre]) => [key, dragged.get(key) ?? centre]));
   const { lines } = view().sheets[store.sheet];
@@ -51,6 +59,7 @@ export function drawSheet() {
 /** Moves the shapes that are being dragged, and draws only their lines again. */
 export function drawDragged() {
   const { lines } = view().sheets[store.sheet];
+  hasChanged("sheet");
   for (const [key, centre] of dragged) centres.set(key, centre);
   for (const element of /** @type {NodeListOf<HTMLElement>} */ (find("#world").querySelectorAll(".shape, .line"))) {
     const key = element.dataset.key ?? "";
@@ -125,7 +134,7 @@ function line(key) {
   const isOpposed =
     store.sheet !== "map" &&
     Object.values(lines).some((other) => other.ends[0] === lines[key].ends[1] && other.ends[1] === lines[key].ends[0]);
-  const { start, pull, end, at, path } = route(from, to, isOpposed ? 70 : 0, centres.values());
+  const { start, pull, end, at, path } = route(from, to, isOpposed ? 70 : 0, [...centres.values()]);
   const isOneWay = !labels[1].length;
   const label = (/** @type {string[]} */ own, /** @type {number} */ side) => {
     // A way that goes as it is drawn needs no words.

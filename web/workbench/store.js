@@ -65,7 +65,8 @@ async function send(order) {
   if (answer) {
     store.answer = answer;
     if (done?.key && asked === selected()) store.selection = [done.key];
-    store.selection = store.selection.filter((key) => answer.view?.subjects[key]);
+    // What another editor has taken away may be back in a moment.
+    if (order) store.selection = store.selection.filter((key) => answer.view?.subjects[key]);
     store.render();
   }
   return { done, refusal };

@@ -94,7 +94,7 @@ impl<F: Folder> Workbench<F> {
             redoable: Vec::new(),
             verdict: Verdict::default(),
         };
-        bench.follow_layout();
+        bench.place_new_shapes();
         Ok(bench)
     }
 
@@ -155,6 +155,7 @@ impl<F: Folder> Workbench<F> {
         self.studies.push_front(Study::of(draft, Some(&self.studies[0]), &self.media).into());
         self.studies.truncate(REVISIONS);
         (self.revision, self.verdict) = (self.revision + 1, Verdict::default());
+        self.place_new_shapes();
     }
 
     fn follow_layout(&mut self) {
@@ -163,6 +164,10 @@ impl<F: Folder> Workbench<F> {
             self.positions.extend(read_positions(&layout));
             self.layout = layout;
         }
+    }
+
+    fn place_new_shapes(&mut self) {
+        self.follow_layout();
         self.studies[0].sheets.values().for_each(|sheet| sheet.place(&mut self.positions));
     }
 

@@ -61,6 +61,9 @@ pub fn work(limits: Limits) -> Exit {
     let asked = io::stdin().read_line(&mut line).ok().and_then(|_| serde_json::from_str(&line).ok());
     let (files, task): (IndexMap<String, String>, Task) = asked.ok_or(Status::BadInput)?;
     worker::stop_when_told();
+    // The writer's next edit must not wait for a core.
+    #[cfg(unix)]
+    rustix::process::nice(10).ok();
     let story = AnyStory::compile(&Draft::source_of(&files)).map_err(|_| Status::BadInput)?;
     let answer = match (task, &story) {
         (Task::Check, _) => Answer::Verdict(check(&story, limits)),
