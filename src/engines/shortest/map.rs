@@ -8,8 +8,6 @@ use crate::base::threshold::Threshold;
 use crate::model::program::{POSITION, VarId};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use std::collections::VecDeque;
 
@@ -33,12 +31,53 @@ struct View {
     doors: Vec<Option<LandmarkId>>,
 }
 
+impl View {
+    fn seen_from(start: VarId, ways: &[Passage], ways_out: &[Vec<usize>]) -> View {
+        const UNREACHED: usize = usize::MAX;
+        let rooms = ways_out.len();
+        let (mut arrivals, mut rank, mut order) = (vec![None; rooms], vec![UNREACHED; rooms], Vec::new());
+        let mut queue = VecDeque::from([(start, None)]);
+        while let Some((room, arrival)) = queue.pop_front() {
+            if rank[room] == UNREACHED {
+                (arrivals[room], rank[room]) = (arrival, order.len());
+                order.push(room);
+                for &way in &ways_out[room] {
+                    let next = (ways[way].to, Some(way));
+                    if ways[way].turns == 0 { queue.push_front(next) } else { queue.push_back(next) }
+                }
+            }
+        }
+
+        // Dominators, by the iterative method from that tree. This is done for every room, so it is all in arrays.
+        let mut dominator = Vec::from_iter(arrivals.iter().map(|way| way.map_or(start, |way: usize| ways[way].from)));
+        let (mut only_ways_in, mut has_changed) = (arrivals.clone(), true);
+        while std::mem::take(&mut has_changed) {
+            for &way in
+                order.iter().flat_map(|&room| &ways_out[room]).filter(|&&way| arrivals[ways[way].to] != Some(way))
+            {
+                let (to, mut ends) = (ways[way].to, [ways[way].from, ways[way].to]);
+                while ends[0] != ends[1] {
+                    let later = usize::from(rank[ends[0]] < rank[ends[1]]);
+                    ends[later] = dominator[ends[later]];
+                }
+                if ends[0] != to {
+                    has_changed |= std::mem::replace(&mut dominator[to], ends[0]) != ends[0];
+                    only_ways_in[to] = None;
+                }
+            }
+        }
+        let mut doors = vec![None; rooms];
+        for &room in &order[1..] {
+            doors[room] = only_ways_in[room].and_then(|way| ways[way].door).or(doors[dominator[room]]);
+        }
+        View { arrivals, doors }
+    }
+}
+
 pub struct Map {
     pub parts: usize,
     ways: Vec<Passage>,
     ways_out: Vec<Vec<usize>>,
-    /// The rooms, and then a node in the middle of each way.
-    graph: DiGraph<(), ()>,
     views: Vec<Option<View>>,
     /// Where in `lengths` each pair of rooms has its turns for each part.
     walks: HashMap<(u32, u32), Option<u32>>,
@@ -66,11 +105,8 @@ impl Map {
                 door: Some(door).filter(|&door| !landmarks.all[door].needs.is_empty()),
             });
         }
-        let halves = ways.iter().enumerate().flat_map(|(id, way)| [(way.from, rooms + id), (rooms + id, way.to)]);
-        let mut graph = DiGraph::from_edges(halves.map(|(from, to)| (from as u32, to as u32)));
-        (graph.node_count()..rooms).for_each(|_| _ = graph.add_node(()));
         let (parts, views) = (cut_into_parts(&mut ways, rooms), (0..rooms).map(|_| None).collect());
-        Some(Map { parts, ways, ways_out, graph, views, walks: HashMap::new(), lengths: Vec::new() })
+        Some(Map { parts, ways, ways_out, views, walks: HashMap::new(), lengths: Vec::new() })
     }
 
     pub fn bytes(&self) -> usize {
@@ -81,30 +117,8 @@ impl Map {
     }
 
     fn view(&mut self, from: VarId) -> &View {
-        let Map { ways, ways_out, graph, views, .. } = self;
-        let rooms = views.len();
-        views[from].get_or_insert_with(|| {
-            let (mut arrivals, mut doors, mut is_done) = (vec![None; rooms], vec![None; rooms], vec![false; rooms]);
-            let (above, mut queue) =
-                (dominators::simple_fast(&*graph, NodeIndex::new(from)), VecDeque::from([(from, None)]));
-            while let Some((room, arrival)) = queue.pop_front() {
-                if std::mem::replace(&mut is_done[room], true) {
-                    continue;
-                }
-                arrivals[room] = arrival;
-                doors[room] = above.immediate_dominator(NodeIndex::new(room)).and_then(|node| {
-                    match node.index().checked_sub(rooms) {
-                        Some(way) => ways[way].door.or(doors[ways[way].from]),
-                        None => doors[node.index()],
-                    }
-                });
-                for &way in &ways_out[room] {
-                    let next = (ways[way].to, Some(way));
-                    if ways[way].turns == 0 { queue.push_front(next) } else { queue.push_back(next) }
-                }
-            }
-            View { arrivals, doors }
-        })
+        let Map { ways, ways_out, views, .. } = self;
+        views[from].get_or_insert_with(|| View::seen_from(from, ways, ways_out))
     }
 
     pub fn last_door(&mut self, from: VarId, to: VarId) -> Option<LandmarkId> {
@@ -161,4 +175,34 @@ fn cut_into_parts(ways: &mut [Passage], rooms: usize) -> usize {
     let mut parts = indexmap::IndexSet::new();
     ways.iter_mut().for_each(|way| way.part = parts.insert_full(loops.find_mut(way.part)).0);
     parts.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_door_is_the_last_that_every_walk_passes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let rooms = rng.usize(2..9);
+            let way = |id| {
+                let (from, to) = (rng.usize(..rooms), rng.usize(..rooms));
+                Passage { from, to, turns: rng.u16(..2), part: 0, door: rng.bool().then_some(id) }
+            };
+            let ways = Vec::from_iter((0..rooms * 3 / 2).map(way));
+            let view_without = |shut: usize| {
+                let out_of =
+                    |room| Vec::from_iter((0..ways.len()).filter(|&way| ways[way].from == room && way != shut));
+                View::seen_from(0, &ways, &Vec::from_iter((0..rooms).map(out_of)))
+            };
+            let view = view_without(usize::MAX);
+            for room in 1..rooms {
+                let mut backwards = std::iter::successors(view.arrivals[room], |&way| view.arrivals[ways[way].from]);
+                let last =
+                    backwards.find(|&way| ways[way].door.is_some() && view_without(way).arrivals[room].is_none());
+                assert_eq!(view.doors[room], last);
+            }
+        }
+    }
 }

@@ -176,7 +176,9 @@ impl<'a> Tour<'a> {
         let mut queue = VecDeque::from([(from.clone(), Vec::new())]);
         for _ in 0..MOST_STATES {
             let Some((state, steps)) = queue.pop_front() else { break };
-            let mut best: Option<((bool, bool), Vec<Step>)> = None;
+            let mut best: Option<(bool, Vec<Step>)> = None;
+            // Turns that change nothing can all be taken together.
+            let (mut idle, mut shown) = (Vec::new(), BTreeSet::new());
             for action in model.actions_here(&state) {
                 let play = |luck: Luck| {
                     let mut next = state.clone();
@@ -188,8 +190,11 @@ impl<'a> Tour<'a> {
                     let longer = || [&steps[..], &[step()]].concat();
                     let goes_on = next[model.ending] == PLAYING;
                     // What changes nothing comes first, and what leaves the room last, so as to miss the least.
-                    let upheaval = (next[YOU] != state[YOU], next != state);
-                    if Target::hit_by(&reply, model).any(|hit| self.open.contains(&hit)) && (may_end || goes_on) {
+                    let upheaval = next[YOU] != state[YOU];
+                    let hits = Target::hit_by(&reply, model).filter(|hit| self.open.contains(hit));
+                    if next == state {
+                        idle.extend((hits.filter(|&hit| shown.insert(hit)).count() > 0).then(step));
+                    } else if hits.count() > 0 && (may_end || goes_on) {
                         best = best.filter(|best| best.0 <= upheaval).or_else(|| Some((upheaval, longer())));
                     }
                     let changed = (0..next.len()).filter(|&var| next[var] != state[var] && next[var] != from[var]);
@@ -198,7 +203,9 @@ impl<'a> Tour<'a> {
                     }
                 }
             }
-            if let Some((_, steps)) = best {
+            if !idle.is_empty() {
+                return Ok(Some([steps, idle].concat()));
+            } else if let Some((_, steps)) = best {
                 return Ok(Some(steps));
             }
         }
