@@ -291,10 +291,47 @@ def test_another_editors_change_appears_and_a_clash_is_the_writers_to_settle(ser
     expect(writer.verdict).to_have_text("The workbench has been closed")
     field.fill("Late.")
     field.press("Enter")
-    expect(writer.page.locator("#notice")).to_contain_text("may not have been saved")
+    expect(writer.page.locator("#warning")).to_contain_text("may not have been saved")
     expect(writer.page.locator(".saving")).to_have_text("Not saved yet")
     expect(field).to_have_value("Late.")
     field.press("Escape")
+
+
+def test_forms_that_wait_for_a_field_still_mean_what_they_show(serve, visit, folder):
+    story = folder / "story.nfg"
+    story.write_text('start {\n// top\n\n"one";\n\n"two";\n\n"three";\n}\nroom you { counter { n 0 9 } }\n// abc')
+    writer = visit(serve()[1])
+    page, outline = writer.page, writer.page.locator("#outline")
+    writer.click("Opening and endings", outline)
+    says = writer.panel.locator('[data-phrase="say"]')
+    says.first.locator("textarea").fill("first")
+    story.write_text(story.read_text().replace("{", '{\n"zero";\n', 1).replace("abc", "abc\nroom late;"))
+    expect(writer.shape("late")).to_be_attached()
+    says.nth(2).hover()
+    writer.click("Remove", says.nth(2))
+    writer.saved()
+    assert re.findall('"(.*)"', story.read_text()) == ["zero", "first", "two"]
+
+    writer.click("you", outline)
+    low, high = (writer.panel.get_by_label(label, exact=True) for label in ["from", "to"])
+    low.fill("1 1")
+    writer.fill(high, "5")
+    expect(page.locator("#warning pre")).to_have_text("1 1")
+
+    # More is typed while the answer is on its way.
+    writer.click("story.nfg", outline)
+    text, held = writer.panel.locator("textarea.source"), []
+    text.press("Control+End")
+    page.keyboard.type(" // hello")
+    page.route("**/ask", lambda route: held.append(route), times=1)
+    with page.expect_request("**/ask"):
+        page.keyboard.press("Control+Enter")
+    page.keyboard.type("!")
+    held[0].continue_()
+    expect(writer.page.locator(".saving")).to_have_text("Not saved yet")
+    text.blur()
+    writer.saved()
+    assert story.read_text().endswith("room late; // hello!")
 
 
 def test_a_mistake_is_mended_as_text_in_place(serve, visit, folder):

@@ -32,7 +32,7 @@ def ask(address, order=None):
 
 def retitling(title, revision=0):
     edit = {"edit": "set", "slot": [0, 0], "value": title}
-    return {"change": {"request": {"edit": [revision, edit]}, "insists": False}}
+    return {"change": {"request": {"edit": [revision, edit]}, "insists": None}}
 
 
 def until(test):
@@ -111,7 +111,7 @@ def test_nothing_outside_the_folder_is_read_or_written(serve, story, folder, tmp
         assert request(address, f"media/{quote(name, safe='')}")[0] == 404, name
     assert request(address, "published/story.html")[0] == 404
     assert "outside" in json.loads(request(address, "media/new.png", b"x")[1])["reason"]
-    place = {"change": {"request": {"edit": [0, {"edit": "place", "positions": {"thing hall": [80, 0]}}]}, "insists": True}}
+    place = {"change": {"request": {"edit": [0, {"edit": "place", "positions": {"thing hall": [80, 0]}}]}, "insists": 0}}
     for order in [place, {"publish_game": {"can_tap": True}}, "publish_report", {"open": "../out.nfg"}]:
         assert ask(address, order)["refusal"], order
     for name in ["../out.nfg", "in.nfg"]:

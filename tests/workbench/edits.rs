@@ -57,7 +57,7 @@ fn try_each_offer(story: &str) -> Vec<String> {
             if !bench.0.compiles() {
                 broken.push(format!("{name}: {}", bench.view()["verdict"]["findings"][0]["message"]));
             }
-            bench.ask(json!("undo"), false).unwrap();
+            bench.ask(json!("undo"), None).unwrap();
             offered.push(name.to_string());
         }
     }
@@ -210,4 +210,78 @@ fn ink_and_requests_that_fit_nothing_change_nothing() {
     ];
     edits.iter().for_each(|edit| assert!(bench.attempt(edit).is_err(), "{edit}"));
     assert_eq!((ink.file("a.ink"), bench.text()), ("Hello.".into(), "room é { counter { n 0 1 } }".into()));
+}
+
+#[test]
+fn comments_and_spellings_stay_with_what_they_belong_to() {
+    let add = |list: &[usize], phrase: &str| json!({ "edit": "add", "list": list, "phrase": phrase });
+    for (before, edit, after) in [
+        (
+            "start {\n    // A\n    \"a\"; // 1\n    \"b\" // 2\n}",
+            json!({ "edit": "raise", "item": [0, 0, 1] }),
+            "start {\n    \"b\"; // 2\n    // A\n    \"a\"; // 1\n}",
+        ),
+        (
+            "start {\n    // End.\n    +game.win;\n}",
+            add(&[0, 0], "stop"),
+            "start {\n    stop;\n    // End.\n    +game.win;\n}",
+        ),
+        (
+            "start { once { } else /* why */ { stop; } }",
+            json!({ "edit": "remove", "item": [0, 0, 0, 1, 0] }),
+            "start { once { } else /* why */ { } }",
+        ),
+        (
+            "start { \"{cycle: a\\\\|b}\n.\"; }",
+            json!({ "edit": "set", "slot": [0, 0, 0, 0], "value": "{cycle: a\\|b}\n\"!" }),
+            "start { \"{cycle: a\\\\|b}\n\\\"!\"; }",
+        ),
+        ("start { if (true) \"x\" }", add(&[0, 0, 0, 2], "stop"), "start { if (true) \"x\"; else {\n    stop;\n} }"),
+        ("room a { state { b; } }", add(&[0, 3, 0, 0], "state"), "room a { state { b, done; } }"),
+        (
+            "graph g { node a; node b; } function f() { g becomes b; }",
+            json!({ "edit": "delete", "keys": ["node g b"] }),
+            "graph g { node a; } function f() { }",
+        ),
+        (
+            "object o; use dialogue(o, { \"A long speech.\"; });",
+            json!({ "edit": "delete", "keys": ["thing o"] }),
+            "use dialogue(o, { \"A long speech.\"; });",
+        ),
+    ] {
+        let mut bench = Bench::with(before);
+        bench.edit(edit);
+        assert_eq!(bench.text(), after);
+    }
+}
+
+#[test]
+fn a_very_long_replay_is_refused_at_once() {
+    let play = Play { script: vec!["wait @ x2000000".into()], ..Play::default() };
+    assert!(Bench::with("(you, wait) { }").0.view(None, Some(&play))["play"]["log"].to_string().contains("too long"));
+}
+
+#[test]
+fn a_role_brings_what_it_needs_to_work() {
+    let mut bench = Bench::with(&beginning("T", "cave").unwrap());
+    for name in ["chest", "lamp"] {
+        bench.edit(json!({ "edit": "add_thing", "name": name, "room": "thing cave", "is_portable": name == "lamp" }));
+    }
+    assert!(bench.panel("thing chest")["roles"]["offers"].to_string().contains("container"));
+    let made = bench.edit(json!({ "edit": "add", "list": [], "phrase": "container", "value": "chest" }));
+    assert!(bench.text()[made["offset"].as_u64().unwrap() as usize..].starts_with("use container(chest, portable);"));
+    bench.edit(json!({ "edit": "add", "list": [], "phrase": "darkness" }));
+    assert_eq!(bench.panel("thing cave")["sets"], json!([{ "set": "dark_rooms", "is_in": false, "through": null }]));
+    bench.edit(json!({ "edit": "enrol", "thing": "cave", "set": "dark_rooms", "is_in": true }));
+    bench.edit(json!({ "edit": "enrol", "thing": "lamp", "set": "lamps", "is_in": true }));
+    bench.edit(json!({ "edit": "add_command", "thing": "lamp" }));
+    let typed = ["take lamp", "light lamp", "open chest", "try lamp"].map(String::from).into();
+    let log = bench.0.view(None, Some(&Play { typed, ..Play::default() }))["play"]["log"].to_string();
+    assert!(
+        log.starts_with(r#"[["text","It is too dark to see."]"#)
+            && log.contains("You open")
+            && !log.contains("refused"),
+        "{log}"
+    );
+    assert_eq!(bench.0.search("NO SUCH"), ["section Commands everywhere"]);
 }

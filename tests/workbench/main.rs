@@ -17,8 +17,15 @@ use std::path::{Path, PathBuf};
 
 const MAIN: &str = "story.nfg";
 
+/// The files; and what another editor will save just before the next writing.
 #[derive(Default)]
-struct Memory(RefCell<BTreeMap<String, String>>);
+struct Memory(RefCell<BTreeMap<String, String>>, RefCell<Option<String>>);
+
+impl Memory {
+    fn put(&self, files: &[(&str, &str)]) {
+        self.0.borrow_mut().extend(files.iter().map(|&(name, text)| (name.replace('\\', "/"), text.into())));
+    }
+}
 
 impl Files for Memory {
     fn identity(&self, path: &Path) -> io::Result<PathBuf> {
@@ -32,9 +39,11 @@ impl Files for Memory {
 }
 
 impl Folder for Memory {
-    fn write(&self, files: &[(&str, &str)]) -> io::Result<()> {
-        self.0.borrow_mut().extend(files.iter().map(|&(name, text)| (name.replace('\\', "/"), text.into())));
-        Ok(())
+    fn write(&self, files: &[(&str, &str)], is_wanted: &dyn Fn() -> bool) -> io::Result<bool> {
+        self.1.take().inspect(|text| self.put(&[(MAIN, text)]));
+        let is_wanted = is_wanted();
+        self.put(if is_wanted { files } else { &[] });
+        Ok(is_wanted)
     }
 
     fn media(&self) -> Vec<String> {
@@ -48,7 +57,7 @@ impl Bench {
     /// The first is the main one.
     fn of(files: &[(&str, &str)]) -> Bench {
         let folder = Memory::default();
-        folder.write(files).unwrap();
+        folder.put(files);
         Bench(Workbench::open(folder, files[0].0).unwrap())
     }
 
@@ -64,12 +73,12 @@ impl Bench {
         self.file(MAIN)
     }
 
-    fn ask(&mut self, request: Json, insists: bool) -> Result<Json, Refusal> {
+    fn ask(&mut self, request: Json, insists: Option<u64>) -> Result<Json, Refusal> {
         self.0.take(serde_json::from_value(request).unwrap(), insists).map(|made| json!(made))
     }
 
     fn attempt(&mut self, edit: &Json) -> Result<Json, Refusal> {
-        self.ask(json!({ "edit": [self.0.revision(), edit] }), false)
+        self.ask(json!({ "edit": [self.0.revision(), edit] }), None)
     }
 
     #[track_caller]

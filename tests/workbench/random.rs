@@ -109,7 +109,7 @@ fn on_a_sheet(view: &Json, rng: &mut Rng) -> Option<(Json, Reach)> {
         1 => (json!({ "edit": "add_thing", "name": name, "room": room?, "is_portable": true }), Reach::Lines(1)),
         2 => (
             json!({ "edit": "join", "from": room?, "to": other?, "passage": passage, "direction": direction }),
-            Reach::Lines(1),
+            Reach::Lines(2),
         ),
         3 => (json!({ "edit": "add_graph", "name": name }), Reach::Lines(0)),
         4 => (json!({ "edit": "add_node", "name": name, "within": node? }), Reach::Lines(1)),
@@ -178,7 +178,16 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
                     let after = bench.text();
                     let blame = || format!("{edit}\n{}", diffy::create_patch(&before, &after));
                     let parts = Vec::from_iter(parts.iter().map(|part| part.replace('\n', line_end)));
-                    let mut rest = after.strip_prefix(mark).unwrap();
+                    // An object that is said to hold things becomes a room, which is a change of one word.
+                    let mut plain = after.clone();
+                    for room in
+                        bench.0.draft().declarations(&["room"]).map(|item| item.subject(&bench.0.draft().source))
+                    {
+                        if before.contains(&format!("object {room} ")) {
+                            plain = plain.replace(&format!("room {room} "), &format!("object {room} "));
+                        }
+                    }
+                    let mut rest = plain.strip_prefix(mark).unwrap();
                     if let Reach::Lines(_) = reach {
                         let patch = diffy::create_patch(&before, &after);
                         let lines = patch.hunks().iter().flat_map(|hunk| hunk.lines());
@@ -193,7 +202,8 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
                             .for_each(|part| rest = rest.split_once(part).unwrap_or_else(|| panic!("{}", blame())).1);
                     }
                     if !matches!(edit["edit"].as_str(), Some("remove" | "delete" | "set")) {
-                        assert_eq!(after.matches(" <").count(), before.matches(" <").count(), "{}", blame());
+                        let comments = |text: &str| text.matches("// <").count() + text.matches("/* <").count();
+                        assert_eq!(comments(&after), comments(&before), "{}", blame());
                     }
                     assert_eq!(after.matches('\n').count(), after.matches(line_end).count(), "{}", blame());
                     let slips = nfg::format(&Source::new(MAIN, &after)).err();
@@ -204,11 +214,11 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
             }
         }
         for text in texts.iter().rev().skip(1) {
-            bench.ask(json!("undo"), false).unwrap();
+            bench.ask(json!("undo"), None).unwrap();
             assert_eq!(bench.text(), *text);
         }
         for text in &texts[1..] {
-            bench.ask(json!("redo"), false).unwrap();
+            bench.ask(json!("redo"), None).unwrap();
             assert_eq!(bench.text(), *text);
         }
     }

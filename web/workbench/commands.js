@@ -6,27 +6,27 @@ import { bearing, layout, snapped } from "./geometry.js";
 import { reveal } from "./sheet.js";
 import { ask, askAside, select, store, titleOf, view } from "./store.js";
 
-/** @import { Answer, Finding, Point } from "./view" */
+/** @import { Conflict, Finding, Point } from "./view" */
 
 /** Each revision that only filled a slot of the one before, and so moved nothing that a later edit names by its path. @type {Map<number, number>} */
 const filled = new Map();
 
-/** Returns why it was not done, if it was not. @param {() => unknown} request */
+/** @param {() => unknown} request */
 async function change(request) {
   store.unsaved++;
   store.render();
-  let answer = await ask(() => ({ change: { request: request(), insists: false } }));
-  const conflicts = answer.refusal?.conflicts;
-  if (conflicts && (await prefersMine(conflicts)))
-    answer = await ask(() => ({ change: { request: request(), insists: true } }));
+  const send = (/** @type {number | null} */ insists) => ask(() => ({ change: { request: request(), insists } }));
+  let answer = await send(null);
+  while (answer.refusal?.conflicts && (await prefersMine(answer.refusal.conflicts[1])))
+    answer = await send(answer.refusal.conflicts[0]);
   store.unsaved--;
   if (answer.done) Object.assign(store, { pointed: answer.done.offset ?? undefined, isPointedNew: true });
   store.render();
   if (answer.done?.key) reveal(answer.done.key);
-  return answer.refusal?.reason;
+  return answer;
 }
 
-/** @param {NonNullable<NonNullable<Answer["refusal"]>["conflicts"]>} conflicts */
+/** @param {Conflict[]} conflicts */
 const prefersMine = (conflicts) =>
   open("The same lines have been changed elsewhere", (/** @type {(value: boolean) => void} */ close) => [
     h("p", {}, "Nothing has been overwritten. Whichever you keep, the other changes to the file stay."),
@@ -46,25 +46,35 @@ const prefersMine = (conflicts) =>
     ),
   ]);
 
-/** @param {Record<string, unknown>} what @param {number} [revision] */
-export async function attempt(what, revision = view().revision) {
-  let sent = revision;
-  const reason = await change(() => {
-    while (!("span" in what) && filled.has(sent)) sent = filled.get(sent) ?? sent;
-    return { edit: [sent, what] };
+/** @param {Record<string, unknown>} what @param {number} [begunIn] The revision whose paths and spans it has, if it has any. */
+export async function submit(what, begunIn) {
+  let revision = 0;
+  const answer = await change(() => {
+    revision = begunIn ?? view().revision;
+    while (!("span" in what) && filled.has(revision)) revision = filled.get(revision) ?? revision;
+    return { edit: [revision, what] };
   });
-  if (what.edit === "set" && !reason && view().revision === sent + 1) filled.set(sent, sent + 1);
-  return reason;
+  if (what.edit === "set" && answer.done?.revision === revision + 1) filled.set(revision, revision + 1);
+  return answer;
 }
+
+/** Returns why it was not done, if it was not. @param {Record<string, unknown>} what */
+const attempt = async (what) => (await submit(what)).refusal?.reason;
 
 /** @param {string | undefined} reason */
 const complain = (reason) => (notify(...(reason ? prose(reason) : [])), !reason);
 
 /** Says why, if it is refused. @param {Record<string, unknown>} what @param {number} [revision] */
-export const edit = async (what, revision) => complain(await attempt(what, revision));
+export const edit = async (what, revision) => complain((await submit(what, revision)).refusal?.reason);
 
-export const undo = async () => complain(await change(() => "undo"));
-export const redo = async () => complain(await change(() => "redo"));
+export async function undo() {
+  const { refusal } = await change(() => "undo");
+  // The writer has kept what came of that change, so the next to undo is the one before it.
+  if (refusal?.conflicts) await change(() => "forget");
+  complain(refusal?.reason);
+}
+
+export const redo = async () => complain((await change(() => "redo")).refusal?.reason);
 export const tidy = () => edit({ edit: "tidy", sheet: store.sheet });
 export const deleteSelection = () => store.selection.length && edit({ edit: "delete", keys: store.selection });
 

@@ -85,13 +85,18 @@ export const choose = (title, offers) =>
     ),
   ]);
 
-/** With nothing to say, it goes away. @param {Child[]} message */
-export function notify(...message) {
-  const notice = find("#notice");
-  notice.hidden = !message.length;
+/** With nothing to say, it goes away. @param {string} place @param {Child[]} message */
+function say(place, message) {
+  find(place).hidden = !message.length;
   show(
-    notice,
+    find(place),
     h("span", {}, ...message),
-    button("×", () => notify(), { "aria-label": "Dismiss" }),
+    button("×", () => say(place, []), { "aria-label": "Dismiss" }),
   );
 }
+
+/** It lasts until the next. @param {Child[]} message */
+export const notify = (...message) => say("#notice", message);
+
+/** For typing that has not been saved. Other notices leave it there. @param {Child[]} message */
+export const warn = (...message) => say("#warning", message);

@@ -2,7 +2,7 @@
 
 /** @typedef {Node | string | false | null | undefined | 0} Child */
 
-const HANDLERS = ["onclick", "onchange", "oninput", "onkeydown", "onfocus", "onsubmit", "ontoggle"];
+const HANDLERS = ["onclick", "onchange", "oninput", "onkeydown", "onfocus", "onblur", "onsubmit"];
 const DRAWN = ["svg", "g", "path", "text"];
 
 /** @param {string} name A tag and its classes: `p.note`. @param {Record<string, any>} [attributes] @param {Child[]} children */

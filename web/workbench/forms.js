@@ -3,6 +3,7 @@
 import { deleteSelection, edit, enter, link, playFromHere, upload } from "./commands.js";
 import { choose } from "./dialogs.js";
 import { button, find, h, marked, show } from "./dom.js";
+import { typed } from "./fields.js";
 import { reveal } from "./sheet.js";
 import { select, store, titleOf, view } from "./store.js";
 
@@ -21,7 +22,6 @@ const ADDING = {
   Values: "value",
   Set: "member",
   Starts: "graph",
-  Media: "file",
 };
 /** A longer list is filled in only while its control has the focus. */
 const SHORT_LIST = 30;
@@ -30,6 +30,11 @@ const SHORT_LIST = 30;
 const [unfolded, asText] = [new Set(), new Set()];
 /** @type {number | undefined} */
 let scrolledTo;
+/** The revision that the forms are of. It is an older one while they wait for a field to be saved. */
+let drawn = 0;
+
+/** @param {Record<string, unknown>} what */
+const change = (what) => edit(what, drawn);
 
 export function drawPanel() {
   // Until a change is saved, the field that made it is ahead of the server.
@@ -42,8 +47,12 @@ export function drawPanel() {
       !view().is_read_only && button("Delete them", deleteSelection),
     );
   else if (!view().subjects[selection[0]]) show(find("#panel"), ...help());
-  else if (panel && answer?.selected === selection[0]) show(find("#panel"), ...forms(panel, selection[0]));
-  find("#panel").dataset.revision = String(view().revision);
+  else if (panel && answer?.selected === selection[0]) {
+    const hadFocus = find("#panel").contains(document.activeElement);
+    drawn = view().revision;
+    show(find("#panel"), ...forms(panel, selection[0]));
+    if (hadFocus && document.activeElement === document.body) find("#panel").focus();
+  }
   const pointed = [...find("#panel").querySelectorAll(".pointed")].at(-1);
   if (pointed && scrolledTo !== store.pointed) point(pointed);
   if (pointed || store.pointed === undefined) scrolledTo = store.pointed;
@@ -52,7 +61,9 @@ export function drawPanel() {
 /** @param {Element} item */
 function point(item) {
   item.scrollIntoView({ block: "nearest" });
-  const field = item.querySelector("textarea, input:not([type=checkbox]), select");
+  const field =
+    item.querySelector("textarea, input:not([type=checkbox]), select, .add") ??
+    item.parentElement?.querySelector(":scope > .add");
   if (field instanceof HTMLTextAreaElement && field.matches(".source")) {
     field.focus();
     const bytes = new TextEncoder().encode(field.value).slice(0, (store.pointed ?? 0) - Number(field.dataset.start));
@@ -82,7 +93,7 @@ function help() {
     ["Tab, Enter", "go to a shape, and select it"],
     ["N, T, J", "new shape, new thing, join"],
     ["Arrows", "move the selection, or the sheet"],
-    ["E, P", "enter a node, play from here"],
+    ["F, E, P", "go to the forms, enter a node, play from here"],
     ["+, −, 0", "zoom in, out, to fit"],
     ["/", "search"],
   ];
@@ -94,7 +105,7 @@ function help() {
 }
 
 /** @param {Panel} panel @param {string} key */
-function forms({ title, items, related, sets, offers }, key) {
+function forms({ title, items, related, sets, offers, roles }, key) {
   const [isAShape, canEdit] = [Object.values(view().sheets).some(({ shapes }) => shapes[key]), !view().is_read_only];
   const [isASection, contents] = [/^(section|file) /.test(key), view().sheets.map?.shapes[key]?.contents ?? []];
   const tick = (/** @type {NonNullable<Panel["sets"]>[number]} */ own) =>
@@ -103,10 +114,12 @@ function forms({ title, items, related, sets, offers }, key) {
       {},
       h("input", {
         type: "checkbox",
-        checked: own.is_in,
-        onchange: () => edit({ edit: "enrol", ...own, is_in: !own.is_in }),
+        checked: own.is_in || Boolean(own.through),
+        disabled: !own.is_in && Boolean(own.through),
+        onchange: () => change({ edit: "enrol", thing: roles?.thing, set: own.set, is_in: !own.is_in }),
       }),
       ` ${own.set}`,
+      own.through && h("small", {}, ` (with ${own.through})`),
     );
   return [
     h("h2", {}, title),
@@ -126,14 +139,29 @@ function forms({ title, items, related, sets, offers }, key) {
     ),
     contents.length && h("section", {}, h("h3", {}, "In it at first"), h("div.actions", {}, ...contents.map(shortcut))),
     sets?.length && h("section", {}, h("h3", {}, "Listed in"), h("div.ticks", {}, ...sets.map(tick))),
-    related?.length &&
+    (related?.length || roles?.offers.length || roles?.takes_commands) &&
       h(
         "section",
         {},
         h("h3", {}, "Also about it"),
-        h("div.items", {}, ...related.map((own) => item(own, { canRemove: true }))),
+        h("div.items", {}, ...(related ?? []).map((own) => item(own, { canRemove: true })), roles && roleAdder(roles)),
       ),
   ];
+}
+
+/** @param {NonNullable<Panel["roles"]>} roles */
+function roleAdder({ thing, offers, takes_commands }) {
+  const command = { phrase: "", title: "A command for it" };
+  const add = async () => {
+    const offer = await choose("What else is it?", takes_commands ? [command, ...offers] : offers);
+    if (offer)
+      change(
+        offer === command
+          ? { edit: "add_command", thing }
+          : { edit: "add", list: [], phrase: offer.phrase, value: thing },
+      );
+  };
+  return button(takes_commands ? "+ A command or a role" : "+ A role", add, { class: "add" });
 }
 
 /** @param {string} key */
@@ -169,9 +197,9 @@ function item(own, { canRemove, canRaise }) {
         "div.item-tools",
         {},
         wording?.includes("~") && tool("⋯", "More settings", toggle(unfolded)),
-        canRaise && tool("↑", "Move up", () => edit({ edit: "raise", item: path })),
+        canRaise && tool("↑", "Move up", () => change({ edit: "raise", item: path })),
         slots && tool("‹›", asText.has(id) ? "Show as a form" : "Show as text", toggle(asText)),
-        canRemove && tool("×", "Remove", () => edit({ edit: "remove", item: path })),
+        canRemove && tool("×", "Remove", () => change({ edit: "remove", item: path })),
       ),
   );
 }
@@ -187,47 +215,9 @@ function sentences(wording, slots, path, isUnfolded) {
     const own = slots.slice(next, (next += words.length - 1));
     const first = next - own.length;
     if (line.startsWith("~") && !isUnfolded && !own.some((slot) => slot.value)) return false;
-    const controls = own.map((slot, index) =>
-      control(slot, [...path, first + index], words[index] || words[index + 1] || slot.kind),
-    );
+    const controls = own.map((slot, index) => control(slot, [...path, first + index], words[index] || slot.kind));
     return h("div.sentence", {}, ...words.flatMap((word, index) => [word && h("span", {}, word), controls[index]]));
   });
-}
-
-/** Handlers for a field that is saved when it is left, or at Enter. @param {(value: string) => Record<string, unknown>} request */
-function typed(request, isSource = false) {
-  const save = async (/** @type {Event} */ event) => {
-    const [typing, field] = [store.typing, /** @type {HTMLInputElement} */ (event.target)];
-    if (typing?.field !== field || field.dataset.sent === field.value) return;
-    const sent = (field.dataset.sent = field.value);
-    const isSaved = await edit(request(sent), typing.revision);
-    delete field.dataset.sent;
-    if (store.typing !== typing || !isSaved) return;
-    store.typing = field.value === sent ? undefined : { field, revision: view().revision };
-    store.render();
-  };
-  return {
-    oninput: (/** @type {Event} */ event) => {
-      const field = /** @type {HTMLElement} */ (event.target);
-      if (store.typing?.field === field) return;
-      store.typing = { field, revision: Number(find("#panel").dataset.revision) };
-      store.render();
-    },
-    onchange: save,
-    onkeydown: (/** @type {KeyboardEvent} */ event) => {
-      if (event.key === "Escape") {
-        store.typing = undefined;
-        store.render();
-      } else if (
-        event.key === "Enter" &&
-        !event.isComposing &&
-        (isSource ? event.ctrlKey || event.metaKey : !event.shiftKey)
-      ) {
-        event.preventDefault();
-        save(event);
-      }
-    },
-  };
 }
 
 /** @param {Item} own */
@@ -238,7 +228,7 @@ function source({ span, text, file, line }) {
     spellcheck: "false",
     readonly: view().is_read_only,
   };
-  const handlers = typed((text) => ({ edit: "rewrite", span, text }), true);
+  const handlers = typed({ edit: "rewrite", span }, drawn);
   return h(
     "label.written",
     {},
@@ -264,12 +254,12 @@ function control(slot, path, label) {
         "aria-label": label,
         type: "checkbox",
         checked: Boolean(value),
-        onchange: () => edit(setting(value ? "" : "yes")),
+        onchange: () => change(setting(value ? "" : "yes")),
       });
     case "text":
       return h(`textarea${marked({ long: value.length > 50 })}`, {
         ...common,
-        ...typed(setting),
+        ...typed(setting(""), drawn),
         rows: 1 + Math.floor(value.length / 40),
       });
     case "choice":
@@ -277,7 +267,7 @@ function control(slot, path, label) {
     case "medium":
       return h("figure", {}, preview(value), dropdown(slot, common, setting));
     default:
-      return h(`input.${kind}`, { ...common, ...typed(setting), spellcheck: "false", autocomplete: "off" });
+      return h(`input.${kind}`, { ...common, ...typed(setting(""), drawn), spellcheck: "false", autocomplete: "off" });
   }
 }
 
@@ -290,7 +280,8 @@ function dropdown({ list, value, is_optional }, attributes, setting) {
   const values = new Set([...(is_optional ? [""] : []), ...(isWhole ? all : []), value]);
   const worded = (/** @type {string} */ own) => (Object.hasOwn(wordings, own) ? wordings[own] : own || "—");
   const options = [...values].map((own) => h("option", { value: own }, worded(own)));
-  const onchange = (/** @type {Event} */ event) => edit(setting(/** @type {HTMLSelectElement} */ (event.target).value));
+  const onchange = (/** @type {Event} */ event) =>
+    change(setting(/** @type {HTMLSelectElement} */ (event.target).value));
   return h("select", { ...attributes, onchange, onfocus: isWhole ? null : drawPanel }, ...options);
 }
 
@@ -306,15 +297,22 @@ function preview(path) {
 /** @param {number[]} list @param {Offer[]} all @param {string} kind @param {Item[]} items */
 function adder(list, all, kind, items) {
   const offers = all.filter(({ phrase, is_single }) => !is_single || !items.some((own) => own.phrase === phrase));
+  const revision = drawn;
   const add = async () => {
-    const [revision, own] = [view().revision, { phrase: "", title: "A file from this computer…" }];
-    const menu =
-      kind === "Media"
-        ? [own, ...(view().choices.lists.medium ?? []).map((title) => ({ phrase: "medium", title }))]
-        : offers;
-    const offer = menu.length === 1 || kind === "Set" ? menu[0] : await choose("What shall be added?", menu);
-    const value = kind !== "Media" ? null : offer === own ? await upload() : offer?.title;
-    if (offer && value !== undefined) edit({ edit: "add", list, phrase: offer.phrase || "medium", value }, revision);
+    const offer = offers.length === 1 || kind === "Set" ? offers[0] : await choose("What shall be added?", offers);
+    if (offer) edit({ edit: "add", list, phrase: offer.phrase }, revision);
   };
-  return (offers.length || kind === "Media") && button(`+ ${ADDING[kind] ?? "Add"}`, add, { class: "add" });
+  const addMedium = async () => {
+    const value = await pickMedium();
+    if (value) edit({ edit: "add", list, phrase: "medium", value }, revision);
+  };
+  if (kind === "Media") return button("+ file", addMedium, { class: "add" });
+  return offers.length && button(`+ ${ADDING[kind] ?? "Add"}`, add, { class: "add" });
+}
+
+async function pickMedium() {
+  const elsewhere = { title: "A file from this computer…" };
+  const known = (view().choices.lists.medium ?? []).map((title) => ({ title }));
+  const offer = known.length ? await choose("Which file?", [elsewhere, ...known]) : elsewhere;
+  return offer === elsewhere ? upload() : offer?.title;
 }

@@ -167,6 +167,7 @@ const SHEET_KEYS = {
   t: () => view().is_read_only || commands.addThing(),
   j: () => view().is_read_only || commands.link(store.selection[0]),
   e: () => store.selection[0]?.startsWith("node ") && commands.enter(store.selection[0]),
+  f: () => find("#panel").focus(),
   p: commands.playFromHere,
   "+": () => zoom(1.25),
   "=": () => zoom(1.25),
@@ -180,7 +181,9 @@ addEventListener("keydown", (event) => {
     target.matches("input:not([type=checkbox]), textarea") && (Boolean(store.typing) || !target.closest("#panel"));
   const name = `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.key}`;
   const anywhere = !target.matches("input, textarea") || name.startsWith("Ctrl+") ? KEYS[name] : undefined;
-  const action = anywhere ?? (sheet.contains(target) && !target.matches("button") ? SHEET_KEYS[name] : undefined);
+  const isOnTheSheet = sheet.contains(target) && !target.matches("button");
+  const isInTheOutline = target.closest("#outline") && /^(Delete|[a-z])$/.test(name);
+  const action = anywhere ?? (isOnTheSheet || isInTheOutline ? SHEET_KEYS[name] : undefined);
   if (!action || !view() || isInAField || event.altKey || target.closest("dialog")) return;
   event.preventDefault();
   action(event);

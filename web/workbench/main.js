@@ -44,6 +44,7 @@ function drawWelcome() {
         h("div.actions", {}, ...stories.map((name) => button(name, () => send({ open: name })))),
       ),
   );
+  find("#welcome input").focus();
 }
 
 function drawBar() {
@@ -76,7 +77,12 @@ function drawTools() {
   show(
     find("#tools"),
     h("div.tabs", {}, ...Object.keys(view().sheets).map(tab)),
-    h("div.adding", {}, ...(adding ?? []), adding && button("Tidy", () => commands.tidy().then(() => fit(LEGIBLE)))),
+    h(
+      "div.adding",
+      {},
+      ...(adding ?? []),
+      adding && button("Tidy", () => commands.tidy().then(() => fit(store.sheet === "map" ? LEGIBLE : 0))),
+    ),
     button("−", () => zoom(0.8), { "aria-label": "Zoom out" }),
     button("+", () => zoom(1.25), { "aria-label": "Zoom in" }),
     button("Fit", () => fit()),

@@ -16,7 +16,7 @@ export const store = {
   isPointedNew: false,
   /** Of the script, only the first `shown` lines are played. @type {{ script: string[], shown: number, typed: string[], seed: number } | undefined} */
   play: undefined,
-  /** The field that has been typed in and not saved, and the revision that it was begun in. @type {{ field: HTMLElement, revision: number } | undefined} */
+  /** The field that has been typed in and not saved, @type {import("./fields.js").Typing | undefined} */
   typing: undefined,
   unsaved: 0,
   isCutOff: false,

@@ -46,7 +46,8 @@ export interface Panel {
   title: string;
   items: Item[];
   related?: Item[];
-  sets?: { thing: string; set: string; is_in: boolean }[];
+  sets?: { set: string; is_in: boolean; through: string | null }[];
+  roles?: { thing: string; offers: Offer[]; takes_commands: boolean };
   offers?: Offer[];
 }
 
@@ -86,12 +87,25 @@ export interface View {
   play: { log: [string, string][]; choices: [string, string][]; lit: string[]; is_over: boolean } | null;
 }
 
+export interface Conflict {
+  file: string;
+  mine: string;
+  theirs: string;
+}
+
 export interface Answer {
   changes: number;
   view: View | null;
   selected: string | null;
   main: string;
   stories: string[] | null;
-  done: { key?: string; offset?: number; script?: string[]; published?: string } | null;
-  refusal: { reason?: string; conflicts?: { file: string; mine: string; theirs: string }[] } | null;
+  done: {
+    key?: string;
+    offset?: number;
+    revision?: number;
+    script?: string[];
+    found?: string[];
+    published?: string;
+  } | null;
+  refusal: { reason?: string; conflicts?: [number, Conflict[]] } | null;
 }

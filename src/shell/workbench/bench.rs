@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::edits::{Edit, Editor};
-use super::history::{Change, Conflict, merged};
+use super::history::{Change, Conflict, Recent, merged};
 use super::panel::{menus, panel};
 use super::player::Play;
 use super::sheets::{Positions, read_positions, with_positions};
@@ -10,22 +10,17 @@ use super::study::Study;
 use super::verdict::Verdict;
 use crate::base::diagnostic::Diagnostic;
 use crate::front::include::Files;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-/// How many revisions back an edit may have been begun.
-const REVISIONS: usize = 20;
-/// The oldest changes are forgotten when those that can be undone take more.
-const HISTORY_BYTES: usize = 256 << 20;
-
 /// The story's folder. Files are named from there.
 pub trait Folder: Files {
-    /// Each file must be written whole or not at all.
-    fn write(&self, files: &[(&str, &str)]) -> io::Result<()>;
+    /// Each file must be written whole or not at all. `is_wanted` is asked at the last moment, and its answer returned.
+    fn write(&self, files: &[(&str, &str)], is_wanted: &dyn Fn() -> bool) -> io::Result<bool>;
     /// Its pictures, sounds and films.
     fn media(&self) -> Vec<String>;
 }
@@ -37,6 +32,8 @@ pub enum Request {
     Edit(u64, Edit),
     Undo,
     Redo,
+    /// Passes over the change that would be undone next.
+    Forget,
 }
 
 /// Why nothing was changed.
@@ -44,8 +41,8 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
     Reason(String),
-    /// It is done if the writer insists.
-    Conflicts(Vec<Conflict>),
+    /// It is done if the writer insists, and the story is still at this revision.
+    Conflicts(u64, Vec<Conflict>),
 }
 
 impl From<String> for Refusal {
@@ -59,21 +56,24 @@ impl From<String> for Refusal {
 pub struct Made {
     pub key: Option<String>,
     pub offset: Option<u32>,
+    /// The revision that it has made, if that has no other change in it.
+    pub revision: Option<u64>,
 }
 
 pub struct Workbench<F> {
     pub folder: F,
     main: String,
     revision: u64,
-    /// The latest first.
-    studies: VecDeque<Arc<Study>>,
+    study: Study,
+    /// The files of the revisions before, since an edit may have been begun in one.
+    earlier: Recent<IndexMap<String, String>>,
     /// Why the main file cannot be read just now.
     trouble: Option<String>,
     layout: String,
     /// Those in the file, and those that have been given to the other shapes.
     positions: Positions,
     media: Vec<String>,
-    undoable: VecDeque<Change>,
+    undoable: Recent<Change>,
     redoable: Vec<Change>,
     pub verdict: Verdict,
 }
@@ -82,7 +82,8 @@ impl<F: Folder> Workbench<F> {
     pub fn open(folder: F, main: &str) -> Result<Workbench<F>, Diagnostic> {
         let (draft, media) = (Draft::open(main, &folder)?, folder.media());
         let mut bench = Workbench {
-            studies: [Study::of(draft.into(), None, &media).into()].into(),
+            study: Study::of(draft.into(), None, &media),
+            earlier: Recent::default(),
             folder,
             main: main.into(),
             revision: 0,
@@ -90,7 +91,7 @@ impl<F: Folder> Workbench<F> {
             layout: String::new(),
             positions: Positions::new(),
             media,
-            undoable: VecDeque::new(),
+            undoable: Recent::default(),
             redoable: Vec::new(),
             verdict: Verdict::default(),
         };
@@ -104,11 +105,15 @@ impl<F: Folder> Workbench<F> {
     }
 
     pub fn draft(&self) -> &Draft {
-        &self.studies[0].draft
+        &self.study.draft
     }
 
     pub fn compiles(&self) -> bool {
-        self.studies[0].story.is_ok()
+        self.study.story.is_ok()
+    }
+
+    pub fn search(&self, words: &str) -> Vec<&str> {
+        self.study.search(words)
     }
 
     fn layout_file(&self) -> String {
@@ -143,17 +148,17 @@ impl<F: Folder> Workbench<F> {
 
     /// The same for the media, which takes longer.
     pub fn follow_media(&mut self) -> bool {
-        let (media, draft) = (self.folder.media(), self.studies[0].draft.clone());
+        let (media, draft) = (self.folder.media(), self.study.draft.clone());
         let is_new = std::mem::replace(&mut self.media, media) != self.media;
         if is_new {
-            self.studies[0] = Study::of(draft, Some(&self.studies[0]), &self.media).into();
+            self.study = Study::of(draft, Some(&self.study), &self.media);
         }
         is_new
     }
 
     fn take_up(&mut self, draft: Arc<Draft>) {
-        self.studies.push_front(Study::of(draft, Some(&self.studies[0]), &self.media).into());
-        self.studies.truncate(REVISIONS);
+        self.earlier.push(self.draft().files.clone(), self.draft().source.text().len());
+        self.study = Study::of(draft, Some(&self.study), &self.media);
         (self.revision, self.verdict) = (self.revision + 1, Verdict::default());
         self.place_new_shapes();
     }
@@ -168,11 +173,11 @@ impl<F: Folder> Workbench<F> {
 
     fn place_new_shapes(&mut self) {
         self.follow_layout();
-        self.studies[0].sheets.values().for_each(|sheet| sheet.place(&mut self.positions));
+        self.study.sheets.values().for_each(|sheet| sheet.place(&mut self.positions));
     }
 
-    /// When it returns, the change is in the files. `insists` makes it win over another editor's.
-    pub fn take(&mut self, request: Request, insists: bool) -> Result<Made, Refusal> {
+    /// When it returns, the change is in the files. `insists` is the revision whose conflicts it is to win.
+    pub fn take(&mut self, request: Request, insists: Option<u64>) -> Result<Made, Refusal> {
         self.follow();
         if let Some(trouble) = &self.trouble {
             return Err(format!("Nothing was changed: {trouble}.").into());
@@ -182,17 +187,21 @@ impl<F: Folder> Workbench<F> {
             Request::Edit(revision, edit) => {
                 let change = self.change_for(revision, edit, &mut made)?;
                 let done = self.commit(&change, insists)?;
+                let is_alone =
+                    change.texts == done.texts && self.revision == revision + u64::from(!done.texts.is_empty());
+                made.revision = is_alone.then_some(self.revision);
                 if !done.is_empty() {
                     self.redoable.clear();
                     self.remember(done);
                 }
             }
             Request::Undo => {
-                let change = self.undoable.back().ok_or("There is nothing to undo.".to_string())?.reversed();
+                let change = self.undoable.back(1).ok_or("There is nothing to undo.".to_string())?.reversed();
                 let done = self.commit(&change, insists)?;
-                self.undoable.pop_back();
+                self.undoable.pop();
                 self.redoable.push(done.reversed());
             }
+            Request::Forget => self.undoable.pop(),
             Request::Redo => {
                 let change = self.redoable.last().ok_or("There is nothing to redo.".to_string())?.clone();
                 let done = self.commit(&change, insists)?;
@@ -204,21 +213,25 @@ impl<F: Folder> Workbench<F> {
     }
 
     fn remember(&mut self, change: Change) {
-        self.undoable.push_back(change);
-        let size = |change: &Change| change.texts.values().flatten().map(String::len).sum::<usize>();
-        while self.undoable.iter().map(size).sum::<usize>() > HISTORY_BYTES {
-            self.undoable.pop_front();
-        }
+        let bytes = change.texts.values().flatten().map(String::len).sum();
+        self.undoable.push(change, bytes);
     }
 
     fn change_for(&self, revision: u64, edit: Edit, made: &mut Made) -> Result<Change, String> {
-        let study = self.revision.checked_sub(revision).and_then(|age| self.studies.get(age as usize));
-        let study = study.ok_or("The story has changed many times since you began that. Make the change again.")?;
+        let study = match revision == self.revision {
+            true => &self.study,
+            false => {
+                let files = self.revision.checked_sub(revision).and_then(|age| self.earlier.back(age as usize));
+                let files = files
+                    .ok_or("The story has changed very often since you began that. Press Escape, and begin again.")?;
+                &Study::of(Draft::of(files.clone()).into(), Some(&self.study), &self.media)
+            }
+        };
         let (editor, mut change) = (Editor::apply(study, edit)?, Change::default());
         for (name, text) in &editor.draft.files {
             change.add(name, &study.draft.files[name], text);
         }
-        *made = Made { key: editor.key.clone(), offset: editor.added_at };
+        *made = Made { key: editor.key.clone(), offset: editor.added_at, revision: None };
         for (key, &point) in &editor.positions {
             let old = self.positions.get(key).copied().filter(|_| self.is_drawn(key));
             if old.map_or(editor.key.as_ref() == Some(key), |old| old != point) {
@@ -239,29 +252,36 @@ impl<F: Folder> Workbench<F> {
     }
 
     fn is_drawn(&self, key: &str) -> bool {
-        self.studies[0].sheets.values().any(|sheet| sheet.shapes.contains_key(key))
+        self.study.sheets.values().any(|sheet| sheet.shapes.contains_key(key))
     }
 
     /// Makes a change to the files as they now are, and returns what that came to.
-    fn commit(&mut self, change: &Change, insists: bool) -> Result<Change, Refusal> {
-        let (mut done, mut conflicts) =
-            (Change { positions: change.positions.clone(), ..Change::default() }, Vec::new());
-        for (file, texts) in &change.texts {
-            let now = self.stored(file)?;
-            let (text, own) = merged(file, texts, &now);
-            conflicts.extend(own);
-            done.add(file, &now, &text);
+    fn commit(&mut self, change: &Change, insists: Option<u64>) -> Result<Change, Refusal> {
+        /// Another editor may save between the reading and the writing.
+        const TRIES: usize = 10;
+        for _ in 0..TRIES {
+            let (mut done, mut conflicts) =
+                (Change { positions: change.positions.clone(), ..Change::default() }, Vec::new());
+            for (file, texts) in &change.texts {
+                let now = self.draft().files.get(file).ok_or(format!("{file} is no longer part of the story."))?;
+                let (text, own) = merged(file, texts, now);
+                conflicts.extend(own);
+                done.add(file, now, &text);
+            }
+            if !conflicts.is_empty() && insists != Some(self.revision) {
+                return Err(Refusal::Conflicts(self.revision, conflicts));
+            }
+            let (layout_file, layout) = (self.layout_file(), self.layout_after(change)?);
+            let texts = done.texts.iter().map(|(file, [_, text])| (&**file, &**text));
+            let files = Vec::from_iter(texts.chain(layout.as_deref().map(|text| (&*layout_file, text))));
+            let is_as_it_was = || done.texts.iter().all(|(file, [before, _])| self.stored(file).as_ref() == Ok(before));
+            let written = self.folder.write(&files, &is_as_it_was);
+            self.follow();
+            if written.map_err(|error| format!("The change could not be saved: {error}."))? {
+                return Ok(done);
+            }
         }
-        if !conflicts.is_empty() && !insists {
-            return Err(Refusal::Conflicts(conflicts));
-        }
-        let (layout_file, layout) = (self.layout_file(), self.layout_after(change)?);
-        let texts = done.texts.iter().map(|(file, [_, text])| (&**file, &**text));
-        let written =
-            self.folder.write(&Vec::from_iter(texts.chain(layout.as_deref().map(|text| (&*layout_file, text)))));
-        self.follow();
-        written.map_err(|error| format!("The change could not be saved: {error}."))?;
-        Ok(done)
+        Err("Nothing was changed, since another program keeps writing to the story.".to_string().into())
     }
 
     /// What has only been laid out is written too, so that it stays where the writer saw it. While the story has a mistake, a
@@ -283,13 +303,14 @@ impl<F: Folder> Workbench<F> {
 
     /// All that the page shows, with the forms of what is selected, and a play if one is going on.
     pub fn view(&self, selected: Option<&str>, play: Option<&Play>) -> Json {
-        let study = &*self.studies[0];
+        let (study, none) = (&self.study, Verdict::default());
+        let verdict = if self.trouble.is_some() { &none } else { &self.verdict };
         let title = study.draft.declarations(&["title"]).next().map(|title| title.value(0, &study.draft.source));
         json!({
             "revision": self.revision, "title": title.as_ref().unwrap_or(&self.main), "trouble": self.trouble,
-            "is_read_only": study.draft.source.is_ink(), "can_undo": !self.undoable.is_empty(), "can_redo": !self.redoable.is_empty(),
+            "is_read_only": study.draft.source.is_ink(), "can_undo": self.undoable.back(1).is_some(), "can_redo": !self.redoable.is_empty(),
             "sheets": study.sheets, "positions": self.positions, "subjects": study.subjects, "choices": study.choices, "menus": menus(study),
-            "verdict": self.verdict.shown(study), "panel": selected.and_then(|key| panel(study, key)), "play": play.map(|play| play.played(study)),
+            "verdict": verdict.shown(study), "panel": selected.and_then(|key| panel(study, key)), "play": play.map(|play| play.played(study)),
         })
     }
 }

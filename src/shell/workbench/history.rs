@@ -2,7 +2,7 @@
 
 use super::sheets::Point;
 use diffy::{ConflictStyle, MergeOptions};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 #[derive(Clone, Default)]
 pub struct Change {
@@ -36,6 +36,33 @@ impl Change {
 
     pub fn is_empty(&self) -> bool {
         self.texts.is_empty() && self.positions.is_empty()
+    }
+}
+
+/// The last things to be pushed, as many as fit in some memory.
+#[derive(Default)]
+pub struct Recent<T> {
+    items: VecDeque<(T, usize)>,
+    bytes: usize,
+}
+
+impl<T> Recent<T> {
+    pub fn push(&mut self, item: T, bytes: usize) {
+        const MOST_BYTES: usize = 128 << 20;
+        self.items.push_back((item, bytes));
+        self.bytes += bytes;
+        while self.bytes > MOST_BYTES {
+            self.bytes -= self.items.pop_front().map_or(0, |oldest| oldest.1);
+        }
+    }
+
+    pub fn pop(&mut self) {
+        self.bytes -= self.items.pop_back().map_or(0, |last| last.1);
+    }
+
+    /// The last is 1 back.
+    pub fn back(&self, steps: usize) -> Option<&T> {
+        Some(&self.items.get(self.items.len().checked_sub(steps)?)?.0)
     }
 }
 

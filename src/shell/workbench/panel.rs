@@ -18,12 +18,17 @@ pub fn panel(study: &Study, key: &str) -> Option<Json> {
         Key::Thing(name) => {
             let is_elsewhere = |item: &&Item| !subject.spans.contains(&item.span) && mentions(item, name, study);
             panel["related"] = draft.items.iter().filter(is_elsewhere).map(|item| writer.item(item, true)).collect();
-            let set = |set: &Item| {
-                let is_in =
-                    set.body().iter().any(|item| item.name() == "member" && item.subject(&draft.source) == *name);
-                json!({ "thing": name, "set": set.subject(&draft.source), "is_in": is_in })
-            };
-            panel["sets"] = draft.declarations(&["set"]).filter(|_| name != "you").map(set).collect();
+            if name != "you" {
+                let is_a_room = study.choices.has("room", name);
+                let sets = draft.declarations(&["set"]).filter(|set| is_of_rooms(set, study) == is_a_room);
+                panel["sets"] = sets.map(|set| listing(set, name, study)).collect();
+                let is_for_it = |phrase: &Phrase| match phrase.parts[0].kind {
+                    Some(Kind::Choice(list)) => phrase.is_a_block() && list != "room" && study.choices.has(list, name),
+                    _ => false,
+                };
+                let offers = writer.offers(List::Story, |phrase| is_for_it(phrase) && phrase.name != "locked_door");
+                panel["roles"] = json!({ "thing": name, "offers": offers, "takes_commands": !is_a_room });
+            }
         }
         Key::Node(graph, node) => {
             let leads_here =
@@ -43,6 +48,26 @@ pub fn panel(study: &Study, key: &str) -> Option<Json> {
     Some(panel)
 }
 
+fn members_of<'a>(set: &'a Item, study: &'a Study) -> impl Iterator<Item = String> + 'a {
+    set.body().iter().filter(|item| item.name() == "member").map(|item| item.subject(&study.draft.source))
+}
+
+/// Whether a set has a room, or is used as if it had.
+fn is_of_rooms(set: &Item, study: &Study) -> bool {
+    let (draft, name) = (&study.draft, set.subject(&study.draft.source));
+    let wants_rooms = |block: &Item| block.value(usize::from(block.name() == "wanderer"), &draft.source) == name;
+    members_of(set, study).any(|member| study.choices.has("room", &member))
+        || draft.declarations(&["darkness", "wanderer"]).any(wants_rooms)
+}
+
+/// Whether a set lists a thing, or lists another set that does.
+fn listing(set: &Item, thing: &str, study: &Study) -> Json {
+    let (source, lists) = (&study.draft.source, |set: &Item, name: &str| members_of(set, study).any(|own| own == name));
+    let mut inner =
+        study.draft.declarations(&["set"]).filter(|inner| lists(inner, thing)).map(|inner| inner.subject(source));
+    json!({ "set": set.subject(source), "is_in": lists(set, thing), "through": inner.find(|inner| lists(set, inner)) })
+}
+
 /// Whether a block or a command is about a thing.
 fn mentions(item: &Item, name: &str, study: &Study) -> bool {
     let has_it = |item: &Item| {
@@ -50,7 +75,7 @@ fn mentions(item: &Item, name: &str, study: &Study) -> bool {
         picked.map(|slot| slot.value(&study.draft.source)).any(|value| value.split(' ').any(|word| word == name))
     };
     match item.name() {
-        "action" | "before" => item.slots[0].items.iter().any(has_it),
+        "action" | "before" => item.all().into_iter().any(has_it),
         _ => item.phrase.is_some_and(Phrase::is_a_block) && has_it(item),
     }
 }
@@ -92,7 +117,9 @@ impl Writer<'_> {
             form["node"] = self.study.subject_at(item.slots[1].span).0.into();
         } else if let Some(phrase) = item.phrase {
             form["phrase"] = phrase.name.into();
-            form["wording"] = phrase.wording.into();
+            // A `room` that is in another is a thing that can hold things.
+            let is_a_thing = phrase.name == "room" && !item.slots[2].is_left_out;
+            form["wording"] = Phrase::named("object").filter(|_| is_a_thing).unwrap_or(phrase).wording.into();
             let slot = |(number, slot): (usize, &Slot)| self.slot(slot, &item.value(number.wrapping_sub(1), source));
             form["slots"] = item.slots.iter().enumerate().map(slot).collect();
         }

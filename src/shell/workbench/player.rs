@@ -13,6 +13,9 @@ use crate::questions::solve::{Question, Verdict};
 use crate::story::{AnyStory, InkStory, Story};
 use serde::{Deserialize, Serialize};
 
+/// Each request plays them all again.
+const MOST_TURNS: usize = 20_000;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Play {
@@ -34,16 +37,24 @@ pub struct Played {
     is_over: bool,
 }
 
+impl Played {
+    fn not(reason: &str) -> Played {
+        Played { log: vec![("remark", reason.into())], is_over: true, ..Played::default() }
+    }
+}
+
 impl Play {
     pub(super) fn played(&self, study: &Study) -> Played {
+        let repeats =
+            |line: &String| line.rsplit_once('x').and_then(|(_, count)| count.trim().parse().ok()).unwrap_or(1);
+        let turns = self.script.iter().chain(&self.typed).map(repeats).fold(0, usize::saturating_add);
         match study.story.as_deref() {
+            _ if turns > MOST_TURNS => {
+                Played::not("This is too long to replay here. `nfg check` prints it for `nfg play`.")
+            }
             Ok(AnyStory::Nfg(story)) => self.in_nfg(story),
             Ok(AnyStory::Ink(story)) => self.in_ink(story, study),
-            Err(_) => Played {
-                log: vec![("fault", "The story has an error, and cannot be played yet.".into())],
-                is_over: true,
-                ..Played::default()
-            },
+            Err(_) => Played::not("The story has a mistake, and cannot be played yet."),
         }
     }
 
@@ -134,7 +145,7 @@ pub fn route(story: &AnyStory, key: &str, budget: &Budget) -> Result<Vec<String>
         }
     };
     lines.ok_or_else(|| match verdict {
-        Verdict::Unwinnable => "It is proved that no play stops there between turns.".into(),
+        Verdict::Unwinnable => "It is proved that no player can be there when a turn ends.".into(),
         _ => "No way there was found in the time allowed. There may still be one.".into(),
     })
 }

@@ -49,7 +49,7 @@ impl Study {
             // The knots of an earlier text are still drawn, but their spans are not this one's.
             subjects.values_mut().filter(|_| story.is_err()).for_each(|subject| subject.spans.clear());
         } else {
-            let nfg = story.as_deref().ok().and_then(AnyStory::nfg);
+            let nfg = last_story.as_deref().and_then(AnyStory::nfg);
             sheets.insert("map", sheets::map(&draft, nfg, &mut subjects));
             sheets.insert("graphs", sheets::graphs(&draft, &mut subjects));
             add_sections(&draft, &mut subjects);
@@ -58,6 +58,15 @@ impl Study {
             note(&mut subjects, &Key::File(file.name.clone()), "Files", file.name.clone(), file.span);
         }
         Study { choices: Choices::of(&draft.source, model, media), draft, story, last_story, subjects, sheets }
+    }
+
+    /// The keys of what has some words in its text.
+    pub fn search(&self, words: &str) -> Vec<&str> {
+        let words = words.to_lowercase();
+        let has_them = |span: &Span| self.draft.source.slice(*span).to_lowercase().contains(&words);
+        let found =
+            self.subjects.iter().filter(|(_, subject)| subject.group != "Files" && subject.spans.iter().any(has_them));
+        found.map(|(key, _)| &**key).collect()
     }
 
     /// The key of the smallest thing that has a span, and the offset in the files that the span comes of.

@@ -41,12 +41,18 @@ impl Remark {
         Remark {
             is_an_error: finding.diagnostic.severity == Severity::Error,
             message: finding.diagnostic.message.clone(),
-            notes: finding.diagnostic.notes.clone(),
+            notes: finding.diagnostic.notes.iter().filter_map(|note| without_code(note)).collect(),
             span: [finding.span().start, finding.span().end],
             replay: finding.replay(limits::REPEATS_WRITTEN_OUT),
             room: room.map(|room| room.to_string()),
         }
     }
+}
+
+/// A writer who draws has not seen what a block stands for, or how a win is written.
+fn without_code(note: &str) -> Option<String> {
+    let is_a_copy = note.starts_with("the block `") && note.contains("` writes: ");
+    (!is_a_copy).then(|| note.replace("says `+game.win;`", "has the result “Win the game”"))
 }
 
 impl Verdict {

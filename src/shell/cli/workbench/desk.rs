@@ -30,7 +30,8 @@ pub struct Message {
 enum Order {
     Begin { title: String, room: String },
     Open(String),
-    Change { request: Request, insists: bool },
+    Change { request: Request, insists: Option<u64> },
+    Search(String),
     Route(String),
     PublishGame { can_tap: bool },
     PublishReport,
@@ -140,6 +141,9 @@ impl Desk {
                 self.tell();
                 Ok(json!(made?))
             }
+            Order::Search(words) => {
+                Ok(json!({ "found": self.state().bench.as_ref().map(|bench| bench.search(&words)) }))
+            }
             Order::Route(key) => match self.wait_for(Task::Route(key))? {
                 Answer::Route(lines) => Ok(json!({ "script": lines? })),
                 _ => Err(CUT_SHORT.to_string().into()),
@@ -186,7 +190,7 @@ impl Desk {
         }
         let mut sealed = Vec::new();
         let written = kind.write(&mut sealed, |out| out.write_all(html.as_bytes()));
-        let written = written.and_then(|()| self.folder.write(&[(&name, &String::from_utf8_lossy(&sealed))]));
+        let written = written.and_then(|()| self.folder.write(&[(&name, &String::from_utf8_lossy(&sealed))], &|| true));
         written.map_err(|error| format!("{name} cannot be written: {error}."))?;
         Ok(json!({ "published": name }))
     }

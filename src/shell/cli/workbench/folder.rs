@@ -125,13 +125,19 @@ impl Files for StoryFolder {
 
 impl Folder for StoryFolder {
     /// All are made ready before any takes its place.
-    fn write(&self, files: &[(&str, &str)]) -> io::Result<()> {
+    fn write(&self, files: &[(&str, &str)], is_wanted: &dyn Fn() -> bool) -> io::Result<bool> {
         watchdog::unbroken(|| {
             let copies: Vec<_> =
                 files.iter().map(|(name, text)| self.prepare(name, text.as_bytes())).collect::<Result<_, _>>()?;
-            copies
-                .into_iter()
-                .try_for_each(|(copy, target)| copy.persist(target).map(drop).map_err(|failure| failure.error))
+            if !is_wanted() {
+                return Ok(false);
+            }
+            for (copy, target) in copies {
+                copy.persist(&target).map_err(|failure| failure.error)?;
+                // Not every system can sync a folder.
+                _ = File::open(target.with_file_name("")).and_then(|folder| folder.sync_all());
+            }
+            Ok(true)
         })
     }
 

@@ -40,8 +40,8 @@ pub fn run(args: Args) -> Exit {
     if !files::ENDINGS.iter().any(|ending| files::has_ending(name.as_ref(), ending)) {
         let error = Diagnostic::error(format!("{} is not a story's file", story.display()));
         return Err(refuse(error.help("name one that ends in `.nfg` or `.ink`, or a folder")));
-    } else if files::has_ending(&story, "ink") {
-        files::read(&story)?;
+    } else if files::has_ending(&story, "ink") && !story.exists() {
+        return Err(refuse(Diagnostic::error(format!("cannot read {}: there is no such file", story.display()))));
     }
     let folder = StoryFolder::around(&story)
         .map_err(|error| cannot(&format!("open the folder of {}", story.display()), error))?;

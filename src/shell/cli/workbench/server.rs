@@ -28,7 +28,7 @@ macro_rules! assets {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../../../web/", $name)))),*] };
 }
 
-const ASSETS: [(&str, &str); 16] = assets![
+const ASSETS: [(&str, &str); 17] = assets![
     "page.css",
     "player.css",
     "theme.js",
@@ -43,11 +43,15 @@ const ASSETS: [(&str, &str); 16] = assets![
     "workbench/geometry.js",
     "workbench/sheet.js",
     "workbench/gestures.js",
+    "workbench/fields.js",
     "workbench/forms.js",
     "workbench/dock.js",
 ];
 
+/// A bug in it ends the server, since the page would otherwise go on showing an old verdict.
 pub fn spawn(work: impl FnOnce() + Send + 'static) {
+    let work =
+        || std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| std::process::abort());
     std::thread::Builder::new().stack_size(STACK).spawn(work).expect("a thread can be started");
 }
 
@@ -105,6 +109,9 @@ async fn route(method: &Method, path: String, body: Body, desk: Arc<Desk>) -> Re
 fn get(path: &str, desk: &Desk) -> Result<Response, StatusCode> {
     let from_the_folder = |name: &str, kind: &str, policy: &'static str| {
         let bytes = desk.folder.read(name.as_ref()).map_err(|_| StatusCode::NOT_FOUND)?;
+        if bytes.len() > limits::FILE_BYTES {
+            return Err(StatusCode::PAYLOAD_TOO_LARGE);
+        }
         Ok(([(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, policy)], bytes).into_response())
     };
     match path.split_once('/') {

@@ -71,7 +71,7 @@ impl Editor<'_> {
     }
 
     fn write(&mut self, name: &str, slots: &[&str], near: Option<Span>) -> Edited<u32> {
-        let text = self.filled(phrase(name), slots, "")?;
+        let text = self.filled(phrase(name), slots, &[])?;
         self.declare(phrase(name), &text, near)
     }
 
@@ -168,8 +168,7 @@ impl Editor<'_> {
             Passage::BothWays => self.write("two_way", &[&from, there, &to, back], self.place_of(&from))?,
             Passage::LockedDoor(key) => {
                 let words = to.replace('_', " ");
-                let [door, shown] = self.naming(&format!("the {words} door"))?;
-                self.write("object", &[&door, &shown], self.place_of(&from))?;
+                let door = self.new_thing(&format!("the {words} door"), &from, false)?;
                 let key = match key {
                     Some(key) => Kind::Choice("thing").written(&key, "")?,
                     None => self.new_thing(&format!("the {words} key"), &from, true)?,

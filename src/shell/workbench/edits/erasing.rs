@@ -2,7 +2,7 @@
 
 use super::{Edited, Editor, GONE};
 use crate::shell::workbench::draft::Draft;
-use crate::shell::workbench::forms::{Item, Kind};
+use crate::shell::workbench::forms::{Item, Kind, List};
 use crate::shell::workbench::sheets::{Key, drawn_way, moves_in, nodes_named};
 
 impl Editor<'_> {
@@ -83,19 +83,30 @@ impl Editor<'_> {
                 moves.filter(|item| is_wanted(&item.value(0, &draft.source), &item.value(1, &draft.source))),
             );
             let is_a_move = |own: &Item| moves.iter().any(|other| other.path == own.path);
-            let only_moves = |member: &&Item| !member.body().is_empty() && member.body().iter().all(is_a_move);
+            let only_moves = |member: &&Item| {
+                // A function may be called, and a command that is not a node's may be wanted for more.
+                let is_an_arrow = matches!(member.name(), "node action" | "node when" | "when" | "enter" | "with");
+                is_an_arrow && member.body().iter().all(is_a_move)
+            };
             moves.iter().map(|&item| draft.member_at(item.span.start).filter(only_moves).unwrap_or(item)).collect()
         })
     }
 }
 
-/// Whether an item declares a thing, adds to it, lists it, or is a standard block for it.
+/// Whether an item declares a thing, adds to it, lists it, only leads to it, or is a standard block for it with none of the writer's words.
 fn is_about(item: &Item, name: &str, draft: &Draft) -> bool {
-    let is_a_block = item.phrase.is_some_and(|phrase| phrase.is_a_block());
-    let names_it =
-        |kind: Kind, value: String| matches!(kind, Kind::Choice("room" | "thing" | "holder")) && value == name;
+    let has_prose = item.slots.iter().any(|slot| slot.kind == Kind::List(List::Results) && !slot.items.is_empty());
+    let is_a_block = item.phrase.is_some_and(|phrase| phrase.is_a_block()) && !has_prose;
+    // A way is still wanted without its door or its key.
+    let is_a_way = drawn_way(item, draft).is_some();
+    let names_it = |kind: Kind, value: String| match kind {
+        Kind::Choice("room") => value == name,
+        Kind::Choice("thing" | "holder" | "container") => value == name && !is_a_way,
+        _ => false,
+    };
     match item.name() {
         "room" | "object" | "extend" | "member" | "exception" => item.subject(&draft.source) == name,
+        "action" => matches!(item.body(), [only] if only.name() == "walk" && only.value(0, &draft.source) == name),
         _ => is_a_block && item.slots.iter().any(|slot| names_it(slot.kind, slot.value(&draft.source))),
     }
 }

@@ -3,12 +3,13 @@
 mod drawing;
 mod erasing;
 mod filling;
+mod providing;
 mod splicing;
 
 pub use drawing::{Cause, Passage, beginning};
 
 use super::draft::Draft;
-use super::forms::{Choices, Kind, Phrase};
+use super::forms::{Choices, Kind, Phrase, requoted};
 use super::sheets::{Point, Positions};
 use super::study::Study;
 use crate::base::source::Span;
@@ -28,6 +29,10 @@ pub enum Edit {
         list: Vec<usize>,
         phrase: String,
         value: Option<String>,
+    },
+    /// One that works wherever a thing is.
+    AddCommand {
+        thing: String,
     },
     Remove {
         item: Vec<usize>,
@@ -115,13 +120,14 @@ impl<'a> Editor<'a> {
             return Err("An ink story is only shown here. Change it in its own editor.".into());
         }
         match edit {
-            Edit::Set { slot, value } => editor.set(&slot, &value)?,
-            Edit::Add { list, phrase, value } => {
-                let phrase = Phrase::named(&phrase).ok_or(GONE)?;
-                let first = phrase.parts.iter().find_map(|part| part.kind).zip(value);
-                let first = first.map(|(kind, value)| kind.written(&value, editor.file_of(&list))).transpose()?;
-                editor.added_at = Some(editor.add(&list, phrase, first.as_deref().as_slice())?);
+            Edit::Set { slot, value } => {
+                editor.set(&slot, &value)?;
+                editor.make_holders(&slot[..slot.len() - 1])?;
             }
+            Edit::Add { list, phrase, value } => {
+                editor.add_offered(&list, Phrase::named(&phrase).ok_or(GONE)?, value)?
+            }
+            Edit::AddCommand { thing } => editor.add_command(&thing)?,
             Edit::Remove { item } => editor.remove(&item)?,
             Edit::Raise { item } => editor.raise(&item)?,
             Edit::Rewrite { span: [start, end], text } => {
@@ -157,7 +163,13 @@ impl<'a> Editor<'a> {
         } else if value.is_empty() && slot.part.is_optional {
             return self.splice(&[splicing::leaving_out(slot, source)]);
         }
-        let written = slot.kind.written(value, source.name_at(slot.span))?;
+        let written = match slot.kind {
+            Kind::Text if !slot.is_left_out => requoted(source.slice(slot.span), value),
+            Kind::Number if !self.study.choices.is_a_number(value.trim()) => {
+                return Err("This needs a whole number, or the name of a constant or a counter.".into());
+            }
+            kind => kind.written(value, source.name_at(slot.span))?,
+        };
         if slot.kind == Kind::New {
             let (spans, name) = rename(&Index::of(source), slot.span.start, &written)?;
             self.has_renamed = true;
@@ -177,7 +189,7 @@ impl<'a> Editor<'a> {
 
     /// Adds a phrase to a list, with the source of its first slots. Returns where it begins.
     fn add(&mut self, list: &[usize], phrase: &'static Phrase, given: &[&str]) -> Edited<u32> {
-        let text = self.filled(phrase, given, self.file_of(list))?;
+        let text = self.filled(phrase, given, list)?;
         if list.is_empty() { self.declare(phrase, &text, None) } else { self.insert(list, phrase, &text) }
     }
 
@@ -231,7 +243,6 @@ impl<'a> Editor<'a> {
         let (&number, list) = path.split_last().ok_or(GONE)?;
         let slot = draft.slot(list).ok_or(GONE)?;
         let Some([first, second]) = slot.items.get(number.wrapping_sub(1)..=number) else { return Err(GONE.into()) };
-        let [earlier, later] = [first, second].map(|item| splicing::whole(item, slot, &draft.source));
-        self.splice(&[(first.span, later), (second.span, earlier)])
+        self.splice(&splicing::swapping([first, second], slot, &draft.source))
     }
 }

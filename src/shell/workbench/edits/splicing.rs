@@ -22,10 +22,38 @@ fn margin(span: Span, source: &Source) -> &str {
 }
 
 /// An item's text, with the `;` that it may have been spared.
-pub fn whole(item: &Item, slot: &Slot, source: &Source) -> String {
+fn whole(item: &Item, slot: &Slot, source: &Source) -> String {
     let text = source.slice(item.span);
     let is_a_line = matches!(slot.kind, Kind::List(list) if list.punctuation() == Punctuation::Lines);
     if is_a_line && !text.ends_with([';', '}']) { format!("{text};") } else { text.into() }
+}
+
+/// A span with the comments above it and after it, if it has its lines to itself.
+fn with_comments(span: Span, source: &Source) -> Option<Span> {
+    let [before, after] = line_around(span, source);
+    let is_a_comment = |line: &&str| line.trim_start().starts_with("//");
+    let mut start = span.start as usize;
+    let mut line_start = start - before.len();
+    for line in source.text()[..line_start].split_inclusive('\n').rev().take_while(is_a_comment) {
+        line_start -= line.len();
+        start = line_start + line.len() - line.trim_start().len();
+    }
+    let is_alone = before.trim().is_empty() && (after.trim().is_empty() || is_a_comment(&after));
+    is_alone.then(|| Span::new(start, span.end as usize + after.trim_end().len()))
+}
+
+pub fn swapping(items: [&Item; 2], slot: &Slot, source: &Source) -> [Splice; 2] {
+    let spans = match items.map(|item| with_comments(item.span, source)) {
+        [Some(first), Some(second)] => [first, second],
+        _ => items.map(|item| item.span),
+    };
+    let text = |which: usize| {
+        let (own, all) = (items[which].span, spans[which]);
+        let [above, after] =
+            [Span { end: own.start, ..all }, Span { start: own.end, ..all }].map(|span| source.slice(span));
+        [above, &whole(items[which], slot, source), after].concat()
+    };
+    [(spans[0], text(1)), (spans[1], text(0))]
 }
 
 pub fn filling(slot: &Slot, written: &str) -> Splice {
@@ -90,7 +118,8 @@ fn among_lines(slot: &Slot, next: Option<&Item>, text: &str, source: &Source) ->
     let line = format!("\n{}", own_margin.filter(|_| written.starts_with('{')).unwrap_or(format!("{outer}{INDENT}")));
     let braced = |inside: &str| format!("{{{inside}\n{outer}}}");
     if slot.is_left_out {
-        return vec![(slot.span, slot.part.around(&braced(&format!("{line}{text}"))))];
+        let end = if source.text()[..slot.span.start as usize].ends_with([';', '}']) { "" } else { ";" };
+        return vec![(slot.span, format!("{end}{}", slot.part.around(&braced(&format!("{line}{text}")))))];
     } else if written == ";" {
         return vec![(slot.span, format!(" {}", braced(&format!("{line}{text}"))))];
     } else if !written.starts_with('{') {
@@ -106,7 +135,8 @@ fn among_lines(slot: &Slot, next: Option<&Item>, text: &str, source: &Source) ->
         splices.push((Span::new(open, close - inside.trim_start().len()), line.clone()));
     }
     if let Some(next) = next {
-        splices.push((at(next.span.start as usize), format!("{text}{line}")));
+        let start = with_comments(next.span, source).unwrap_or(next.span).start;
+        splices.push((at(start as usize), format!("{text}{line}")));
     } else {
         let last = slot.items.last().filter(|last| whole(last, slot, source).len() > last.span.range().len());
         splices.extend(last.map(|last| (last.span.after(), ";".into())));
@@ -149,8 +179,10 @@ pub fn removal(item: &Item, slot: Option<&Slot>, source: &Source) -> Result<Vec<
     let (number, written) = (item.path[item.path.len() - 1], source.slice(slot.span));
     let is_all_there_is = written.trim_matches(['{', '}', ' ', '\n', '\t'])
         == source.slice(item.span).trim_matches(['}', ' ', '\n', '\t']);
+    let lead = source.slice(Span { end: slot.span.start, ..slot.group });
+    let is_plainly_optional = slot.part.is_optional && lead.trim() == slot.part.before.text.trim();
     let splice = match list.punctuation() {
-        Punctuation::Lines if slot.items.len() == 1 && is_all_there_is && slot.part.is_optional => {
+        Punctuation::Lines if slot.items.len() == 1 && is_all_there_is && is_plainly_optional => {
             leaving_out(slot, source)
         }
         Punctuation::Lines if slot.items.len() == 1 && (is_all_there_is || !written.starts_with('{')) => {

@@ -66,8 +66,9 @@ impl Choices {
                 Decl::Thing(thing) if thing.name.text != "you" => {
                     let lists: &[&str] = match (thing.is_room, &thing.place) {
                         (true, None) => &["room", "holder", "place"],
-                        (true, Some(_)) => &["thing", "holder", "place"],
-                        (false, _) => &["thing"],
+                        (true, Some(_)) => &["thing", "holder", "container", "place"],
+                        (false, Some(_)) => &["thing", "holder", "container"],
+                        (false, None) => &["thing"],
                     };
                     self.add(&[lists, &["member", "extensible"]].concat(), &thing.name.text);
                 }
@@ -79,6 +80,7 @@ impl Choices {
                 Decl::Graph { name, members } => self.add_nodes(&name.text, members),
                 Decl::Function(own) if own.parameters.is_empty() => self.add(&["function"], &own.name.text),
                 Decl::Condition(own) if own.parameters.is_empty() => self.add(&["condition"], &own.name.text),
+                Decl::Constant { name, .. } => self.add(&["constant"], &name.text),
                 Decl::Use(own) => self.add(&["block"], &own.name.text),
                 Decl::Ending { name, .. } => self.add(&["ending"], &name.text),
                 _ => {}
@@ -130,6 +132,18 @@ impl Choices {
         self.lists.get(list).map_or(&[], Vec::as_slice)
     }
 
+    pub fn has(&self, list: &str, value: &str) -> bool {
+        self.listed(list).iter().any(|own| own == value)
+    }
+
+    pub fn is_a_number(&self, value: &str) -> bool {
+        let value = value.strip_prefix('-').unwrap_or(value);
+        value.parse::<u64>().is_ok()
+            || value.starts_with('$')
+            || self.has("constant", value)
+            || self.has("count", value)
+    }
+
     /// Whether the story has something for each slot that must be filled.
     pub fn can_fill(&self, phrase: &Phrase) -> bool {
         let can_fill = |kind: Kind| match kind {
@@ -137,10 +151,14 @@ impl Choices {
             Kind::List(list @ (List::Starts | List::Choices)) => Phrase::offered_in(list).any(|own| self.can_fill(own)),
             _ => Choices::list_for(kind, "").is_none_or(|list| !self.listed(&list).is_empty()),
         };
-        let has = |list: &str, value: &str| self.listed(list).iter().any(|own| own == value);
-        let is_used_up = matches!(phrase.name, "compass" | "inventory") && has("block", phrase.name);
-        phrase.parts.iter().filter(|part| !part.is_optional).filter_map(|part| part.kind).all(can_fill)
-            && NEEDS.iter().all(|&(name, list, value, must)| name != phrase.name || has(list, value) == must)
+        let is_used_up = matches!(phrase.name, "compass" | "inventory") && self.has("block", phrase.name);
+        phrase
+            .parts
+            .iter()
+            .filter(|part| !part.is_optional && part.first_value.is_empty())
+            .filter_map(|part| part.kind)
+            .all(can_fill)
+            && NEEDS.iter().all(|&(name, list, value, must)| name != phrase.name || self.has(list, value) == must)
             && (phrase.name != "before" || !self.listed("command").is_empty())
             && !is_used_up
     }

@@ -94,7 +94,9 @@ impl List {
     pub fn split<'t>(self, tokens: &'t [Lexeme], source: &Source) -> Vec<&'t [Lexeme]> {
         let mut items = match self.punctuation() {
             Punctuation::Lines => lines(tokens, source),
-            Punctuation::Commas => separated(tokens, ",", source),
+            Punctuation::Commas => match tokens {
+                [items @ .., Lexeme { token: Token::Semicolon, .. }] | items => separated(items, ",", source),
+            },
             Punctuation::Chain(_, none) if tokens.len() == 1 && Some(source.slice(tokens[0].span)) == none => {
                 Vec::new()
             }

@@ -3,14 +3,16 @@
 mod choices;
 mod lists;
 mod phrases;
+mod quoting;
 mod reader;
 mod values;
 
 pub use choices::Choices;
 pub use lists::{List, Punctuation};
 pub use phrases::{PHRASES, Part, Phrase};
+pub use quoting::{quoted, requoted};
 pub use reader::read;
-pub use values::{Kind, name_for, quoted};
+pub use values::{Kind, name_for};
 
 use crate::base::source::{Source, Span};
 

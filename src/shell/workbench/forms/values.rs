@@ -2,6 +2,7 @@
 
 use super::List;
 use super::lists::outside_brackets;
+use super::quoting::{quoted, unquoted};
 use crate::base::source::{Source, Span};
 use crate::base::words::normal_form;
 use crate::front::syntax::{self, KEYWORDS, Lexeme, Token};
@@ -176,23 +177,7 @@ fn command(typed: &str) -> Result<String, String> {
         if !written.is_empty() {
             written += if token == Some(Token::Parameter) { " " } else { ", " };
         }
-        written += &if is_plain { word.into() } else { quoted(word) };
+        written += &if is_plain { word.into() } else { quoted(&word.replace('{', "{{").replace('}', "}}")) };
     }
     if written.is_empty() { Err("A command needs at least one word.".into()) } else { Ok(written) }
-}
-
-/// Braces are left as they are, so that a writer can type a fill-in; and so is the `\|` that goes with them.
-pub fn quoted(text: &str) -> String {
-    let escaped = |part: &str| part.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "");
-    format!("\"{}\"", Vec::from_iter(text.split("\\|").map(escaped)).join("\\|"))
-}
-
-fn unquoted(written: &str) -> String {
-    let (mut text, mut rest) = (String::new(), written[1..written.len() - 1].chars().peekable());
-    while let Some(c) = rest.next() {
-        let escaped = rest.next_if(|next| c == '\\' && matches!(next, 'n' | '"' | '\\'));
-        text.push(if escaped == Some('n') { '\n' } else { escaped.unwrap_or(c) });
-    }
-    text
 }

@@ -81,9 +81,28 @@ impl Drawer<'_> {
                 let (title, is_across) = (format!("From {} to {}", from.title, to.title), own != graph);
                 let key = Key::Arrow([graph.into(), name.clone(), own, target]);
                 note(self.subjects, &key, "", title, member.span);
-                self.sheet.draw(&key, ends.each_ref(), self.cause(member), is_across);
+                let mut label = self.cause(member);
+                if let Some((declaration, turns)) = self.awaited(member, node) {
+                    note(self.subjects, &key, "", String::new(), declaration);
+                    label = format!("after {turns} turns");
+                }
+                self.sheet.draw(&key, ends.each_ref(), label, is_across);
             }
         }
+    }
+
+    /// If a script waits only for one of its node's timelines, where that is declared, and how long it is.
+    fn awaited(&self, script: &Item, node: &Item) -> Option<(Span, String)> {
+        let [test] = &script.slots.iter().find(|slot| slot.kind == Kind::List(List::Conditions))?.items[..] else {
+            return None;
+        };
+        let field =
+            (test.name() == "pace" && test.value(1, self.source) == "over").then(|| test.value(0, self.source))?;
+        node.body().iter().filter(|member| member.name() == "node timelines").find_map(|member| {
+            let timeline =
+                member.body().iter().find(|own| field.ends_with(&format!(".{}", own.value(0, self.source))))?;
+            Some((member.span, timeline.value(1, self.source)))
+        })
     }
 
     fn cause(&self, member: &Item) -> String {

@@ -9,6 +9,8 @@ use crate::story::Story;
 
 /// For reading the ways off a story's code. If it is not enough, only those that were drawn are shown.
 const STEPS: u64 = 1 << 21;
+/// How many containers deep a thing is still shown in its room.
+const DEEPEST: usize = 4;
 
 /// The rooms that a standard block joins, and the directions there and back.
 pub fn drawn_way(item: &Item, draft: &Draft) -> Option<(String, String, [String; 2])> {
@@ -21,6 +23,7 @@ pub fn drawn_way(item: &Item, draft: &Draft) -> Option<(String, String, [String;
     Some((value(0), value(2), [value(1), if item.name() == "one_way" { String::new() } else { value(3) }]))
 }
 
+/// While the draft has a mistake, `story` is of an earlier one.
 pub fn map(draft: &Draft, story: Option<&Story>, subjects: &mut Subjects) -> Sheet {
     let (mut sheet, source) = (Sheet::default(), &draft.source);
     for item in draft.declarations(&["room", "object"]) {
@@ -55,16 +58,25 @@ pub fn map(draft: &Draft, story: Option<&Story>, subjects: &mut Subjects) -> She
         story.map(|story| (story, story.map(&Report::default(), &Budget::of_steps(STEPS))))
     {
         let rooms = Vec::from_iter(picture.outline().iter().map(|shape| Some(&*story.model().things[shape.1?].name)));
+        let is_current = story.source().files().last().map(|main| main.span)
+            == source.files().last().map(|main| main.span)
+            && story.source().text().starts_with(source.text());
         for stroke in picture.strokes() {
-            let item = stroke.span.and_then(|span| draft.member_at(story.source().origin(span).0.start));
+            let item = stroke
+                .span
+                .filter(|_| is_current)
+                .and_then(|span| draft.member_at(story.source().origin(span).0.start));
             if let [Some(from), Some(to)] = stroke.ends.map(|end| rooms[end]) {
                 add_way(&mut sheet, [from, to], stroke.label, stroke.is_dashed, item);
             }
         }
     }
 
-    for item in draft.declarations(&["room", "object"]) {
-        if let Some(room) = sheet.shapes.get_mut(&Key::Thing(item.value(2, source)).to_string()) {
+    for item in draft.declarations(&["room", "object"]).filter(|item| !item.slots[2].is_left_out) {
+        let holders =
+            std::iter::successors(Some(item.value(2, source)), |holder| Some(draft.thing(holder)?.value(2, source)));
+        let mut keys = holders.take(DEEPEST).map(|holder| Key::Thing(holder).to_string());
+        if let Some(room) = keys.find(|key| sheet.shapes.contains_key(key)).map(|key| &mut sheet.shapes[&key]) {
             room.is_start |= item.subject(source) == "you";
             room.contents.push(Key::Thing(item.subject(source)).to_string());
         }
