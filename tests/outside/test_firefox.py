@@ -1,4 +1,4 @@
-"""The published game, in headless Firefox. Playwright drives only a build of its own, so this uses Selenium."""
+"""The published game and the workbench, in headless Firefox. Playwright drives only a build of its own, so this uses Selenium."""
 
 import subprocess
 
@@ -7,6 +7,7 @@ from conftest import ROOT
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 PROGRAMS = ROOT / "target/firefox/bin"
 
@@ -46,3 +47,22 @@ def test_the_published_game_plays_undoes_keeps_its_place_and_is_won(firefox, nfg
     assert texts(".log .typed") == ["west", "hang cloak", "east"]
     say("south", "read message")
     assert texts(".log .ending") == ["You have won, in 5 turns. Ending: legible."]
+
+
+def test_the_workbench_draws_a_way_and_saves_a_field(firefox, serve, folder):
+    def find(selector):
+        return WebDriverWait(firefox, 30).until(lambda _: firefox.find_element(By.CSS_SELECTOR, selector))
+
+    story = folder / "story.nfg"
+    story.write_text("room you in hall;\nroom hall;\nroom yard { (you, rest) { +game.win; } }\n")
+    firefox.set_window_size(1400, 900)
+    firefox.get(serve()[1])
+    find(".verdict.error")
+    find('.shape[aria-label="hall"]').click()
+    webdriver.ActionChains(firefox).drag_and_drop(find(".selected .handle"), find('.shape[aria-label="yard"]')).perform()
+    find("dialog[open] .primary").click()
+    find(".verdict.sound")
+    find('.shape[aria-label="yard"]').click()
+    find('#panel [aria-label="shown as"]').send_keys("the Yard", Keys.ENTER)
+    find('.shape[aria-label="the Yard"]')
+    assert 'room yard "the Yard"' in story.read_text() and "use two_way(hall, south, yard, north);" in story.read_text()

@@ -116,7 +116,7 @@ def test_nothing_outside_the_folder_is_read_or_written(serve, story, folder, tmp
         assert ask(address, order)["refusal"], order
     for name in ["../out.nfg", "in.nfg"]:
         story.write_text(f'include "{name}";')
-        until(lambda: name in json.dumps(ask(address)["view"]["verdict"]))
+        until(lambda name=name: name in json.dumps(ask(address)["view"]["verdict"]))
         assert "secret" not in json.dumps(ask(address))
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == outside
 
@@ -177,7 +177,7 @@ def test_an_older_check_is_dropped_and_a_limit_is_no_proof(serve, story, folder)
     server, address = serve("--timeout", "600")
 
     def workers():
-        found = subprocess.run(["pgrep", "-P", str(server.pid), "-r", "R,S,D"], capture_output=True)
+        found = subprocess.run(["pgrep", "-P", str(server.pid), "-r", "R,S,D"], check=False, capture_output=True)
         return found.stdout.split()
 
     until(workers)

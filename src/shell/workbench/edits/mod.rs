@@ -222,7 +222,11 @@ impl<'a> Editor<'a> {
         }
         let file = near.and_then(|near| draft.file_around(near)).or(main).unwrap_or_default();
         let last_in_file = |is_akin: &dyn Fn(&Phrase) -> bool| {
-            draft.items.iter().rfind(|item| file.touches(item.span.start) && item.phrase.is_some_and(is_akin))
+            draft.items.iter().rfind(|item| {
+                file.touches(item.span.start)
+                    && item.phrase.is_some_and(is_akin)
+                    && splicing::ends_its_line(item.span, &draft.source)
+            })
         };
         let is_a_thing = |own: &Phrase| matches!(own.name, "room" | "object");
         let sibling = last_in_file(&|own| own.name == phrase.name).or_else(|| {

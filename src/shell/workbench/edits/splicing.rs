@@ -38,7 +38,7 @@ fn with_comments(span: Span, source: &Source) -> Option<Span> {
         line_start -= line.len();
         start = line_start + line.len() - line.trim_start().len();
     }
-    let is_alone = before.trim().is_empty() && (after.trim().is_empty() || is_a_comment(&after));
+    let is_alone = before.trim().is_empty() && ends_its_line(span, source);
     is_alone.then(|| Span::new(start, span.end as usize + after.trim_end().len()))
 }
 
@@ -74,14 +74,18 @@ pub fn leaving_out(slot: &Slot, source: &Source) -> Splice {
     (span, String::new())
 }
 
-/// A declaration after its sibling or at the end of a file, and where it will begin.
+pub fn ends_its_line(span: Span, source: &Source) -> bool {
+    let rest = line_around(span, source)[1].trim();
+    rest.is_empty() || rest.starts_with("//")
+}
+
+/// A declaration after its sibling, which ends a line, or at the end of a file, and where it will begin.
 pub fn declaration(file: Span, sibling: Option<&Item>, text: &str, source: &Source) -> (Splice, u32) {
     let (place, lead, tail) = match sibling {
         Some(sibling) => {
             let [_, rest] = line_around(sibling.span, source);
-            let comment = if rest.trim().is_empty() || rest.trim_start().starts_with("//") { rest.len() } else { 0 };
             let is_long = source.slice(sibling.span).contains('\n') && sibling.name() != "room";
-            (sibling.span.end as usize + comment, if is_long { "\n\n" } else { "\n" }, "")
+            (sibling.span.end as usize + rest.len(), if is_long { "\n\n" } else { "\n" }, "")
         }
         None => {
             let breaks = source.slice(file).chars().rev().take_while(|&c| c == '\n').count();

@@ -112,7 +112,11 @@ impl Kind {
             }
             Kind::Words => {
                 let words = words().into_iter().filter(|&word| word != ",");
-                Vec::from_iter(words.map(|word| word.trim_matches('"'))).join(" ")
+                let plain = |word: &str| match word.len() > 1 && word.starts_with('"') && word.ends_with('"') {
+                    true => unquoted(word).replace("{{", "{").replace("}}", "}"),
+                    false => word.into(),
+                };
+                Vec::from_iter(words.map(plain)).join(" ")
             }
             Kind::List(_) | Kind::Flag => String::new(),
             _ if written.contains(['/', ' ', '\n']) => normal_form(&words().concat()),
