@@ -72,8 +72,8 @@ class Writer:
         self.click(f"+ {adder}", within)
         self.click(offer, self.dialog)
         self.saved()
+        item = self.panel.locator(".pointed").last
         for number, value in enumerate(values):
-            item = self.panel.locator(".pointed").last if number == 0 else item
             path = item.locator("[data-path]").nth(number).get_attribute("data-path")
             item = self.panel.locator(f'.item:has(> .sentence [data-path="{path}"])').last
             self.fill(self.panel.locator(f'[data-path="{path}"]'), value)

@@ -19,6 +19,8 @@ const camera = () => (cameras[store.sheet] ??= { x: 0, y: 0, scale: 1 });
 
 /** Each shape's centre as it was last drawn. @type {Map<string, Point>} */
 export let centres = new Map();
+/** The same, for lines to go round. @type {Point[]} */
+let obstacles = [];
 /** Those that are being dragged. @type {Map<string, Point>} */
 export const dragged = new Map();
 /** The worst finding at each key. @type {Map<string, string>} */
@@ -35,6 +37,7 @@ export function drawSheet() {
     return;
   const [placed, before] = [layout(), centres];
   centres = new Map([...placed.centres].map(([key, centre]) => [key, dragged.get(key) ?? centre]));
+  obstacles = [...centres.values()];
   const { lines } = view().sheets[store.sheet];
   marks = new Map();
   for (const { subject, room, is_an_error } of view().verdict.findings.toReversed()) {
@@ -61,6 +64,7 @@ export function drawDragged() {
   const { lines } = view().sheets[store.sheet];
   hasChanged("sheet");
   for (const [key, centre] of dragged) centres.set(key, centre);
+  obstacles = [...centres.values()];
   for (const element of /** @type {NodeListOf<HTMLElement>} */ (find("#world").querySelectorAll(".shape, .line"))) {
     const key = element.dataset.key ?? "";
     if (dragged.has(key)) element.style.cssText = placing(key);
@@ -134,7 +138,7 @@ function line(key) {
   const isOpposed =
     store.sheet !== "map" &&
     Object.values(lines).some((other) => other.ends[0] === lines[key].ends[1] && other.ends[1] === lines[key].ends[0]);
-  const { start, pull, end, at, path } = route(from, to, isOpposed ? 70 : 0, [...centres.values()]);
+  const { start, pull, end, at, path } = route(from, to, isOpposed ? 70 : 0, obstacles);
   const isOneWay = !labels[1].length;
   const label = (/** @type {string[]} */ own, /** @type {number} */ side) => {
     // A way that goes as it is drawn needs no words.

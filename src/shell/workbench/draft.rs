@@ -5,6 +5,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::{Source, Span};
 use crate::front::include::{Files, gather};
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 use std::cell::RefCell;
 use std::io;
@@ -16,6 +17,8 @@ pub struct Draft {
     pub source: Source,
     /// Empty for ink.
     pub items: Vec<Item>,
+    /// The number of the item that declares each thing.
+    things: HashMap<String, usize>,
     /// Why a file that it includes is not among them.
     pub bad_include: Option<Diagnostic>,
 }
@@ -27,7 +30,9 @@ impl Draft {
     pub fn of(files: IndexMap<String, String>) -> Draft {
         let source = Draft::source_of(&files);
         let items = if source.is_ink() { Vec::new() } else { forms::read(&source) };
-        Draft { files, source, items, bad_include: None }
+        let things = items.iter().enumerate().rev().filter(|(_, item)| matches!(item.name(), "room" | "object"));
+        let things = things.map(|(number, item)| (item.subject(&source), number)).collect();
+        Draft { files, source, items, things, bad_include: None }
     }
 
     pub fn source_of(files: &IndexMap<String, String>) -> Source {
@@ -70,7 +75,7 @@ impl Draft {
 
     /// The one that declares a thing.
     pub fn thing(&self, name: &str) -> Option<&Item> {
-        self.declarations(&["room", "object"]).find(|item| item.subject(&self.source) == name)
+        Some(&self.items[*self.things.get(name)?])
     }
 
     /// The innermost declaration or member that has an offset.
