@@ -12,7 +12,7 @@ use std::path::Path;
 pub enum Kind {
     /// The name that is being declared.
     New,
-    /// One of what the story has, by the name of that list in [`super::Choices`].
+    /// One of what the story has, by the name of that list in `Choices`.
     Choice(&'static str),
     Text,
     /// A file in the story's folder.
