@@ -1,6 +1,6 @@
 //! Builds the net statement by statement. Each is a subnet between two places for the control.
 
-use super::registers::{Cell, Register, Sketch, width};
+use super::registers::{Cell, Register, Sketch};
 use super::*;
 
 use crate::base::limits;
@@ -38,6 +38,8 @@ pub struct Builder<'t> {
     pub sketch: Sketch,
     /// Two working registers for rooms, which hold the root when not in use.
     pub cursors: [Option<Register>; 2],
+    /// For each, the entry and the exit of the subnet that takes it one level out.
+    pub climbs: [Option<(PlaceId, PlaceId)>; 2],
     /// Working registers for sums, one for each level of a sum within a sum, which hold 0 when not in use.
     pub accumulators: Vec<Vec<Cell>>,
     pub sums_open: usize,
@@ -54,6 +56,7 @@ pub fn build(task: &Task, legend: &dyn Legend) -> Result<Net, TooLarge> {
         legend,
         sketch: Sketch::default(),
         cursors: [None, None],
+        climbs: [None, None],
         accumulators: Vec::new(),
         sums_open: 0,
         routines,
@@ -91,13 +94,12 @@ impl Builder<'_> {
         if least == most {
             Register::Fixed(initial)
         } else if kind.holds_a_place() {
-            self.sketch.rooms(name, domain, initial, |room| legend.variable(room as VarId))
+            self.room_register(name, domain, initial)
         } else if kind == Role::Flag {
             Register::Binary { least, bits: [self.sketch.cell(name, &format!("!{name}"), initial == 1)].into() }
         } else {
             let name = if least == 0 { name.into() } else { format!("{name}{:+}", -least) };
-            let bit = |index: usize| self.sketch.bit(&name, index, (initial - least) >> index & 1 == 1);
-            Register::Binary { least, bits: (0..width(most - least)).map(bit).collect() }
+            self.sketch.binary(&name, least, most, initial)
         }
     }
 
@@ -119,15 +121,23 @@ impl Builder<'_> {
 
         let here = self.register(POSITION);
         for candidate in &task.moves {
-            let (rooms, is_on) = match candidate.scope.only() {
-                Some(_) => (candidate.scope.clone(), true),
-                None => (task.domains[POSITION].without(&candidate.scope), false),
-            };
             let done = if candidate.takes_time { acted } else { settled };
             let begun = if candidate.body.is_empty() { done } else { self.sketch.place() };
             self.sketch.site = Site::default();
-            let in_scope = rooms.iter().filter_map(|room| here.cell(room)).map(|cell| cell.is(is_on));
-            self.sketch.step(IDLE, begun, in_scope).label = Label::Command(candidate.action);
+            let barred = task.domains[POSITION].without(&candidate.scope);
+            let (mut typed, mut in_scope) = (begun, Vec::new());
+            match (candidate.scope.only().and_then(|room| here.holding(room)), &here) {
+                (Some(touches), _) => in_scope = touches,
+                (None, Register::Rooms(_)) => {
+                    in_scope.extend(barred.iter().filter_map(|room| here.cell(room)).map(|cell| cell.is(false)))
+                }
+                _ if barred.is_empty() => {}
+                _ => {
+                    typed = self.sketch.place();
+                    self.test_register(&here, &barred, typed, Exits { yes: REFUSED, no: begun });
+                }
+            }
+            self.sketch.step(IDLE, typed, in_scope).label = Label::Command(candidate.action);
             if begun != done {
                 self.block(&candidate.body, begun, done)?;
             }
@@ -177,11 +187,9 @@ impl Builder<'_> {
                 }
             }
             StmtKind::Call(routine) => {
-                let (entry, exit) = self.routine(*routine)?;
+                let subnet = self.routine(*routine)?;
                 self.sketch.site = stmt.site;
-                let caller = self.sketch.place();
-                self.sketch.step(from, entry, []).outputs.push(caller);
-                self.sketch.step(exit, to, []).inputs.push(caller);
+                self.sketch.call(subnet, from, to);
             }
             StmtKind::Settle(scripts) => {
                 let move_up = self.task.routines.len() - 1;
@@ -195,7 +203,7 @@ impl Builder<'_> {
         self.check_size()
     }
 
-    /// A routine's one subnet. Each caller leaves a token behind to be found again on the way out.
+    /// A routine's one subnet.
     fn routine(&mut self, routine: RoutineId) -> Result<(PlaceId, PlaceId), TooLarge> {
         if let Some(ends) = self.routines[routine] {
             return Ok(ends);

@@ -2,7 +2,7 @@
 
 use super::PlaceId;
 use super::build::{Builder, Exits, TooLarge};
-use super::registers::{Cell, Register, Touch, width};
+use super::registers::{BOTH_WAYS, Cell, Register, Touch, width};
 use crate::model::program::*;
 
 /// A sum as `least` plus terms that are never negative. Subtracting a register is adding its bits inverted.
@@ -26,7 +26,7 @@ impl Builder<'_> {
         let addends = self.addends(value);
         let (sum, summed) = self.accumulate(&addends, addends.least - least, bits.len(), from)?;
         for ((&bit, &source), (from, to)) in bits.iter().zip(&sum).zip(self.sketch.chain(bits.len(), summed, to)) {
-            for (old, new) in [(false, false), (false, true), (true, false), (true, true)] {
+            for (old, new) in BOTH_WAYS {
                 self.sketch.step(from, to, [bit.turns(old, new), source.turns(new, false)]);
             }
         }
@@ -68,7 +68,7 @@ impl Builder<'_> {
         }
     }
 
-    fn store(&mut self, bits: &[Cell], value: Value, from: PlaceId, to: PlaceId) {
+    pub fn store(&mut self, bits: &[Cell], value: Value, from: PlaceId, to: PlaceId) {
         for ((index, bit), (from, to)) in bits.iter().enumerate().zip(self.sketch.chain(bits.len(), from, to)) {
             for old in [false, true] {
                 self.sketch.step(from, to, [bit.turns(old, value >> index & 1 == 1)]);

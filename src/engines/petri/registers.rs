@@ -1,7 +1,7 @@
 //! How values are held in places, and the smallest steps that the net is built from.
 
 use super::{Label, Marking, Net, PlaceId, Transition};
-use crate::model::program::{Site, Value, Values};
+use crate::model::program::{Site, Value};
 use smallvec::smallvec;
 use std::rc::Rc;
 
@@ -30,13 +30,16 @@ pub struct Touch {
     gives: PlaceId,
 }
 
-#[derive(Clone)]
+/// What two cells can hold.
+pub const BOTH_WAYS: [(bool, bool); 4] = [(false, false), (false, true), (true, false), (true, true)];
+
+#[derive(Clone, PartialEq)]
 pub enum Register {
     /// It never changes, so it needs no place.
     Fixed(Value),
     /// A cell for each room that it can hold, sorted by room.
     Rooms(Rc<[(Value, Cell)]>),
-    /// `least` plus a binary number, lowest bit first.
+    /// `least` plus a binary number, lowest bit first. For a room, `least` is 0 and every such register is as wide.
     Binary { least: Value, bits: Rc<[Cell]> },
 }
 
@@ -52,11 +55,14 @@ impl Register {
         }
     }
 
-    /// Each room that it can hold, with the test for it.
-    pub fn rooms(&self) -> Vec<(Value, Option<Touch>)> {
+    /// What a transition must find for it to hold this value. `None` if it never does.
+    pub fn holding(&self, value: Value) -> Option<Vec<Touch>> {
         match self {
-            Register::Rooms(cells) => cells.iter().map(|(room, cell)| (*room, Some(cell.is(true)))).collect(),
-            Register::Fixed(room) | Register::Binary { least: room, .. } => vec![(*room, None)],
+            Register::Fixed(fixed) => (*fixed == value).then(Vec::new),
+            Register::Rooms(_) => Some(vec![self.cell(value)?.is(true)]),
+            Register::Binary { least, bits } => {
+                Some(bits.iter().enumerate().map(|(index, bit)| bit.is((value - least) >> index & 1 == 1)).collect())
+            }
         }
     }
 
@@ -101,18 +107,9 @@ impl Sketch {
         self.cell(&format!("{name} bit {index} is 1"), &format!("{name} bit {index} is 0"), on)
     }
 
-    pub fn rooms<'n>(
-        &mut self,
-        name: &str,
-        rooms: &Values,
-        initial: Value,
-        room_name: impl Fn(Value) -> &'n str,
-    ) -> Register {
-        let cell = |room| {
-            let (on, off) = (format!("{name} in {}", room_name(room)), format!("{name} not in {}", room_name(room)));
-            (room, self.cell(&on, &off, room == initial))
-        };
-        Register::Rooms(rooms.iter().map(cell).collect())
+    pub fn binary(&mut self, name: &str, least: Value, most: Value, initial: Value) -> Register {
+        let bit = |index: usize| self.bit(name, index, (initial - least) >> index & 1 == 1);
+        Register::Binary { least, bits: (0..width(most - least)).map(bit).collect() }
     }
 
     /// A transition that takes the control from one place to another.
@@ -126,6 +123,13 @@ impl Sketch {
         let index = self.net.transitions.len();
         self.net.transitions.push(transition);
         &mut self.net.transitions[index]
+    }
+
+    /// Runs a shared subnet, given by its entry and exit. The caller leaves a token to be found again on the way out.
+    pub fn call(&mut self, (entry, exit): (PlaceId, PlaceId), from: PlaceId, to: PlaceId) {
+        let caller = self.place();
+        self.step(from, entry, []).outputs.push(caller);
+        self.step(exit, to, []).inputs.push(caller);
     }
 
     /// The places between `count` steps in a row, as a pair for each step. No steps make one empty step.
