@@ -37,6 +37,13 @@ struct Play<'m> {
     hits: BTreeSet<Target>,
 }
 
+/// A turn that has been tried, and what it would cover that is still open.
+struct Trial {
+    step: Step,
+    next: State,
+    hits: Vec<Target>,
+}
+
 pub fn generate(model: &Model, source: &Source, budget: &Budget) -> Suite {
     let nothing = Covered::nothing(model, source);
     let mut tour = Tour { model, budget, open: nothing.open.clone(), unreachable: BTreeSet::new(), plays: Vec::new() };
@@ -168,47 +175,76 @@ impl<'a> Tour<'a> {
         (solution.verdict, solution.paths.into_iter().next())
     }
 
-    /// The nearest turn that covers something, among the states that each show some fact for the first time.
+    /// The nearest turns that cover something, among the states that each show some fact for the first time. What
+    /// changes nothing comes first, and what leaves the room or ends the story last, so as to miss the least.
     fn look_about(&self, from: &State, may_end: bool) -> Result<Option<Vec<Step>>, Stop> {
         const MOST_STATES: usize = 200;
-        const MOST_OUTCOMES: usize = 8;
         let (model, mut facts) = (self.model, HashSet::new());
         let mut queue = VecDeque::from([(from.clone(), Vec::new())]);
         for _ in 0..MOST_STATES {
             let Some((state, steps)) = queue.pop_front() else { break };
-            let mut best: Option<(bool, Vec<Step>)> = None;
-            // Turns that change nothing can all be taken together.
-            let (mut idle, mut shown) = (Vec::new(), BTreeSet::new());
+            let (mut idle, mut shown, mut deeds, mut parting) = (Vec::new(), BTreeSet::new(), Vec::new(), None);
             for action in model.actions_here(&state) {
-                let play = |luck: Luck| {
-                    let mut next = state.clone();
-                    (Reply::of(model.take_turn(&mut next, action, luck), Some(action), model), next)
-                };
-                for (reply, next) in every_luck(play).take(MOST_OUTCOMES) {
+                for Trial { step, next, hits } in self.trials(&state, action) {
                     self.budget.tick()?;
-                    let step = || Step { command: model.command(action).into(), luck: reply.luck.clone() };
-                    let longer = || [&steps[..], &[step()]].concat();
                     let goes_on = next[model.ending] == PLAYING;
-                    // What changes nothing comes first, and what leaves the room last, so as to miss the least.
-                    let upheaval = next[YOU] != state[YOU];
-                    let hits = Target::hit_by(&reply, model).filter(|hit| self.open.contains(hit));
                     if next == state {
-                        idle.extend((hits.filter(|&hit| shown.insert(hit)).count() > 0).then(step));
-                    } else if hits.count() > 0 && (may_end || goes_on) {
-                        best = best.filter(|best| best.0 <= upheaval).or_else(|| Some((upheaval, longer())));
-                    }
-                    let changed = (0..next.len()).filter(|&var| next[var] != state[var] && next[var] != from[var]);
-                    if goes_on && changed.filter(|&var| facts.insert((var, next[var]))).count() > 0 {
-                        queue.push_back((next, longer()));
+                        idle.extend(add_all(&mut shown, hits).then_some(step));
+                    } else if !hits.is_empty() && goes_on && next[YOU] == state[YOU] {
+                        deeds.push(action);
+                    } else if !hits.is_empty() && (may_end || goes_on) {
+                        parting = parting.or(Some(step));
+                    } else if goes_on && idle.is_empty() && deeds.is_empty() {
+                        let changed = (0..next.len()).filter(|&var| next[var] != state[var] && next[var] != from[var]);
+                        if changed.filter(|&var| facts.insert((var, next[var]))).count() > 0 {
+                            queue.push_back((next, [&steps[..], &[step]].concat()));
+                        }
                     }
                 }
             }
-            if !idle.is_empty() {
-                return Ok(Some([steps, idle].concat()));
-            } else if let Some((_, steps)) = best {
-                return Ok(Some(steps));
+            if !idle.is_empty() || !deeds.is_empty() {
+                return Ok(Some([steps, idle, self.in_a_row(state, &deeds, shown)?].concat()));
+            } else if let Some(step) = parting {
+                return Ok(Some([steps, vec![step]].concat()));
             }
         }
         Ok(None)
     }
+
+    /// Takes each of these actions that still covers something without leaving the room. To look about again after
+    /// each would cost the square of their number.
+    fn in_a_row(&self, mut state: State, actions: &[ActionId], mut shown: BTreeSet<Target>) -> Result<Vec<Step>, Stop> {
+        let mut steps = Vec::new();
+        for &action in actions {
+            self.budget.tick()?;
+            let stays = |trial: &Trial| trial.next[self.model.ending] == PLAYING && trial.next[YOU] == state[YOU];
+            let is_news = |trial: &Trial| trial.hits.iter().any(|hit| !shown.contains(hit));
+            let trial = self.trials(&state, action).find(|trial| stays(trial) && is_news(trial));
+            if let Some(Trial { step, next, hits }) = trial {
+                shown.extend(hits);
+                steps.push(step);
+                state = next;
+            }
+        }
+        Ok(steps)
+    }
+
+    /// A few ways that an action can go.
+    fn trials(&self, state: &State, action: ActionId) -> impl Iterator<Item = Trial> {
+        const MOST_OUTCOMES: usize = 8;
+        let play = move |luck: Luck| {
+            let mut next = state.clone();
+            let reply = Reply::of(self.model.take_turn(&mut next, action, luck), Some(action), self.model);
+            let hits = Target::hit_by(&reply, self.model).filter(|hit| self.open.contains(hit)).collect();
+            Trial { step: Step { command: self.model.command(action).into(), luck: reply.luck }, next, hits }
+        };
+        every_luck(play).take(MOST_OUTCOMES)
+    }
+}
+
+/// Whether any is new.
+fn add_all(shown: &mut BTreeSet<Target>, hits: Vec<Target>) -> bool {
+    let before = shown.len();
+    shown.extend(hits);
+    shown.len() > before
 }
