@@ -109,6 +109,13 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// Without what only repeats a domain, which would otherwise pile up along a row of `if`s.
+    pub fn join(&self, a: Facts, b: &Facts) -> Facts {
+        let mut joined = a.join(b);
+        joined.0.retain(|(var, values)| *values != self.domains[*var] || values.only().is_some());
+        joined
+    }
+
     /// The facts that say more than the domains do.
     pub fn informative(&self, facts: &Facts) -> Vec<(VarId, Values)> {
         facts.iter().filter(|(var, values)| !self.domains[*var].is_subset(values)).cloned().collect()
@@ -218,7 +225,15 @@ impl<'a> Evaluator<'a> {
                 parts.iter().try_fold(facts, |facts, part| self.assume(facts, part, truth))
             }
             Cond::All(parts) | Cond::Any(parts) => {
-                parts.iter().map(|part| self.assume(facts.clone(), part, truth)).fold(None, Facts::either)
+                let mut joined = None;
+                for part in parts {
+                    joined = Facts::either(joined, self.assume(facts.clone(), part, truth));
+                    // No later part can make it wider than it began.
+                    if joined.as_ref() == Some(&facts) {
+                        break;
+                    }
+                }
+                joined
             }
             Cond::Const(_) | Cond::Within { .. } => self.test(&facts, cond).when(truth).can_hold.then_some(facts),
         }

@@ -57,7 +57,7 @@ impl Forward for Post<'_> {
     }
 
     fn join(&mut self, a: Facts, b: Facts) -> Facts {
-        a.join(&b)
+        self.eval.join(a, &b)
     }
 
     fn forget(facts: &mut Facts, var: VarId) {

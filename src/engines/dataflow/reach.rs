@@ -9,7 +9,8 @@ use crate::base::threshold::Threshold;
 use crate::model::program::*;
 use hashbrown::HashMap;
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 pub struct Reach {
     pub domains: Vec<Values>,
@@ -73,7 +74,11 @@ type Unit = usize;
 struct FixedPoint<'t> {
     task: &'t Task<'t>,
     reach: Reach,
-    queue: VecDeque<Unit>,
+    /// The cheapest first, so that a costly unit runs again once for many changes; and then in the order that they came.
+    queue: BinaryHeap<Reverse<(usize, u64, Unit)>>,
+    tickets: u64,
+    /// For each unit, 0 until it has run, 1 until it has got to its end, and then the work of its last run.
+    costs: Vec<usize>,
     is_queued: Vec<bool>,
     /// The units to run again when each variable gains a value.
     watchers: Vec<Vec<Unit>>,
@@ -90,7 +95,9 @@ impl<'t> FixedPoint<'t> {
         FixedPoint {
             task,
             reach: Reach { domains, tests: HashMap::new(), can_finish: vec![false; task.moves.len()] },
-            queue: VecDeque::new(),
+            queue: BinaryHeap::new(),
+            tickets: 0,
+            costs: vec![0; task.moves.len() + task.after_turn.len()],
             is_queued: vec![false; task.moves.len() + task.after_turn.len()],
             watchers: vec![Vec::new(); task.initial.len()],
             dormant: HashMap::new(),
@@ -126,7 +133,7 @@ impl<'t> FixedPoint<'t> {
                 None => self.enqueue(unit),
             }
         }
-        while let Some(unit) = self.queue.pop_front() {
+        while let Some(Reverse((.., unit))) = self.queue.pop() {
             self.is_queued[unit] = false;
             let consulted = RefCell::new(Vec::new());
             let mut post = Post::new(Evaluator::new(&self.reach.domains).noting(&consulted));
@@ -139,6 +146,8 @@ impl<'t> FixedPoint<'t> {
                 post.of(task, std::slice::from_ref(&task.after_turn[unit - task.moves.len()]), Facts::default());
             }
             let Post { changes, tests, .. } = post;
+            let is_blocked = self.reach.can_finish.get(unit) == Some(&false);
+            self.costs[unit] = if is_blocked { 1 } else { 2 + tests.len() };
             budget.spend(consulted.borrow().len())?;
             for var in consulted.take() {
                 if self.watchers[var].last() != Some(&unit) && self.reach.domains[var] != task.domains[var] {
@@ -164,7 +173,8 @@ impl<'t> FixedPoint<'t> {
 
     fn enqueue(&mut self, unit: Unit) {
         if !std::mem::replace(&mut self.is_queued[unit], true) {
-            self.queue.push_back(unit);
+            self.tickets += 1;
+            self.queue.push(Reverse((self.costs[unit], self.tickets, unit)));
         }
     }
 
@@ -201,10 +211,8 @@ impl<'t> FixedPoint<'t> {
             self.reach.domains[var] = wider;
             std::mem::take(&mut self.watchers[var]).into_iter().for_each(|unit| self.enqueue(unit));
             if var == POSITION {
-                // New rooms go first, so that a global move runs again once for a whole region.
-                for unit in gained.iter().filter_map(|room| self.dormant.remove(&room)).flatten() {
-                    self.is_queued[unit] = true;
-                    self.queue.push_front(unit);
+                for room in gained.iter() {
+                    self.dormant.remove(&room).into_iter().flatten().for_each(|unit| self.enqueue(unit));
                 }
             }
         }

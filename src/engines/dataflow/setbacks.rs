@@ -145,7 +145,7 @@ impl Forward for Shadow<'_> {
     }
 
     fn join(&mut self, a: Facts, b: Facts) -> Facts {
-        a.join(&b)
+        self.original.join(a, b)
     }
 
     fn forget(facts: &mut Facts, var: VarId) {
