@@ -3,5 +3,5 @@
 pub mod dataflow;
 pub mod petri;
 pub mod search;
-pub(crate) mod shortest;
+pub mod shortest;
 pub mod symbolic;

@@ -44,7 +44,7 @@ impl Clocks {
     }
 
     /// For each, minus what it has left to run.
-    pub fn lateness(&self, space: &Packed, state: &[u64]) -> impl Iterator<Item = Value> {
+    fn lateness(&self, space: &Packed, state: &[u64]) -> impl Iterator<Item = Value> {
         self.ranges.iter().map(move |&(var, _, last)| -(space.value(state, var) - last).abs())
     }
 

@@ -30,6 +30,10 @@ impl Pool {
         }
     }
 
+    pub fn clear(&mut self) {
+        *self = Pool::new(self.width);
+    }
+
     pub fn len(&self) -> usize {
         self.parents.len()
     }

@@ -2,7 +2,9 @@
 //! and the walking between them in the order that they must come.
 
 use super::landmarks::{LandmarkId, Landmarks, NeedId};
-use super::map::{Map, Turns};
+use super::locating::Locator;
+use super::map::Map;
+use super::view::Turns;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
 use crate::engines::symbolic::{IDLE, System};
@@ -12,6 +14,7 @@ use smallvec::SmallVec;
 pub struct Bound {
     pub landmarks: Landmarks,
     map: Option<Map>,
+    locator: Locator,
     goals: Vec<NeedId>,
     /// The state in question, as the rules see it.
     pub state: State,
@@ -48,13 +51,30 @@ impl Bound {
         let (state, mut landmarks) = (system.initial.clone(), Landmarks::new(system));
         let need = |part: &Cond| if let Cond::Is(var, values) = part { Some((*var, values.clone())) } else { None };
         let goals = goal.conjuncts().iter().filter_map(need).map(|need| landmarks.needs.insert_full(need).0).collect();
-        let (visits, counted, stops, walking, spent) = Default::default();
+        let (locator, visits, counted, stops, walking, spent) = Default::default();
         let map = Map::of(&mut landmarks);
-        Bound { landmarks, map, goals, state, round: 0, visits, counted, stops, walking, turns: 0, spent, next: None }
+        Bound {
+            landmarks,
+            map,
+            locator,
+            goals,
+            state,
+            round: 0,
+            visits,
+            counted,
+            stops,
+            walking,
+            turns: 0,
+            spent,
+            next: None,
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.landmarks.system.bytes() + 256 * self.landmarks.all.len() + self.map.as_ref().map_or(0, Map::bytes)
+        self.landmarks.system.bytes()
+            + self.locator.bytes()
+            + 256 * self.landmarks.all.len()
+            + self.map.as_ref().map_or(0, Map::bytes)
     }
 
     pub fn look_at(&mut self, read: impl Fn(VarId) -> Value) {
@@ -99,6 +119,11 @@ impl Bound {
         Ok(self.turns + refills.min(1 << 30) as u32 + longest.iter().map(|&turns| u32::from(turns)).sum::<u32>())
     }
 
+    /// The size of the table that the last state needed.
+    pub fn work(&self) -> usize {
+        self.walking.len()
+    }
+
     fn parts(&self) -> usize {
         self.map.as_ref().map_or(0, |map| map.parts)
     }
@@ -117,8 +142,18 @@ impl Bound {
         if wanted.contains(self.state[*var]) || depth > DEEPEST.get() {
             return Ok(());
         }
-        let chain = self.landmarks.chain(need, self.state[*var], budget).map_err(Halt::Stopped)?.ok_or(Halt::Dead)?;
+        let var = *var;
+        let chain = self.landmarks.chain(need, self.state[var], budget).map_err(Halt::Stopped)?.ok_or(Halt::Dead)?;
         let mut last = Stops::new();
+        let is_roomless = |first: LandmarkId| {
+            self.landmarks.all[first].room.is_none()
+                && self.visits.get(first).is_none_or(|visit| visit.round != self.round)
+        };
+        if chain.clone().next().is_some_and(is_roomless)
+            && let Some(room) = self.locator.first_room(var, &self.state, &self.landmarks)
+        {
+            last = self.go_to(room, last, depth, budget)?;
+        }
         for landmark in chain.clone() {
             last = self.visit(landmark, chain.start, last, depth, budget)?;
         }
@@ -145,15 +180,20 @@ impl Bound {
         }
         self.count(id, chain);
         if let Some(room) = self.landmarks.all[id].room {
-            if let Some(door) = self.map.as_mut().and_then(|map| map.last_door(self.stops[0], room)) {
-                before.extend(self.visit(door, door, Stops::new(), depth + 1, budget)?);
-            }
-            before = Stops::from_elem(self.stop_at(room, &before).ok_or(Halt::Dead)? as u32, 1);
+            before = self.go_to(room, before, depth, budget)?;
         }
         before.sort_unstable();
         before.dedup();
         self.visits[id].stops = Some(before.clone());
         Ok(before)
+    }
+
+    /// Makes a stop in a room, after some others and after the doors on the way.
+    fn go_to(&mut self, room: VarId, mut before: Stops, depth: usize, budget: &Budget) -> Result<Stops, Halt> {
+        if let Some(door) = self.map.as_mut().and_then(|map| map.last_door(self.stops[0], room)) {
+            before.extend(self.visit(door, door, Stops::new(), depth + 1, budget)?);
+        }
+        Ok(Stops::from_elem(self.stop_at(room, &before).ok_or(Halt::Dead)? as u32, 1))
     }
 
     /// One turn can be a landmark of several chains, so only the first to have an action counts it.

@@ -13,7 +13,7 @@ pub type NeedId = usize;
 pub type LandmarkId = usize;
 
 pub struct Landmark {
-    /// Where the player must be, if that is one room.
+    /// Where the player must be, or else where it leaves them, if that is one room.
     pub room: Option<VarId>,
     pub needs: Vec<NeedId>,
     /// The actions that it may be. Empty unless it is sure to take a turn that is not a walk.
@@ -152,8 +152,10 @@ impl Landmarks {
         actions.dedup();
         let cost =
             |stock: &Stock| each().map(|rule| -stock.sign * rule.clause(stock.var).and_then(rise).unwrap_or(0)).min();
+        let arrival =
+            || each().try_fold(Values::none(), |all, rule| Some(all.union(&rule.clause(POSITION)?.after())))?.only();
         let mut landmark = Landmark {
-            room: shared(POSITION).and_then(|rooms| rooms.only()).map(|room| room as VarId),
+            room: shared(POSITION).and_then(|rooms| rooms.only()).or_else(arrival).map(|room| room as VarId),
             needs: Vec::new(),
             costs: self.stocks.iter().filter_map(cost).collect(),
             harmless: Some(rules[0]).filter(|&rule| rules.len() == 1 && !actions.is_empty() && self.is_harmless(rule)),

@@ -4,75 +4,13 @@
 //! whichever way it goes, so a bound can be worked out for each part by itself, and the bounds added up.
 
 use super::landmarks::{LandmarkId, Landmarks};
+use super::view::{Passage, Turns, View};
 use crate::base::threshold::Threshold;
 use crate::model::program::{POSITION, VarId};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 use std::collections::VecDeque;
-
-pub type Turns = u16;
-
-struct Passage {
-    from: VarId,
-    to: VarId,
-    /// 0 if a thread or a script may do it.
-    turns: Turns,
-    part: usize,
-    /// Going this way, if that needs anything.
-    door: Option<LandmarkId>,
-}
-
-/// What is known of the walks from one room to each other.
-struct View {
-    /// The last way of a shortest walk.
-    arrivals: Vec<Option<usize>>,
-    /// The last door that every walk passes.
-    doors: Vec<Option<LandmarkId>>,
-}
-
-impl View {
-    fn seen_from(start: VarId, ways: &[Passage], ways_out: &[Vec<usize>]) -> View {
-        const UNREACHED: usize = usize::MAX;
-        let rooms = ways_out.len();
-        let (mut arrivals, mut rank, mut order) = (vec![None; rooms], vec![UNREACHED; rooms], Vec::new());
-        let mut queue = VecDeque::from([(start, None)]);
-        while let Some((room, arrival)) = queue.pop_front() {
-            if rank[room] == UNREACHED {
-                (arrivals[room], rank[room]) = (arrival, order.len());
-                order.push(room);
-                for &way in &ways_out[room] {
-                    let next = (ways[way].to, Some(way));
-                    if ways[way].turns == 0 { queue.push_front(next) } else { queue.push_back(next) }
-                }
-            }
-        }
-
-        // Dominators, by the iterative method from that tree. This is done for every room, so it is all in arrays.
-        let mut dominator = Vec::from_iter(arrivals.iter().map(|way| way.map_or(start, |way: usize| ways[way].from)));
-        let (mut only_ways_in, mut has_changed) = (arrivals.clone(), true);
-        while std::mem::take(&mut has_changed) {
-            for &way in
-                order.iter().flat_map(|&room| &ways_out[room]).filter(|&&way| arrivals[ways[way].to] != Some(way))
-            {
-                let (to, mut ends) = (ways[way].to, [ways[way].from, ways[way].to]);
-                while ends[0] != ends[1] {
-                    let later = usize::from(rank[ends[0]] < rank[ends[1]]);
-                    ends[later] = dominator[ends[later]];
-                }
-                if ends[0] != to {
-                    has_changed |= std::mem::replace(&mut dominator[to], ends[0]) != ends[0];
-                    only_ways_in[to] = None;
-                }
-            }
-        }
-        let mut doors = vec![None; rooms];
-        for &room in &order[1..] {
-            doors[room] = only_ways_in[room].and_then(|way| ways[way].door).or(doors[dominator[room]]);
-        }
-        View { arrivals, doors }
-    }
-}
 
 pub struct Map {
     pub parts: usize,
@@ -175,34 +113,4 @@ fn cut_into_parts(ways: &mut [Passage], rooms: usize) -> usize {
     let mut parts = indexmap::IndexSet::new();
     ways.iter_mut().for_each(|way| way.part = parts.insert_full(loops.find_mut(way.part)).0);
     parts.len()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_door_is_the_last_that_every_walk_passes() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..2000 {
-            let rooms = rng.usize(2..9);
-            let way = |id| {
-                let (from, to) = (rng.usize(..rooms), rng.usize(..rooms));
-                Passage { from, to, turns: rng.u16(..2), part: 0, door: rng.bool().then_some(id) }
-            };
-            let ways = Vec::from_iter((0..rooms * 3 / 2).map(way));
-            let view_without = |shut: usize| {
-                let out_of =
-                    |room| Vec::from_iter((0..ways.len()).filter(|&way| ways[way].from == room && way != shut));
-                View::seen_from(0, &ways, &Vec::from_iter((0..rooms).map(out_of)))
-            };
-            let view = view_without(usize::MAX);
-            for room in 1..rooms {
-                let mut backwards = std::iter::successors(view.arrivals[room], |&way| view.arrivals[ways[way].from]);
-                let last =
-                    backwards.find(|&way| ways[way].door.is_some() && view_without(way).arrivals[room].is_none());
-                assert_eq!(view.doors[room], last);
-            }
-        }
-    }
 }

@@ -1,22 +1,28 @@
-//! Proves a win shortest by A*, with a bound that never overestimates.
+//! Proves a win shortest by A*, with a bound that never overestimates. In a `hurry`, the same search finds one that is
+//! nearly so.
 //!
 //! `landmarks` says what every win must still do, `map` what it costs to walk between rooms, and `bound` adds them up.
 //! `spent` tells when two states differ only in where their used-up things lie.
 
 mod bound;
+mod hurry;
 mod landmarks;
 mod load;
+mod locating;
 mod map;
+mod mutexes;
 mod spent;
+pub mod view;
 
 use crate::base::budget::{Budget, Stop};
 use crate::engines::search::{End, Packed, Pool, Space, StateId, Stats, Turns, bytes_of};
 use crate::engines::symbolic;
-use crate::model::program::{ActionId, Task};
+use crate::model::program::{ActionId, POSITION, Task, VarId};
 use bound::Bound;
 use spent::Likenesses;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 pub struct Shortest<'a> {
     space: &'a Packed,
@@ -27,13 +33,24 @@ pub struct Shortest<'a> {
     /// By the least length of a win through each; then the deepest; then the newest.
     open: BinaryHeap<(Reverse<u32>, u32, StateId)>,
     turns: Turns,
+    /// What a turn to come counts for, against [`PAST`].
+    weight: u32,
+    /// The variables that say where things are.
+    things: Range<VarId>,
+    /// The least that any state has been from a win.
+    nearest: u32,
     /// No win is shorter than this.
     pub at_least: usize,
 }
 
+/// What a turn that has been taken counts for.
+const PAST: u32 = 4;
+
 #[derive(Clone, Copy)]
 struct Note {
     depth: u32,
+    /// The turns that a search in a hurry holds against the way here.
+    waste: u32,
     /// `None` if it is proved dead.
     to_go: Option<u32>,
     /// An action that some shortest win from here begins with.
@@ -51,11 +68,17 @@ impl<'a> Shortest<'a> {
             notes: Vec::new(),
             open: BinaryHeap::new(),
             turns: Turns::distinct(),
+            weight: PAST,
+            things: POSITION + 1..task.signature.places,
+            nearest: u32::MAX,
             at_least: 0,
         };
-        Ok(budget
-            .attempt(most_steps, |share| symbolic::rules(task, share))?
-            .map(|system| with(Bound::new(system, &task.goal))))
+        let rules = |share: &Budget| {
+            let mut system = symbolic::rules(task, share)?;
+            mutexes::remove_impossible_rules(&mut system, share)?;
+            Ok(system)
+        };
+        Ok(budget.attempt(most_steps, rules)?.map(|system| with(Bound::new(system, &task.goal))))
     }
 
     pub fn bytes(&self) -> usize {
@@ -78,10 +101,15 @@ impl<'a> Shortest<'a> {
         if self.pool.len() == 0 {
             self.space.begin(&mut self.turns, budget)?;
             self.take_in(None, budget)?;
+            let least = self.notes.iter().filter_map(|note| note.to_go).min();
+            self.at_least = self.at_least.max(least.unwrap_or(0) as usize);
         }
-        for _ in 0..steps {
+        let mut expanded = 0;
+        while expanded < steps {
             let Some(&(Reverse(length), depth, id)) = self.open.peek() else { return Ok(Some(End::Exhausted)) };
-            self.at_least = self.at_least.max(length as usize);
+            if self.weight == PAST {
+                self.at_least = self.at_least.max((length / PAST) as usize);
+            }
             if self.at_least >= too_long {
                 break;
             }
@@ -96,6 +124,7 @@ impl<'a> Shortest<'a> {
                 Some(action) => self.space.turns(state, Some(action as ActionId), &mut self.turns, budget)?,
                 None => stats.expand(self.space, state, &mut self.turns, budget)?,
             }
+            expanded += 1;
             self.take_in(Some(id), budget)?;
             self.pool.check(self.bytes() - self.pool.bytes() + other_bytes, budget)?;
         }
@@ -122,13 +151,21 @@ impl<'a> Shortest<'a> {
                     true => (Some(0), None),
                     false => self.bound.turns_to_go(budget)?.unzip(),
                 };
-                self.notes.push(Note { depth, to_go, next: next.flatten().map(|action| action as u32) });
+                let waste = parent.map_or(0, |parent| self.waste_after(parent, turn.state, to_go));
+                self.notes.push(Note { depth, waste, to_go, next: next.flatten().map(|action| action as u32) });
             } else {
                 self.notes[id as usize].depth = depth;
                 self.pool.set_parent(id, from);
             }
-            self.open.extend(self.notes[id as usize].to_go.map(|to_go| (Reverse(depth + to_go), depth, id)));
+            self.nearest = self.nearest.min(self.notes[id as usize].to_go.unwrap_or(u32::MAX));
+            self.open.extend(self.entry(id));
         }
         Ok(())
+    }
+
+    /// A state's place in the queue, unless it is dead.
+    fn entry(&self, id: StateId) -> Option<(Reverse<u32>, u32, StateId)> {
+        let Note { depth, waste, to_go, .. } = self.notes[id as usize];
+        Some((Reverse(to_go?.saturating_mul(self.weight).saturating_add(PAST * (depth + waste))), depth, id))
     }
 }

@@ -36,6 +36,11 @@ impl Likenesses {
         Some(Likenesses { load: load.var, uses, met, soonest: Vec::new() })
     }
 
+    pub fn forget(&mut self) {
+        self.met.clear();
+        self.soonest.clear();
+    }
+
     pub fn bytes(&self) -> usize {
         self.met.bytes() + bytes_of(&self.soonest)
     }

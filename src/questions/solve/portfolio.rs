@@ -13,7 +13,10 @@ use crate::model::Task;
 /// States in one round, which takes about as long as a round of the greedy search.
 const BREADTH_STEPS: usize = 10_000;
 const SHORTEST_STEPS: usize = 4_000;
+/// What A* may spend on its rules when a proof is wanted; and, when none is, on all its work and on the proof.
+const STEPS_FOR_RULES: u64 = 1 << 22;
 const STEPS_FOR_A_SHORT_TRY: u64 = 1 << 23;
+const STATES_FOR_A_QUICK_PROOF: usize = 300;
 /// The symbolic engine cannot be paused. It is started afresh after this many rounds and each time that the rounds
 /// have grown by this factor.
 const SYMBOLIC_EVERY: u64 = 4;
@@ -71,24 +74,25 @@ impl<'a, S: Space> Portfolio<'a, S> {
         let wants_a_proof = self.question.shortest || self.question.max_depth.is_some();
         match heuristic_space {
             Some(space) if wants_a_proof => {
-                self.shortest = Shortest::new(space, self.task, 1 << 22, self.budget)?;
+                self.shortest = Shortest::new(space, self.task, STEPS_FOR_RULES, self.budget)?;
+                self.budget.attempt(STEPS_FOR_A_SHORT_TRY, |share| self.hurry(share))?;
                 self.advance_to_the_shortest(SHORTEST_STEPS, self.budget)?;
             }
-            // In a plain story, the shortest win is found sooner than another can be trimmed.
+            // In a plain story, a short win is found sooner than another can be trimmed.
             Some(space) if self.task.chances().is_empty() => {
                 self.budget.attempt(STEPS_FOR_A_SHORT_TRY, |share| {
-                    self.shortest = Shortest::new(space, self.task, 1 << 16, share)?;
-                    self.advance_to_the_shortest(1, share)?;
-                    self.advance_to_the_shortest(
-                        (5 * self.solution.at_least).clamp(SHORTEST_STEPS / 4, SHORTEST_STEPS),
-                        share,
-                    )
+                    self.shortest = Shortest::new(space, self.task, STEPS_FOR_RULES / 16, share)?;
+                    self.hurry(share)?;
+                    self.advance_to_the_shortest(STATES_FOR_A_QUICK_PROOF, share)
                 })?;
                 self.shortest = None;
+                if let Some(route) = self.best.take() {
+                    self.take_win(space, route);
+                }
             }
             _ => {}
         }
-        if let Some(space) = heuristic_space.filter(|_| !self.is_over()) {
+        if let Some(space) = heuristic_space.filter(|_| !self.is_over() && self.best.is_none()) {
             let estimator = FfHeuristic::new(self.task, self.budget)?;
             self.greedy = estimator.map(|estimator| (Greedy::new(space, self.task, estimator), space));
         }
@@ -135,9 +139,14 @@ impl<'a, S: Space> Portfolio<'a, S> {
         self.breadth.is_some() || self.shortest.is_some()
     }
 
+    /// Whether there is proved to be no win, or none shorter than the best.
+    fn is_settled(&self) -> bool {
+        let is_shortest = |route: &Route| route.actions.len() <= self.solution.at_least;
+        self.solution.verdict == Verdict::Unwinnable || self.best.as_ref().is_some_and(is_shortest)
+    }
+
     fn is_over(&self) -> bool {
-        let is_enough = |route: &Route| !self.question.shortest || route.actions.len() <= self.solution.at_least;
-        self.solution.verdict == Verdict::Unwinnable || self.best.as_ref().is_some_and(is_enough)
+        self.is_settled() || self.best.is_some() && !self.question.shortest
     }
 
     fn bytes(&self) -> usize {
@@ -159,19 +168,39 @@ impl<'a, S: Space> Portfolio<'a, S> {
         match search.advance(self.bytes(), &mut self.solution.stats, self.budget)? {
             None => self.greedy = Some((search, space)),
             Some(End::Exhausted) => self.settle(None),
-            Some(End::Found(route)) => {
-                let fits = |route: &Route| self.question.max_depth.is_none_or(|most| route.actions.len() <= most);
-                let better = if self.question.likeliest { Better::Likelier } else { Better::Shorter };
-                let route = trim(space, self.task, route, better, self.trimming, self.budget);
-                self.best = Some(route).filter(fits);
-                self.is_known_winnable = true;
-            }
+            Some(End::Found(route)) => self.take_win(space, route),
+        }
+        Ok(())
+    }
+
+    /// Keeps a win that may not be the shortest, and trims it unless it is known to be within a tenth of that.
+    fn take_win(&mut self, space: &Packed, mut route: Route) {
+        if 10 * route.actions.len() > 11 * self.solution.at_least {
+            let better = if self.question.likeliest { Better::Likelier } else { Better::Shorter };
+            route = trim(space, self.task, route, better, self.trimming, self.budget);
+        }
+        self.keep(route);
+    }
+
+    fn keep(&mut self, route: Route) {
+        self.is_known_winnable = true;
+        if self.question.max_depth.is_none_or(|most| route.actions.len() <= most) {
+            self.best = Some(route);
+        }
+    }
+
+    fn hurry(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let Some(search) = &mut self.shortest else { return Ok(()) };
+        let route = search.hurry(&mut self.solution.stats, budget)?;
+        self.solution.at_least = self.solution.at_least.max(search.at_least);
+        if let Some(route) = route {
+            self.keep(route);
         }
         Ok(())
     }
 
     fn advance_to_the_shortest(&mut self, steps: usize, budget: &Budget) -> Result<(), Stop> {
-        let Some(mut search) = self.shortest.take().filter(|_| !self.is_over()) else { return Ok(()) };
+        let Some(mut search) = self.shortest.take().filter(|_| !self.is_settled()) else { return Ok(()) };
         let too_deep = self.question.max_depth.map_or(usize::MAX, |most| most.saturating_add(1));
         let too_long = self.best.as_ref().map_or(too_deep, |route| route.actions.len());
         let end = search.advance(steps, too_long, self.bytes(), &mut self.solution.stats, budget);

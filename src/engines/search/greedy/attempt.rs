@@ -2,36 +2,44 @@
 
 use super::Tools;
 use super::features::Marks;
-use super::novelty::{Earliest, Novelty, Seen};
+use super::novelty::Seen;
 use super::queue::Queue;
-use super::situations::{Choice, Level, QUANTUM, SituationId, Situations};
+use super::situations::{Level, QUANTUM, SituationId, Situations};
 use crate::base::budget::{Budget, Stop};
 use crate::engines::search::pool::{Pool, StateId};
 use crate::engines::search::relaxed::Estimate;
-use crate::engines::search::{End, Space, Stats, trim};
+use crate::engines::search::{End, Route, Space, Stats};
 use crate::model::program::ActionId;
+use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use std::cmp::Reverse;
 
-#[derive(Clone, Copy)]
-enum Lane {
-    Queue(usize),
-    Situation(Choice),
+// The lanes, of which the one that has done the least work goes next. All but the last are queues of single states.
+/// What a step of the relaxed plan leads to (the preferred operators), nearest to its next milestone first.
+pub const PREFERRED: usize = 0;
+/// Every state, the novel first; and then by the next milestone, or by the whole plan.
+pub const BY_MILESTONE: usize = 1;
+pub const BY_PLAN: usize = 2;
+/// Picks a situation, and there either pursues one milestone or looks about.
+const SITUATIONS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Temper {
+    Plain,
+    /// Breaks its ties in a way of its own.
+    Wary,
+    /// Does that, and counts each step that cannot be taken back as progress, unless it is plainly fatal. A player who does
+    /// everything meets the needs that the relaxed plan misses.
+    Bold,
 }
 
-/// The queues of single states. The first two take only those that a step of the relaxed plan leads to, and the
-/// others put what is new first. Of each two, one heads for the next milestone and one shortens the whole plan.
-const QUEUES: usize = 4;
-/// Each lane, and what an estimate is charged to it. The one that has been charged least goes next.
-const LANES: [(Lane, i64); 7] = [
-    (Lane::Queue(0), 2),
-    (Lane::Queue(1), 2),
-    (Lane::Queue(2), 2),
-    (Lane::Queue(3), 2),
-    (Lane::Situation(Choice::LeastTried), 1),
-    (Lane::Situation(Choice::Any), 1),
-    (Lane::Situation(Choice::LowAndLittleTried), 1),
-];
+impl Temper {
+    /// A few turns to add to a length, to break ties with.
+    pub fn noise(self, dice: &mut fastrand::Rng) -> u32 {
+        const MOST: u32 = 4;
+        if self == Temper::Plain { 0 } else { dice.u32(..=MOST) }
+    }
+}
 
 pub struct Visit {
     pub marks: Marks,
@@ -46,45 +54,42 @@ pub struct Visit {
 pub struct Rating {
     pub level: Level,
     pub estimate: Estimate,
-    pub novelty: Novelty,
 }
 
 pub struct Attempt {
-    boldness: u32,
-    pub noise: u32,
+    pub temper: Temper,
     pub pool: Pool,
     pub visits: Vec<Visit>,
     pub situations: Situations,
-    pub queues: [Queue; QUEUES],
+    pub queues: [Queue; SITUATIONS],
     pub seen: HashMap<Level, Seen>,
-    /// For each state without its exact time.
-    pub earliest: HashMap<u64, Earliest>,
-    charges: [i64; LANES.len()],
-    /// The best that each of the first two queues has seen.
-    records: [[u32; 3]; 2],
+    /// The prospects that have held in some situation.
+    pub achieved: FixedBitSet,
+    work_of_lanes: [i64; SITUATIONS + 1],
+    /// The best that has been seen, in the order of the preferred queue.
+    record: [u32; 4],
     /// The work done when it last got nearer.
     pub progressed_at: u64,
-    /// The least turns to come and cost that have been seen, and their state until its route has been tightened.
-    nearest: ((u32, u32), Option<StateId>),
+    /// The least turns to come and cost that have been seen, and their state.
+    nearest: Option<(u32, u32, StateId)>,
     /// Every state before this one is closed.
     swept: StateId,
 }
 
 impl Attempt {
-    pub fn new(tools: &Tools, boldness: u32, noise: u32) -> Attempt {
+    pub fn new(tools: &Tools, temper: Temper) -> Attempt {
         Attempt {
-            boldness,
-            noise,
+            temper,
             pool: Pool::new(tools.space.width()),
             visits: Vec::new(),
             situations: Situations::default(),
             queues: Default::default(),
             seen: HashMap::new(),
-            earliest: HashMap::new(),
-            charges: [0; LANES.len()],
-            records: [[u32::MAX; 3]; 2],
+            achieved: FixedBitSet::with_capacity(tools.estimator.relaxed.prospects.len()),
+            work_of_lanes: Default::default(),
+            record: [u32::MAX; 4],
             progressed_at: tools.estimates,
-            nearest: ((u32::MAX, 0), None),
+            nearest: None,
             swept: 0,
         }
     }
@@ -92,7 +97,8 @@ impl Attempt {
     pub fn bytes(&self, tools: &Tools) -> usize {
         /// Its visit, its entries in the queues, and its share of the tables.
         const FOR_A_STATE: usize = 200;
-        self.pool.bytes() + FOR_A_STATE * self.visits.len() + self.situations.bytes(tools.features.count)
+        let tables = self.seen.len() * Seen::bytes(tools.features.count);
+        self.pool.bytes() + FOR_A_STATE * self.visits.len() + self.situations.bytes() + tables
     }
 
     pub fn step(&mut self, tools: &mut Tools, stats: &mut Stats, budget: &Budget) -> Result<Option<End>, Stop> {
@@ -101,31 +107,37 @@ impl Attempt {
             tools.space.begin(&mut tools.turns, budget)?;
             self.take_in(None, tools)
         } else {
-            let (next, before) =
-                ((0..LANES.len()).min_by_key(|&lane| self.charges[lane]).unwrap_or(0), tools.estimates);
-            let goal = match LANES[next].0 {
-                Lane::Queue(queue) => match self.pop(queue) {
-                    Some(state) => self.expand(state, tools, stats, budget)?,
-                    None => None,
-                },
-                Lane::Situation(choice) => match self.situations.choose(choice, &mut tools.dice) {
-                    Some(situation) => self.work_in(situation, tools, stats, budget)?,
-                    None => None,
-                },
-            };
-            self.charges[next] += LANES[next].1 * (tools.estimates - before).max(1) as i64;
+            let lane = (0..=SITUATIONS).min_by_key(|&lane| self.work_of_lanes[lane]).unwrap_or(0);
+            let before = tools.estimates;
+            let goal = self.work_in_lane(lane, tools, stats, budget)?;
+            self.work_of_lanes[lane] += (tools.estimates - before).max(1) as i64;
             goal
         };
         let is_exhausted = self.swept as usize == self.visits.len();
         Ok(goal.map(|goal| End::Found(self.pool.route_to(goal))).or(is_exhausted.then_some(End::Exhausted)))
     }
 
-    /// When the last queue is empty, it takes the states that were set aside, so that none is missed.
+    fn work_in_lane(
+        &mut self,
+        lane: usize,
+        tools: &mut Tools,
+        stats: &mut Stats,
+        budget: &Budget,
+    ) -> Result<Option<StateId>, Stop> {
+        if lane == SITUATIONS {
+            let Some(situation) = self.situations.choose() else { return Ok(None) };
+            return self.work_in(situation, tools, stats, budget);
+        }
+        let Some(state) = self.pop(lane) else { return Ok(None) };
+        self.expand(state, tools, stats, budget)
+    }
+
+    /// When the last queue is empty, it takes the states that no queue has held, so that none is missed.
     fn pop(&mut self, queue: usize) -> Option<StateId> {
         let count = self.visits.len() as StateId;
         let mut close = |&state: &StateId| !std::mem::replace(&mut self.visits[state as usize].is_closed, true);
         self.queues[queue].pop(&mut close).or_else(|| {
-            let found = (queue == QUEUES - 1).then(|| (self.swept..count).find(close))?;
+            let found = (queue == BY_PLAN).then(|| (self.swept..count).find(close))?;
             self.swept = found.unwrap_or(count);
             found
         })
@@ -156,15 +168,14 @@ impl Attempt {
             tools.estimates += 2;
             tools.estimator.estimate(|var| tools.space.value(self.pool.get(base), var), budget)?;
             let mut agenda = tools.estimator.agenda(|var| tools.space.value(self.pool.get(base), var));
-            agenda.aims.sort_by_cached_key(|aim| Reverse((!aim.is_planned, aim.turns + tools.dice.u32(..=self.noise))));
-            situation.agenda = Some(Box::new((agenda, situation.spent)));
+            let mut noise = || self.temper.noise(&mut tools.dice);
+            agenda.aims.sort_by_cached_key(|aim| Reverse((!aim.is_planned, aim.turns + noise())));
+            situation.agenda = Some(Box::new(agenda));
         }
-        let next_aim =
-            situation.agenda.as_mut().and_then(|agenda| Some((agenda.0.aims.pop()?, agenda.0.luggage.clone())));
+        let next_aim = situation.agenda.as_mut().and_then(|agenda| Some((agenda.aims.pop()?, agenda.luggage.clone())));
         let goal = if let Some(((aim, luggage), base)) = next_aim.zip(situation.base) {
-            let (level, puzzles) = (situation.level, tools.features.puzzles(tools.space, self.pool.get(base)));
-            let is_worth_it = self.situations.is_untried(aim, level, &puzzles) || aim.is_planned;
-            if is_worth_it { self.achieve(aim, &luggage, (base, level), tools, stats, budget)? } else { None }
+            let level = situation.level;
+            self.achieve(aim, &luggage, (base, level), tools, stats, budget)?
         } else {
             let mut close = |&state: &StateId| !std::mem::replace(&mut self.visits[state as usize].is_closed, true);
             let (first, queues) = (situation.spent as usize % 2, &mut situation.queues);
@@ -180,96 +191,77 @@ impl Attempt {
         Ok(goal)
     }
 
-    /// Estimates a state, and makes it the base of its situation if it is the best there. `None` if it is dead.
-    pub fn rate(
-        &mut self,
-        id: StateId,
-        tools: &mut Tools,
-        budget: &Budget,
-    ) -> Result<Option<(Rating, SituationId)>, Stop> {
-        /// A way into a situation must be better by this much for the work on it to be done again.
-        const MARGIN: u32 = 6;
-        const RESTLESS: u32 = 100;
+    /// Estimates a state, and makes it the base of its situation if it is the lowest there. `None` if it is dead.
+    fn rate(&mut self, id: StateId, tools: &mut Tools, budget: &Budget) -> Result<Option<(Rating, SituationId)>, Stop> {
+        /// The milestones that a bold attempt counts each prospect as.
+        const BOLDNESS: u32 = 3;
         let (space, state, visit) = (tools.space, self.pool.get(id), &self.visits[id as usize]);
         tools.estimates += 1;
         let Some(estimate) = tools.estimator.estimate(|var| space.value(state, var), budget)? else { return Ok(None) };
-        let level =
-            estimate.milestones + if self.boldness > 0 { self.boldness * tools.estimator.prospects() } else { 0 };
+        let prospects = if self.temper == Temper::Bold { tools.estimator.prospects() } else { 0 };
+        let level = estimate.milestones + BOLDNESS * prospects;
         let cost = visit.depth + tools.features.clocks.percent_spent(space, state) + estimate.turns;
-        let nearness = (level, estimate.turns, estimate.to_milestone);
 
-        let number = self.situations.find(visit.marks.puzzles, level, Novelty::None);
+        let number = self.situations.find(visit.marks.puzzles, level);
         let situation = &self.situations.all[number];
-        let is_better = situation.base.is_none() || (level, cost + MARGIN) < (situation.level, situation.cost);
-        if is_better {
-            let puzzles = tools.features.puzzles(space, state);
-            self.situations.renew(
-                number,
-                level,
-                (&puzzles, tools.features.count),
-                tools.features.clocks.lateness(space, state),
-            );
-            self.situations.all[number].cost = cost;
+        if situation.base.is_none() || level < situation.level {
+            self.achieved.extend((0..self.achieved.len()).filter(|&prospect| tools.estimator.holds(prospect)));
+            self.situations.renew(number, id, level, cost);
         }
-        // Aims that have all failed from one state may well succeed from another.
-        let situation = &mut self.situations.all[number];
-        let is_nearer = situation.nearest.is_none_or(|nearest| nearness < nearest);
-        let may_move = situation.agenda.as_deref().map_or(is_nearer, |(agenda, drawn_at)| {
-            agenda.aims.is_empty() && (is_nearer || situation.spent > 2 * drawn_at + RESTLESS)
-        });
-        if is_better || may_move && level == situation.level {
-            (situation.base, situation.agenda) = (Some(id), None);
-        }
-        situation.nearest = if is_nearer { Some(nearness) } else { situation.nearest };
-        let rating = Rating { level, estimate, novelty: situation.novelty };
+        let rating = Rating { level, estimate };
         self.situations.schedule(number, &mut tools.dice);
         self.reward(rating, tools.estimates);
-        if (estimate.turns, cost) < self.nearest.0 {
-            self.nearest = ((estimate.turns, cost), Some(id));
-        }
+        let nearness = (estimate.turns, cost, id);
+        self.nearest = Some(self.nearest.map_or(nearness, |nearest| nearest.min(nearness)));
         Ok(Some((rating, number)))
     }
 
-    /// A queue of the relaxed plan's steps gets a run of turns whenever it is nearer than ever before.
-    fn reward(&mut self, Rating { level, estimate, .. }: Rating, work: u64) {
-        const BOOST: i64 = 40;
-        let is_progress = level < self.records[0][0] || estimate.turns < self.records[1][0];
-        self.progressed_at = if is_progress { work } else { self.progressed_at };
-        for (queue, key) in
-            [[level, estimate.to_milestone, estimate.turns], [estimate.turns; 3]].into_iter().enumerate()
-        {
-            if key < self.records[queue] {
-                self.records[queue] = key;
-                let least_of_the_rest = self.charges[self.records.len()..].iter().min().copied().unwrap_or(0);
-                self.charges[queue] = self.charges[queue].min(least_of_the_rest - BOOST);
-            }
+    /// The preferred queue gets a run of turns whenever it is nearer than ever before.
+    fn reward(&mut self, Rating { level, estimate }: Rating, work: u64) {
+        /// How far it is then put behind the others in its work.
+        const BOOST: i64 = 20;
+        let key = [level, estimate.chores, estimate.to_milestone, estimate.turns];
+        if key[..2] < self.record[..2] || self.nearest.is_none_or(|(turns, ..)| estimate.turns < turns) {
+            self.progressed_at = work;
+        }
+        if key < self.record {
+            self.record = key;
+            let least_of_the_rest = self.work_of_lanes[PREFERRED + 1..].iter().min().unwrap_or(&0);
+            self.work_of_lanes[PREFERRED] = self.work_of_lanes[PREFERRED].min(least_of_the_rest - BOOST);
         }
     }
 
-    /// Takes the detours out of the way to the nearest state, so as to go on from there with time to spare.
-    pub fn tighten(&mut self, tools: &mut Tools, budget: &Budget) -> Result<Option<StateId>, Stop> {
-        /// Turns played for the work of one estimate.
-        const RATE: u64 = 32;
-        let Some(nearest) = self.nearest.1.take().filter(|_| !tools.features.clocks.is_empty()) else {
-            return Ok(None);
-        };
-        let (mut route, space, turns) = (self.pool.route_to(nearest), tools.space, self.nearest.0.0);
-        let is_as_near = &mut |state: &[u64]| {
-            let estimate = tools.estimator.estimate(|var| space.value(state, var), budget);
-            estimate.is_ok_and(|estimate| estimate.is_some_and(|estimate| estimate.turns <= turns))
-        };
-        tools.estimates += trim::tighten(space, tools.task, &mut route, is_as_near, budget)? / RATE;
-        let mut from = self.reach(&route.states[0], None, tools).0;
+    /// The turns that the nearest state seems to have left, and the way to it.
+    pub fn nearest_route(&self) -> Option<(u32, Route)> {
+        self.nearest.map(|(turns, _, state)| (turns, self.pool.route_to(state)))
+    }
+
+    /// The way to a state with nothing left to plan for.
+    pub fn arrival(&self) -> Option<Route> {
+        self.nearest.filter(|&(turns, ..)| turns == 0).map(|(.., state)| self.pool.route_to(state))
+    }
+
+    /// Queues the states along a route, unless it ends in a goal.
+    pub fn follow(&mut self, route: Route, tools: &mut Tools, budget: &Budget) -> Result<Option<End>, Stop> {
+        let mut end = self.reach(&route.states[0], None, tools).0;
         for (state, &action) in route.states[1..].iter().zip(&route.actions) {
-            from = self.reach(state, Some((from, action)), tools).0;
-            if space.is_goal(state) {
-                return Ok(Some(from));
-            } else if let Some((rating, situation)) = self.rate(from, tools, budget)? {
-                self.prefer(from, situation, rating, self.visits[from as usize].depth);
+            end = self.reach(state, Some((end, action)), tools).0;
+            if tools.space.is_goal(state) {
+                return Ok(Some(End::Found(self.pool.route_to(end))));
             }
+            self.rate_and_prefer(end, tools, budget)?;
         }
-        self.nearest.1 = None;
         Ok(None)
+    }
+
+    /// Goes on from the end of a route, and from nowhere else.
+    pub fn resume(&mut self, route: &Route, tools: &mut Tools, budget: &Budget) -> Result<(), Stop> {
+        let mut end = self.reach(&route.states[0], None, tools).0;
+        for (state, &action) in route.states[1..].iter().zip(&route.actions) {
+            self.visits[end as usize].is_closed = true;
+            end = self.reach(state, Some((end, action)), tools).0;
+        }
+        self.rate_and_prefer(end, tools, budget).map(drop)
     }
 
     /// Stores a state, unless it is known.
@@ -290,17 +282,22 @@ impl Attempt {
         (id, is_new)
     }
 
-    /// Queues a state that the relaxed plan leads to.
-    pub fn prefer(
+    pub fn rate_and_prefer(
         &mut self,
         state: StateId,
-        situation: SituationId,
-        Rating { level, estimate, .. }: Rating,
-        depth: u32,
-    ) {
-        let key = [0, level, estimate.to_milestone, estimate.turns, depth];
+        tools: &mut Tools,
+        budget: &Budget,
+    ) -> Result<Option<Rating>, Stop> {
+        let Some((rating, situation)) = self.rate(state, tools, budget)? else { return Ok(None) };
+        self.prefer(state, situation, rating, self.visits[state as usize].depth);
+        Ok(Some(rating))
+    }
+
+    /// Queues a state that the relaxed plan leads to.
+    pub fn prefer(&mut self, state: StateId, situation: SituationId, rating: Rating, depth: u32) {
+        let Rating { level, estimate } = rating;
+        let key = [0, level, estimate.chores, estimate.to_milestone, estimate.turns, depth];
         self.situations.all[situation].queues[0].push(key, state);
-        self.queues[0].push(key, state);
-        self.queues[1].push([0, 0, 0, estimate.turns, depth], state);
+        self.queues[PREFERRED].push(key, state);
     }
 }

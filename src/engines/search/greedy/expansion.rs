@@ -1,7 +1,7 @@
 //! Sorts a state's successors into the queues.
 
 use super::Tools;
-use super::attempt::{Attempt, Rating};
+use super::attempt::{Attempt, BY_MILESTONE, BY_PLAN, Rating};
 use super::features::Atom;
 use super::novelty::Novelty;
 use crate::engines::search::pool::StateId;
@@ -63,49 +63,29 @@ impl Attempt {
 
     fn sort(&mut self, parent: &Parent, turn: &Turn, (id, is_new): (StateId, bool), is_quiet: bool, tools: &mut Tools) {
         let Tools { space, estimator, features, .. } = &*tools;
-        let (Rating { level, estimate, novelty }, visit) = (parent.rating, &self.visits[id as usize]);
+        let (Rating { level, estimate }, visit) = (parent.rating, &self.visits[id as usize]);
         let is_planned = parent.id.is_none() || estimator.preferred.binary_search(&turn.action).is_ok();
-        let mut is_preferred = is_planned && (is_quiet || estimator.would_wait);
+        let is_preferred = is_planned && (is_quiet || estimator.would_wait);
         if visit.is_closed || !is_new && !is_preferred {
             return;
         }
-        // A state that has been seen with more time to spare is set aside, unless the plan is to wait.
         let (marks, depth) = (visit.marks, visit.depth);
-        if is_new
-            && !features.clocks.is_empty()
-            && !self.earliest.entry(marks.untimed).or_default().improve(features.clocks.lateness(space, turn.state))
-        {
-            if !estimator.would_wait || parent.id.is_none_or(|id| self.visits[id as usize].marks != marks) {
-                return;
-            }
-            is_preferred = true;
-        }
-
-        // What comes of bad luck is looked at later than what the player chose.
-        let novelty = if is_quiet {
-            novelty
-        } else if novelty == Novelty::Atom {
-            Novelty::Pair
-        } else {
-            Novelty::None
-        };
-        let number = self.situations.find(marks.puzzles, level, novelty);
+        let number = self.situations.find(marks.puzzles, level);
         let (new, all) = features.changes(space, [&parent.state, turn.state], &parent.atoms);
-        let depth = depth + tools.dice.u32(..=self.noise);
+        let depth = depth + self.temper.noise(&mut tools.dice);
         if is_preferred {
             self.prefer(id, number, parent.rating, depth);
         }
         if is_new {
             self.visits[id as usize].judged_at = Some(level);
             let novelty = self.seen.entry(level).or_default().add(&new, &all, tools.features.count) as u32;
-            self.queues[2].push([novelty, level, estimate.to_milestone, estimate.turns, depth], id);
-            self.queues[3].push([novelty, 0, 0, estimate.turns, depth], id);
+            self.queues[BY_MILESTONE]
+                .push([novelty, level, estimate.chores, estimate.to_milestone, estimate.turns, depth], id);
+            self.queues[BY_PLAN].push([novelty, 0, 0, 0, estimate.turns, depth], id);
             let situation = &mut self.situations.all[number];
             let errand = situation.base.map(|_| errand_novelty(&mut situation.errands_seen, parent, turn.state, tools));
-            situation.queues[1].push([errand.unwrap_or_default() as u32, level, 0, estimate.turns, depth], id);
+            situation.queues[1].push([errand.unwrap_or_default() as u32, level, 0, 0, estimate.turns, depth], id);
         }
-        let situation = &mut self.situations.all[number];
-        situation.cost = if situation.base.is_none() && !is_preferred { 1 } else { situation.cost };
         self.situations.schedule(number, &mut tools.dice);
     }
 }

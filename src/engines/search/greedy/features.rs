@@ -69,11 +69,6 @@ impl Features {
         self.vars.iter().map(|&var| self.meaning(var, space.value(state, var)).atom).collect()
     }
 
-    pub fn puzzles(&self, space: &Packed, state: &[u64]) -> Vec<Atom> {
-        let atoms = self.vars.iter().map(|&var| self.meaning(var, space.value(state, var)).puzzle);
-        atoms.filter(|&atom| atom != NONE).collect()
-    }
-
     /// The marks of `to`, given those of `from`.
     pub fn follow(&self, space: &Packed, [from, to]: [&[u64]; 2], mut marks: Marks) -> Marks {
         space.differences(from, to, |var| {

@@ -2,9 +2,7 @@
 
 use super::features::Atom;
 use crate::base::threshold::Threshold;
-use crate::model::program::Value;
 use fixedbitset::FixedBitSet;
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Novelty {
@@ -47,23 +45,6 @@ impl Seen {
     }
 
     pub fn bytes(count: usize) -> usize {
-        count * count.min(Seen::MOST_PAIRED.get()) / 8
-    }
-}
-
-/// The earliest that each clock has been seen to be.
-#[derive(Default)]
-pub struct Earliest(SmallVec<[Value; 3]>);
-
-impl Earliest {
-    /// True if these are the first times, or if any is earlier than before.
-    pub fn improve(&mut self, lateness: impl Iterator<Item = Value>) -> bool {
-        let mut is_earlier = false;
-        for (clock, late) in lateness.enumerate() {
-            self.0.extend((clock == self.0.len()).then_some(Value::MAX));
-            is_earlier |= late < self.0[clock];
-            self.0[clock] = late.min(self.0[clock]);
-        }
-        is_earlier
+        if count <= Seen::MOST_PAIRED.get() { count * (count + 1) / 8 } else { count / 8 }
     }
 }

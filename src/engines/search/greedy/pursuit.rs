@@ -18,12 +18,10 @@ struct Pursuit<'a> {
     /// All that will be wanted later, and what of it must be in hand at the end.
     wanted: &'a [Luggage],
     brought: Vec<Luggage>,
-    /// Whether to pick up what will be wanted on the way past it.
-    hoards: bool,
 }
 
 impl Attempt {
-    /// Pursues an aim from a state, and tries again in other ways if that leaves the player worse off.
+    /// Pursues an aim from a state, and tries again with more in hand if that leaves the player worse off.
     pub fn achieve(
         &mut self,
         aim: Aim,
@@ -35,40 +33,31 @@ impl Attempt {
     ) -> Result<Option<StateId>, Stop> {
         const MOST_TRIES: usize = 3;
         let (space, first, sign) = (tools.space, Box::<[u64]>::from(self.pool.get(base)), tools.estimator.sign_of(aim));
-        for hoards in [true, false].into_iter().skip(usize::from(!aim.is_planned)) {
-            let (mut pursuit, mut is_no_worse) = (Pursuit { aim, wanted, brought: Vec::new(), hoards }, false);
-            for _ in 0..MOST_TRIES {
-                let brought = pursuit.brought.len();
-                for (nth, route) in pursuit.run(&first, tools, stats, budget)?.into_iter().enumerate() {
-                    let steps = route.states[1..].iter().zip(route.actions);
-                    let end =
-                        steps.fold(base, |from, (state, action)| self.reach(state, Some((from, action)), tools).0);
-                    if space.is_goal(self.pool.get(end)) {
-                        return Ok(Some(end));
-                    }
-                    let rated = self.rate(end, tools, budget)?;
-                    if let Some((rating, situation)) = rated {
-                        is_no_worse |= rating.level <= level;
-                        self.prefer(end, situation, rating, self.visits[end as usize].depth);
-                    }
-                    // A way with no way back shows what should have been brought along.
-                    for &luggage in
-                        wanted.iter().filter(|_| nth == 0 && rated.is_none_or(|rated| rated.0.level >= level))
-                    {
-                        let [was, now] = [&first, self.pool.get(end)].map(|state| space.value(state, luggage.thing));
-                        let is_left = now > CARRIED && (was == now || was == CARRIED);
-                        let is_free = sign.as_ref().is_none_or(|sign| sign.0 != luggage.thing)
-                            && pursuit.brought.iter().all(|other| other.thing != luggage.thing);
-                        pursuit
-                            .brought
-                            .extend((is_left && is_free && tools.estimator.is_lost(luggage)).then_some(luggage));
-                    }
+        let mut pursuit = Pursuit { aim, wanted, brought: Vec::new() };
+        for _ in 0..MOST_TRIES {
+            let brought = pursuit.brought.len();
+            for (nth, route) in pursuit.run(&first, tools, stats, budget)?.into_iter().enumerate() {
+                let steps = route.states[1..].iter().zip(route.actions);
+                let end = steps.fold(base, |from, (state, action)| self.reach(state, Some((from, action)), tools).0);
+                if space.is_goal(self.pool.get(end)) {
+                    return Ok(Some(end));
                 }
-                if pursuit.brought.len() == brought {
-                    break;
+                let rating = self.rate_and_prefer(end, tools, budget)?;
+                if nth > 0 || rating.is_some_and(|rating| rating.level < level) {
+                    continue;
+                }
+                // A way with no way back shows what should have been brought along.
+                for &luggage in wanted {
+                    let [was, now] = [&first, self.pool.get(end)].map(|state| space.value(state, luggage.thing));
+                    let is_left = now > CARRIED && (was == now || was == CARRIED);
+                    let is_free = sign.as_ref().is_none_or(|sign| sign.0 != luggage.thing)
+                        && pursuit.brought.iter().all(|other| other.thing != luggage.thing);
+                    if is_left && is_free && tools.estimator.is_lost(luggage) {
+                        pursuit.brought.push(luggage);
+                    }
                 }
             }
-            if is_no_worse {
+            if pursuit.brought.len() == brought {
                 break;
             }
         }
@@ -81,12 +70,16 @@ impl Pursuit<'_> {
     fn run(&self, first: &[u64], tools: &mut Tools, stats: &mut Stats, budget: &Budget) -> Result<Vec<Route>, Stop> {
         const MOST_OUTCOMES: usize = 4;
         const MOST_WAITS: u32 = 600;
+        /// It may make two estimates for each turn of its plan, these besides, and these for each thing to be brought.
+        const SLACK: u64 = 10;
+        const FOR_FETCHING: u64 = 25;
         let Tools { space, estimator, features, turns, estimates, .. } = tools;
         let (sign, mut pool) = (estimator.sign_of(self.aim), Pool::new(space.width()));
         let (mut marks, mut seen) = (vec![Marks::default()], HashSet::new());
         // A state that only waiting has led to keeps its parent's estimate.
         let mut open = BinaryHeap::from([Reverse(([0; 3], pool.add(first, None).0, false))]);
-        let (enough, mut waits) = (*estimates + u64::from(10 + 2 * self.aim.turns) + 25 * self.brought.len() as u64, 0);
+        let allowed = SLACK + 2 * u64::from(self.aim.turns) + FOR_FETCHING * self.brought.len() as u64;
+        let (enough, mut waits) = (*estimates + allowed, 0);
 
         while let Some(Reverse(([mut distance, ..], id, has_waited))) = open.pop().filter(|_| *estimates < enough) {
             let state: Box<[u64]> = pool.get(id).into();
@@ -99,9 +92,7 @@ impl Pursuit<'_> {
                 let read = |var| space.value(&state, var);
                 let Some(turns) = estimator.toward(self.aim, &self.brought, read, budget)? else { continue };
                 (distance, last_step) = (turns, estimator.last_step(self.aim));
-                let is_passed = |thing: VarId| read(thing) == read(POSITION) && space.value(first, thing) != CARRIED;
-                let hoarded = self.wanted.iter().filter(|luggage| self.hoards && is_passed(luggage.thing));
-                actions.extend(estimator.preferred.iter().copied().chain(hoarded.filter_map(|luggage| luggage.take)));
+                actions.extend(&estimator.preferred);
                 actions.extend(wait.filter(|_| estimator.would_wait));
             }
             budget.count_state()?;

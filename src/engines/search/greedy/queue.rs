@@ -9,8 +9,8 @@ pub struct Queue(BinaryHeap<Reverse<(u64, StateId)>>);
 
 impl Queue {
     /// The least key comes first. A part that is too large for its bits counts as the largest that fits.
-    pub fn push(&mut self, key: [u32; 5], state: StateId) {
-        const BITS: [u32; 5] = [2, 20, 14, 14, 14];
+    pub fn push(&mut self, key: [u32; 6], state: StateId) {
+        const BITS: [u32; 6] = [2, 14, 14, 10, 12, 12];
         let packed =
             key.into_iter().zip(BITS).fold(0, |all, (part, bits)| all << bits | u64::from(part.min((1 << bits) - 1)));
         self.0.push(Reverse((packed, state)));

@@ -18,8 +18,6 @@ pub struct Agenda {
 #[derive(Clone, Copy)]
 pub struct Aim {
     node: NodeId,
-    /// The same for this milestone in every state.
-    pub id: u32,
     pub turns: u32,
     /// Whether the relaxed plan has it.
     pub is_planned: bool,
@@ -29,14 +27,12 @@ pub struct Aim {
 pub struct Luggage {
     pub thing: VarId,
     held: NodeId,
-    /// The action that picks it up, unless it is in hand.
-    pub take: Option<ActionId>,
 }
 
 impl FfHeuristic {
     /// For the state that was estimated last, which must not be dead.
     pub fn agenda(&mut self, read: impl Fn(VarId) -> Value) -> Agenda {
-        let goal = self.relaxed.goal;
+        let goal = self.target;
         self.costs.reach(&self.relaxed.graph, FALSE);
         self.plan_for(&[goal], true);
         let by_cost = |mut nodes: Vec<NodeId>| {
@@ -59,8 +55,10 @@ impl FfHeuristic {
 
         let (luggage, mut seen) = (self.luggage(&planned), HashSet::new());
         let aim = |(index, &node): (usize, &NodeId)| {
-            let id = Some(self.id_of(node)).filter(|&id| seen.insert(id))?;
-            Some(Aim { node, id, turns: self.tour_to(node)?, is_planned: index < planned.len() })
+            if !seen.insert(self.id_of(node)) {
+                return None;
+            }
+            Some(Aim { node, turns: self.tour_to(node)?, is_planned: index < planned.len() })
         };
         Agenda { aims: planned.iter().chain(&others).enumerate().filter_map(aim).collect(), luggage }
     }
@@ -74,15 +72,8 @@ impl FfHeuristic {
             found.extend(todo[first..].iter().filter(|input| relaxed.held.contains_key(*input)));
             Some(())
         });
-        let (mut seen, mut support) = (HashSet::new(), Vec::new());
-        let luggage = |held: NodeId| {
-            self.costs.add_support(&self.relaxed.graph, held, &mut support);
-            let take = support.pop().and_then(|effect| match self.relaxed.graph.nodes[effect as usize].role {
-                NodeKind::Effect(effect) if !effect.is_milestone => effect.action,
-                _ => None,
-            });
-            Luggage { thing: self.relaxed.held[&held], held, take }
-        };
+        let mut seen = HashSet::new();
+        let luggage = |held: NodeId| Luggage { thing: self.relaxed.held[&held], held };
         found.into_iter().filter(|&held| seen.insert(held)).map(luggage).collect()
     }
 
@@ -145,6 +136,22 @@ impl FfHeuristic {
     pub fn prospects(&mut self) -> u32 {
         self.costs.reach(&self.relaxed.graph, FALSE);
         self.relaxed.prospects.iter().filter(|&&fact| self.is_reached(fact)).count() as u32
+    }
+
+    /// The prospects that do not hold but still could, after the state that was estimated last.
+    pub fn open_prospects(&mut self) -> impl Iterator<Item = usize> {
+        self.costs.reach(&self.relaxed.graph, FALSE);
+        let is_open = |&prospect: &usize| self.is_reached(self.relaxed.prospects[prospect]) && !self.holds(prospect);
+        (0..self.relaxed.prospects.len()).filter(is_open)
+    }
+
+    pub fn holds(&self, prospect: usize) -> bool {
+        self.costs.of(self.relaxed.prospects[prospect]) == 0
+    }
+
+    /// Makes the plans from now on for one of the prospects, or for the goal again.
+    pub fn head_for(&mut self, prospect: Option<usize>) {
+        self.target = prospect.map_or(self.relaxed.goal, |number| self.relaxed.prospects[number]);
     }
 
     fn is_reached(&self, node: NodeId) -> bool {

@@ -18,11 +18,11 @@ pub fn clocks(task: &Task) -> Vec<bool> {
     clocks
 }
 
-/// Every value stands alone, but for a long stretch of numbers that no test divides. A clock's stretches are
-/// passed by waiting, so even short ones are run together.
-pub fn bands(task: &Task, clocks: &[bool]) -> Vec<Vec<Band>> {
+/// Every value stands alone, but for a long stretch of numbers that no test divides. Those of a clock are passed by
+/// waiting and those of a stock by chores, so even short ones are run together.
+pub fn bands(task: &Task, is_coarse: impl Fn(VarId) -> bool) -> Vec<Vec<Band>> {
     const LONG: Threshold<u64> = Threshold { usual: 256, tiny: 2 };
-    const LONG_FOR_A_CLOCK: u64 = 3;
+    const LONG_IF_COARSE: u64 = 3;
     const MOST_ALONE: Threshold = Threshold { usual: 4096, tiny: 2 };
     let mut firsts: Vec<Vec<Value>> = vec![Vec::new(); task.domains.len()];
     cut(&task.goal, &mut firsts);
@@ -43,7 +43,7 @@ pub fn bands(task: &Task, clocks: &[bool]) -> Vec<Vec<Band>> {
             while least <= last {
                 let next = firsts.get(firsts.partition_point(|&first| first <= least));
                 let most = next.map_or(last, |next| last.min(next - 1));
-                if most.abs_diff(least) < if clocks[var] { LONG_FOR_A_CLOCK } else { LONG.get() }
+                if most.abs_diff(least) < if is_coarse(var) { LONG_IF_COARSE } else { LONG.get() }
                     && bands.len() < MOST_ALONE.get()
                 {
                     bands.extend((least..=most).map(|value| (value, value)));

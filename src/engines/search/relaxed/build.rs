@@ -3,6 +3,8 @@
 use super::bands::{self, Band};
 use super::graph::{Effect, FALSE, Graph, Inputs, Node, NodeId, NodeKind, TRUE};
 use super::reading::{Cases, DROPPED, Reader, Written};
+use super::shopping::Recipe;
+use super::stocks::Stocks;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
 use crate::engines::dataflow::{Evaluator, Facts};
@@ -18,9 +20,9 @@ pub struct Relaxed {
     pub facts: Vec<(VarId, Cases)>,
     pub meanings: HashMap<NodeId, (VarId, Band)>,
     pub bands: Vec<Vec<Band>>,
-    /// The variables, clocks aside, that have a band of several values.
+    /// The variables, clocks and stocks aside, that have a band of several values.
     pub wide: Vec<VarId>,
-    /// For each variable, whether taking and dropping write it.
+    /// For each variable, whether taking and dropping write it, or chores do.
     pub errands: Vec<bool>,
     /// The facts that a thing which can be taken and dropped is in hand.
     pub held: HashMap<NodeId, VarId>,
@@ -28,6 +30,8 @@ pub struct Relaxed {
     pub prospects: Vec<NodeId>,
     /// Each thing with a room where its lying makes a difference, and the node for leaving it there.
     pub places: IndexMap<(VarId, Value), NodeId>,
+    pub stocks: Stocks,
+    pub recipes: Vec<Recipe>,
 }
 
 /// The conditions of each kind that a way remembers.
@@ -66,18 +70,23 @@ struct Builder<'t> {
     /// While true, moving the player or ending the story bars the way.
     must_stay: bool,
     fatal: HashSet<StmtId>,
+    /// The variables that the body has assigned to so far, each with the node for getting there.
+    assigned: Vec<(VarId, NodeId)>,
 }
 
 /// `None` if the task is too large to be worth it.
 pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     let clocks = bands::clocks(task);
-    let bands = bands::bands(task, &clocks);
+    let stocks = Stocks::of(task, &clocks);
+    let is_coarse = |var: VarId| clocks[var] || stocks.is_stock[var];
+    let bands = bands::bands(task, is_coarse);
     let reader = Reader::new(task, &bands);
     let mut builder = Builder {
         reader,
         eval: Evaluator::new(&task.domains),
         deeds: Vec::new(),
         must_stay: false,
+        assigned: Vec::new(),
         fatal: super::traps::fatal_statements(task, budget)?,
     };
     for stage in task.after_turn.chunks(1) {
@@ -88,10 +97,17 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     }
     let goal = builder.reader.cond(&task.goal, true, &Facts::default());
     builder.reader.facts[POSITION] = builder.rest(budget)?;
-    for candidate in &task.moves {
-        builder.act(Some(candidate.action), &Cond::Is(POSITION, candidate.scope.clone()), &candidate.body, budget)?;
+    let mut recipes = Vec::new();
+    for &Move { action, ref scope, ref body, .. } in &task.moves {
+        let end = builder.act(Some(action), &Cond::Is(POSITION, scope.clone()), body, budget)?;
+        let gains = builder.assigned.iter().filter(|&&(var, _)| stocks.is_filled_by(var, action));
+        let gain = builder.reader.graph.any(gains.map(|&(_, node)| node));
+        if gain != FALSE {
+            let node = builder.reader.graph.and(gain, end);
+            recipes.push(Recipe { action, node, changes: stocks.chores[&action].clone() });
+        }
     }
-    let errands = builder.add_effects(&clocks);
+    let errands = builder.add_effects(&clocks, &stocks);
     let mut reader = builder.reader;
     let mut places = std::mem::take(&mut reader.places);
     places.retain(|&(thing, room)| thing < task.signature.places && errands[thing] && room > CARRIED);
@@ -102,9 +118,9 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     if graph.is_full() {
         return Ok(None);
     }
-    let numbers = graph.keep_for(
-        facts.iter().flat_map(|cases| cases.iter().map(|case| case.1)).chain([goal]).chain(deliveries.iter().copied()),
-    );
+    let wanted = facts.iter().flat_map(|cases| cases.iter().map(|case| case.1)).chain([goal]);
+    let numbers = graph.keep_for(wanted.chain(deliveries.iter().copied()).chain(recipes.iter().map(|own| own.node)));
+    recipes.iter_mut().for_each(|recipe| recipe.node = numbers[recipe.node as usize]);
     let renumbered = |(var, cases): (VarId, Cases)| {
         let cases: Cases = cases.iter().map(|&(band, node)| (band, numbers[node as usize])).collect();
         cases.iter().any(|case| case.1 > FALSE).then_some((var, cases))
@@ -125,28 +141,42 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
         meanings: each().map(|(var, _, (band, node))| (node, (var, band))).collect(),
         held: each().filter(|&(var, _, (band, _))| is_held(var, band)).map(|(var, _, (_, node))| (node, var)).collect(),
         prospects: each().filter(is_prospect).map(|(.., (_, node))| node).collect(),
-        wide: (0..bands.len()).filter(|&var| !clocks[var] && bands[var].iter().any(|band| band.0 < band.1)).collect(),
+        wide: (0..bands.len())
+            .filter(|&var| !is_coarse(var) && bands[var].iter().any(|band| band.0 < band.1))
+            .collect(),
         places: places.into_iter().zip(deliveries.iter().map(|&node| numbers[node as usize])).collect(),
         graph,
         facts,
         bands,
         errands,
+        stocks,
+        recipes,
     }))
 }
 
 impl<'t> Builder<'t> {
-    fn act(&mut self, action: Option<ActionId>, scope: &Cond, body: &'t [Stmt], budget: &Budget) -> Result<(), Stop> {
+    /// Gives the node for getting to the end of the body.
+    fn act(
+        &mut self,
+        action: Option<ActionId>,
+        scope: &Cond,
+        body: &'t [Stmt],
+        budget: &Budget,
+    ) -> Result<NodeId, Stop> {
+        self.assigned.clear();
         let (before, nothing) = (self.reader.graph.edges, Facts::default());
-        let Some(known) = self.eval.assume(nothing.clone(), scope, true) else { return Ok(()) };
+        let Some(known) = self.eval.assume(nothing.clone(), scope, true) else { return Ok(FALSE) };
         let at = self.reader.cond(scope, true, &nothing);
-        for (var, written) in self.branch(body, Branch::new(at, known)).map(|(_, written)| written).unwrap_or_default()
-        {
+        let way = self.branch(body, Branch::new(at, known));
+        let (end, written) = way.map_or((FALSE, IndexMap::new()), |(way, written)| (way.at, written));
+        for (var, written) in written {
             for (band, node, deed) in written.values {
                 self.deeds[deed as usize].action = action;
                 self.deeds[deed as usize].writes.push((var, band, node));
             }
         }
-        budget.spend(1 + self.reader.graph.edges - before)
+        budget.spend(1 + self.reader.graph.edges - before)?;
+        Ok(end)
     }
 
     /// The rooms that a command can be given in: those that the player can get into and not be killed in or thrown out
@@ -331,6 +361,7 @@ impl<'t> Builder<'t> {
         self.settle(&mut way, 0);
         way.holding.clear();
         way.denied.retain(|denied| !is_read(var, denied));
+        self.assigned.push((var, way.at));
         let deed = *way.deed.get_or_insert_with(|| {
             self.deeds.push(Deed::default());
             self.deeds.len() as u32 - 1
@@ -352,7 +383,7 @@ impl<'t> Builder<'t> {
     }
 
     /// Links each deed to the facts that it makes true, and says which variables errands write.
-    fn add_effects(&mut self, clocks: &[bool]) -> Vec<bool> {
+    fn add_effects(&mut self, clocks: &[bool], stocks: &Stocks) -> Vec<bool> {
         let vars_of = |deed: &Deed| deed.writes.iter().map(|write| write.0).collect::<std::collections::BTreeSet<_>>();
         let moves_to = |to: Band| -> HashSet<_> {
             let is_so = |&(var, band, _): &(VarId, Band, NodeId)| band == to && var < self.reader.task.signature.places;
@@ -360,7 +391,7 @@ impl<'t> Builder<'t> {
         };
         // Taking a thing and dropping it write the same variables.
         let errands = &moves_to(DROPPED) & &moves_to((CARRIED, CARRIED));
-        let mut written_by_errands = vec![false; clocks.len()];
+        let mut written_by_errands = stocks.is_stock.clone();
         errands.iter().flatten().for_each(|&var| written_by_errands[var] = true);
 
         let fleeting = bands::fleeting(self.reader.task);
@@ -370,8 +401,8 @@ impl<'t> Builder<'t> {
         for (number, deed) in self.deeds.iter().enumerate() {
             let is_errand = errands.contains(&vars_of(deed)) && !deed.conjures;
             for &(var, band, node) in deed.writes.iter().filter(|write| write.2 != FALSE) {
-                let is_time = clocks[var] && deed.action.is_none();
-                let is_milestone = var != POSITION && !is_errand && !is_time && !fleeting[var];
+                let is_routine = clocks[var] && deed.action.is_none() || stocks.is_routine(deed.action, var);
+                let is_milestone = var != POSITION && !is_errand && !is_routine && !fleeting[var];
                 let role = |fact| {
                     NodeKind::Effect(Effect { deed: number as u32, var, fact, action: deed.action, is_milestone })
                 };

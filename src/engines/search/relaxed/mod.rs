@@ -10,6 +10,8 @@ mod build;
 mod costs;
 mod graph;
 mod reading;
+mod shopping;
+mod stocks;
 mod traps;
 
 pub use agenda::{Agenda, Aim, Luggage};
@@ -19,14 +21,18 @@ use crate::base::budget::{Budget, Stop};
 use crate::model::program::{ActionId, POSITION, Task, Value, VarId};
 use costs::Costs;
 use graph::{Effect, NodeId, NodeKind};
+use shopping::{Leg, Market};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct FfHeuristic {
     pub relaxed: Arc<Relaxed>,
+    /// What the plans are for: the goal, or else a fact to bring about while the goal stays within reach.
+    target: NodeId,
     costs: Costs,
     /// The counters that the player counts through a long band, with their values.
     wide: Vec<(VarId, Value)>,
+    market: Market,
     todo: Vec<NodeId>,
     /// The number of the last plan that each node was in.
     stamps: Vec<u32>,
@@ -46,7 +52,9 @@ pub struct Estimate {
     pub turns: u32,
     /// How many of its steps are one of a kind, unlike walking, taking and dropping.
     pub milestones: u32,
-    /// The turns to the nearest of those.
+    /// The chores that it takes to afford the nearest of those.
+    pub chores: u32,
+    /// The turns to the next of these, or else to that milestone.
     pub to_milestone: u32,
 }
 
@@ -55,9 +63,11 @@ impl FfHeuristic {
     pub fn new(task: &Task, budget: &Budget) -> Result<Option<FfHeuristic>, Stop> {
         Ok(build::relax(task, budget)?.map(|relaxed| FfHeuristic {
             stamps: vec![0; relaxed.graph.nodes.len()],
+            target: relaxed.goal,
             costs: Costs::new(&relaxed.graph),
             wide: relaxed.wide.iter().map(|&var| (var, 0)).collect(),
             relaxed: Arc::new(relaxed),
+            market: Market::default(),
             todo: Vec::new(),
             plans: 0,
             effects: Vec::new(),
@@ -69,8 +79,8 @@ impl FfHeuristic {
 
     /// `None` if the goal cannot be reached from the state.
     pub fn estimate(&mut self, read: impl Fn(VarId) -> Value, budget: &Budget) -> Result<Option<Estimate>, Stop> {
-        let goal = self.relaxed.goal;
-        if !self.may_reach(read, budget)? {
+        let goal = self.target;
+        if !self.may_reach(read, budget)? || !self.costs.reach(&self.relaxed.graph, goal) {
             return Ok(None);
         }
         self.preferred.clear();
@@ -81,10 +91,15 @@ impl FfHeuristic {
         milestones.sort_unstable_by_key(|&node| self.id_of(node));
         milestones.dedup_by_key(|node| self.id_of(*node));
 
-        let nearest = milestones.iter().filter_map(|&node| Some((self.tour_to(node)?, node))).min();
-        let (to_milestone, target) = nearest.unwrap_or_else(|| (self.tour_to(goal).unwrap_or(turns), goal));
-        self.prefer_ways_to(&[target]);
-        Ok(Some(Estimate { turns, milestones: milestones.len() as u32, to_milestone }))
+        let nearest = milestones.iter().filter_map(|&node| self.leg_to(node)).min().or_else(|| self.leg_to(goal));
+        let leg = nearest.unwrap_or(Leg { chores: 0, turns, node: goal, chore: None });
+        if leg.chore.is_some() {
+            self.preferred.clear();
+            self.preferred.extend(leg.chore.filter(|_| leg.turns == 0));
+        }
+        self.prefer_ways_to(&[leg.node]);
+        let milestones = milestones.len() as u32;
+        Ok(Some(Estimate { turns: turns + leg.chores, milestones, chores: leg.chores, to_milestone: leg.turns }))
     }
 
     /// False if the goal cannot be reached from the state.
@@ -96,6 +111,11 @@ impl FfHeuristic {
 
     fn start(&mut self, read: impl Fn(VarId) -> Value) {
         self.wide.iter_mut().for_each(|(var, value)| *value = read(*var));
+        if !self.relaxed.recipes.is_empty() {
+            let amount = |(var, &is_stock): (VarId, &bool)| if is_stock { read(var) } else { 0 };
+            self.market.amounts = self.relaxed.stocks.is_stock.iter().enumerate().map(amount).collect();
+            self.market.offers.clear();
+        }
         self.costs.start(&self.relaxed, read);
     }
 
