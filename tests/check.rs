@@ -1,10 +1,7 @@
 //! What `check` says, beyond which findings there are: `tests/agreement` holds those to brute force.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::estate::{Estate, Flaw, Hands};
-use generators::troubles::{DEADLINE, ORRERY, THIEF, WASTE};
+use crate::generators::estate::{Estate, Flaw, Hands};
+use crate::generators::troubles::{DEADLINE, ORRERY, THIEF, WASTE};
 use nfg::{Blame, Budget, CheckOptions, Checking, Finding, Report, Source, Stop, Story};
 use std::collections::BTreeSet;
 use std::sync::Mutex;

@@ -137,7 +137,7 @@ fn every_example_is_as_shown() {
     assert!(followed > 0);
 }
 
-/// `NFG_BLESS=1 cargo test --test docs` rewrites the page.
+/// `NFG_BLESS=1 cargo test docs::` rewrites the page.
 #[test]
 fn the_page_of_findings_is_what_explain_prints() {
     let mut page = "# Findings\n\nWhat `nfg check` can report. `nfg explain CODE` prints the same text.\n".to_string();

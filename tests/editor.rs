@@ -1,9 +1,6 @@
 //! Names, completions and hovers, without the protocol.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::medley::Medley;
+use crate::generators::medley::Medley;
 use nfg::editor::{self, Index};
 use nfg::{Budget, Source, Story};
 

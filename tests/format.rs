@@ -1,9 +1,6 @@
 //! The formatter's style, and what holds of it on any story.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::medley::Medley;
+use crate::generators::medley::Medley;
 use nfg::front::syntax;
 use nfg::{Source, Span, Story};
 

@@ -1,8 +1,5 @@
 //! Games, nets and scenarios as stories. `tests/scottfree` holds the games to the original interpreter.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
 use nfg::{Budget, CheckOptions, Diagnostic, Outcome, Question, Report, Scenario, Source, Story, Verdict};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -112,7 +109,7 @@ fn a_broken_game_is_refused_by_section_and_position() {
 fn any_game_that_is_read_compiles_and_its_text_stays_text() {
     let mut seen = BTreeSet::new();
     for seed in 0..150 {
-        let (mut bytes, mut rng) = (generators::game::game(seed), fastrand::Rng::with_seed(seed));
+        let (mut bytes, mut rng) = (crate::generators::game::game(seed), fastrand::Rng::with_seed(seed));
         let story = compile(&nfg::import_game(&bytes, &[]).unwrap().story);
         seen.extend(story.model().things.iter().map(|thing| thing.display.clone()));
         for _ in 0..8 {

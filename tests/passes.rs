@@ -1,9 +1,6 @@
 //! The results that the examples of "Dataflow Analysis of Computer Game Narratives" should give.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::estate::Estate;
+use crate::generators::estate::Estate;
 use nfg::{ActionReport, Analysis, Budget, Fact, Passes, Question, Source, Story, Useless};
 
 fn compile(text: &str) -> Story {

@@ -1,9 +1,6 @@
 //! What the map and the puzzle chart say, read from their DOT.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::medley::Medley;
+use crate::generators::medley::Medley;
 use nfg::{Budget, CheckOptions, Picture, Reporting, Source, Story};
 use std::collections::{BTreeMap, BTreeSet};
 

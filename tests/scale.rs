@@ -1,10 +1,7 @@
 //! Large stories work, and stories past a limit are refused. Nothing here is timed: a hang is the failure.
 
-#[path = "generators/mod.rs"]
-mod generators;
-
-use generators::estate::{Estate, Flaw, Hands};
-use generators::shapes::Shape;
+use crate::generators::estate::{Estate, Flaw, Hands};
+use crate::generators::shapes::Shape;
 use nfg::{Budget, CheckOptions, Engine, Question, Severity, Solution, Source, Stop, Story, Verdict};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;

@@ -1,8 +1,8 @@
 //! The abstractions by themselves prove only what brute force finds true, and prove much of that.
 
-use crate::blaming::{Guilt, Judge};
-use crate::truth::Truth;
-use crate::{Case, for_each_errand, for_each_gamble, for_each_saga, for_each_story, untimed};
+use super::blaming::{Guilt, Judge};
+use super::truth::Truth;
+use super::{Case, for_each_errand, for_each_gamble, for_each_saga, for_each_story, untimed};
 use nfg::Span;
 use nfg::model::interpreter::Verdict;
 use std::collections::BTreeSet;

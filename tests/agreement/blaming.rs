@@ -1,6 +1,6 @@
 //! Blame as `docs/analyses.md` defines it, by listing the states in which things are held back.
 
-use crate::truth::Truth;
+use super::truth::Truth;
 use indexmap::IndexSet;
 use nfg::model::interpreter::{WhatIf, every_luck};
 use nfg::model::*;
@@ -70,7 +70,7 @@ fn can_reach(
 impl<'m> Judge<'m> {
     pub fn new(model: &'m Model) -> Judge<'m> {
         let suspects = Suspects::of(model);
-        let holdable = suspects.to_hold(model, &crate::untimed()).unwrap().to_vec();
+        let holdable = suspects.to_hold(model, &super::untimed()).unwrap().to_vec();
         Judge {
             model,
             suspects,

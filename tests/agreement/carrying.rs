@@ -1,6 +1,6 @@
 //! The shortest win treats used-up things as alike. These stories have a carry limit, and twists that make them differ.
 
-use crate::{for_each_seed, untimed};
+use super::{for_each_seed, untimed};
 use fastrand::Rng;
 use nfg::{Passes, Question, Source, Story};
 

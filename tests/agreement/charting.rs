@@ -1,6 +1,6 @@
 //! Each solid arrow of the puzzle chart holds of every play.
 
-use crate::{Case, for_each_errand, for_each_story, untimed};
+use super::{Case, for_each_errand, for_each_story, untimed};
 use nfg::model::interpreter::{Access, WhatIf};
 use nfg::model::*;
 use nfg::puzzles::{Puzzle, puzzles};

@@ -1,9 +1,9 @@
 //! `check` and `--count` give the answers of brute force, with each reduction on and off.
 
-use crate::blaming::{Guilt, Judge};
-use crate::truth::{Truth, found, replay, spans};
-use crate::warning::assert_warnings;
-use crate::{Case, for_each_errand, for_each_saga, for_each_story, untimed};
+use super::blaming::{Guilt, Judge};
+use super::truth::{Truth, found, replay, spans};
+use super::warning::assert_warnings;
+use super::{Case, for_each_errand, for_each_saga, for_each_story, untimed};
 use nfg::model::interpreter::Verdict;
 
 use nfg::threshold::are_tiny;

@@ -1,10 +1,10 @@
 //! The director's guarantee and its window, against brute force.
 
-use crate::brute::Graph;
+use super::brute::Graph;
+use super::planning::allows;
+use super::{for_each_seed, untimed};
 use crate::generators::medley::Medley;
 use crate::generators::quest::Quest;
-use crate::planning::allows;
-use crate::{for_each_seed, untimed};
 use nfg::model::*;
 use nfg::{Directing, Game, Source, Story};
 use std::collections::BTreeSet;

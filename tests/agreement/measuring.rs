@@ -1,7 +1,7 @@
 //! The metrics, and the assertions about them, against listing every play.
 
-use crate::untimed;
-use crate::{Case, for_each_story};
+use super::untimed;
+use super::{Case, for_each_story};
 use nfg::model::interpreter::{Luck, Verdict, every_luck};
 use nfg::model::*;
 use nfg::{CheckOptions, Measuring, Source, Story};

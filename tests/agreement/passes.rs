@@ -1,7 +1,7 @@
 //! What `analyze` reports is true of every turn that can be played.
 
-use crate::untimed;
-use crate::{Case, for_each_story};
+use super::untimed;
+use super::{Case, for_each_story};
 use nfg::model::interpreter::Verdict;
 use nfg::model::*;
 use nfg::{Fact, Useless};
@@ -30,7 +30,7 @@ fn conditions_matches_and_followers_hold_on_every_turn() {
         // The conditions are about an action's own body, so it is run without the rest of the turn.
         let mut bare = nfg::Story::compile(story.source()).unwrap().into_model();
         bare.after_turn.clear();
-        let changed_by = |state: usize, edge: &crate::brute::Edge| {
+        let changed_by = |state: usize, edge: &super::brute::Edge| {
             let (mut after, mut luck) = (graph.states[state].clone(), edge.turn.luck.iter());
             assert_eq!(
                 bare.take_turn(&mut after, edge.action, &mut |_, _| *luck.next().unwrap()).verdict,

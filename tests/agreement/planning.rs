@@ -1,8 +1,8 @@
 //! The director's exact search gives the values of a plain expectimax over the whole story, scored as the manual says.
 
-use crate::brute::Graph;
+use super::brute::Graph;
+use super::{for_each_seed, untimed};
 use crate::generators::quest::Quest;
-use crate::{for_each_seed, untimed};
 use nfg::model::interpreter::every_luck;
 use nfg::model::*;
 use nfg::{Directing, Source, Story};

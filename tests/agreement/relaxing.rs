@@ -1,8 +1,8 @@
 //! The heuristic never calls a state dead that can still reach the goal.
 
+use super::{Case, for_each_story};
+use super::{for_each_seed, untimed};
 use crate::generators::game::game;
-use crate::{Case, for_each_story};
-use crate::{for_each_seed, untimed};
 use nfg::engines::dataflow;
 use nfg::engines::search::FfHeuristic;
 use nfg::model::*;

@@ -1,8 +1,8 @@
 //! Under every combination of passes, `solve` gives the answers of brute force.
 
-use crate::brute::Graph;
-use crate::untimed;
-use crate::{Case, for_each_story};
+use super::brute::Graph;
+use super::untimed;
+use super::{Case, for_each_story};
 use nfg::model::*;
 use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
 use std::collections::{BTreeMap, BTreeSet};

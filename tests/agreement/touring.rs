@@ -1,7 +1,7 @@
 //! Generated tests pass, and cover exactly what some play can get to.
 
-use crate::untimed;
-use crate::{Case, for_each_story};
+use super::untimed;
+use super::{Case, for_each_story};
 use nfg::model::interpreter::Verdict;
 use nfg::{Source, Span};
 use std::collections::BTreeSet;

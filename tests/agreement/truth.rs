@@ -1,6 +1,6 @@
 //! What is so of a story, read off its whole graph.
 
-use crate::brute::{Edge, Graph};
+use super::brute::{Edge, Graph};
 use nfg::model::interpreter::{Access, Turn, WhatIf};
 use nfg::model::*;
 use nfg::{Finding, Report, Response, Source, Span, Story};

@@ -1,8 +1,8 @@
 //! Each definition of a turn gives the same turns.
 
-use crate::oracle::{Oracle, Undone, World};
-use crate::untimed;
-use crate::{Case, for_each_story};
+use super::oracle::{Oracle, Undone, World};
+use super::untimed;
+use super::{Case, for_each_story};
 use nfg::engines::search::{Markings, Packed, Space, Turns};
 use nfg::engines::{dataflow, petri};
 use nfg::front::syntax;

@@ -1,8 +1,8 @@
 //! The warnings are just those that brute force finds.
 
-use crate::blaming::Guilt;
-use crate::brute::Edge;
-use crate::truth::{Truth, found, replay, spans};
+use super::blaming::Guilt;
+use super::brute::Edge;
+use super::truth::{Truth, found, replay, spans};
 use nfg::model::interpreter::Verdict;
 use nfg::model::*;
 use nfg::{Report, Span, Story};

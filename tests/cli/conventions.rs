@@ -1,4 +1,4 @@
-use crate::desk::Desk;
+use super::desk::Desk;
 use std::io::{BufRead, BufReader};
 
 const WON: &str = "(you, leave) { +game.win; }";

@@ -1,6 +1,6 @@
 //! Imported files in the encodings that people have them in.
 
-use crate::desk::Desk;
+use super::desk::Desk;
 use std::fs;
 
 fn latin1(text: &str) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! A command that cannot answer still says so in the format asked for, and with the right status.
 
-use crate::desk::Desk;
+use super::desk::Desk;
 use serde_json::{Value, json};
 
 const BROKEN: &str = "room hall;\n(you, go) { move you to hal; }";

@@ -1,4 +1,4 @@
-use crate::desk::Desk;
+use super::desk::Desk;
 
 const UNTIDY: &str = "room you in hall ;room hall{\n(you,leave){+game.win;}// out\n}";
 const TIDY: &str = "room you in hall;\nroom hall {\n    (you, leave) { +game.win; } // out\n}\n";

@@ -1,6 +1,6 @@
 //! The commands on ink stories.
 
-use crate::desk::Desk;
+use super::desk::Desk;
 use serde_json::json;
 use std::fs;
 use std::io::{BufRead, BufReader};

@@ -1,6 +1,6 @@
 //! The language server, as an editor would use it.
 
-use crate::desk::Desk;
+use super::desk::Desk;
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-use crate::desk::Desk;
+use super::desk::Desk;
 use serde_json::json;
 
 const CELLAR: &str = r#"room you in cellar;

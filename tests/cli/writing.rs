@@ -1,6 +1,6 @@
 //! `-o` loses nobody's work, and leaves a file the same file.
 
-use crate::desk::Desk;
+use super::desk::Desk;
 use std::fs;
 
 const STORY: &str = "room you in hall; room hall { (you, leave) { +game.win; } }";

@@ -1,6 +1,6 @@
 //! Every state of a small story, on the exact interpreter.
 
-use crate::generator::CEILING;
+use super::generator::CEILING;
 use nfg::front::ink::code::{Code, Op, Pc};
 use nfg::front::ink::runtime::{Game, Status, Value, Watcher};
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -1,7 +1,7 @@
 //! On generated stories, `check`, `solve` and `test --generate` agree with brute force.
 
-use crate::brute::Truth;
-use crate::{compiled, for_each_story};
+use super::brute::Truth;
+use super::{compiled, for_each_story};
 use nfg::front::ink::code::{Op, PartKind};
 use nfg::front::ink::runtime::{Game, Status};
 use nfg::front::ink::transcript::entries;

@@ -1,6 +1,6 @@
 //! What `check` says of small stories, and what the comments for `nfg` change.
 
-use crate::compiled;
+use super::compiled;
 use nfg::{Budget, CheckOptions, INK_KINDS, InkQuestion, Report, Verdict};
 
 fn checked(text: &str) -> Report {

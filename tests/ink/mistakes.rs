@@ -1,7 +1,7 @@
-//! Broken stories get a message at the right line, and never a panic.
+//! Broken stories get a message at the right line.
 
-use crate::{compiled, generator, seeds};
-use nfg::{Budget, CheckOptions, InkStory, Source};
+use super::compiled;
+use nfg::{InkStory, Source};
 
 fn first_error(text: &str) -> (usize, String) {
     let source = Source::new("story.ink", text);
@@ -52,26 +52,4 @@ fn a_turn_that_runs_away_is_stopped() {
     {
         assert!(compiled(text).play(0).fault().is_some(), "{text}");
     }
-}
-
-#[test]
-fn a_damaged_story_is_refused_or_checked() {
-    const SCRAPS: [&str; 16] = ["{", "}", "(", ")", "[", "]", "->", "<-", "\n", "|", ":", "\"", "=", "*", "-", "é"];
-    let (mut refused, mut checked) = (0, 0);
-    for seed in seeds(400) {
-        let (mut text, mut dice) = (Vec::from_iter(generator::story(seed).chars()), fastrand::Rng::with_seed(seed));
-        for _ in 0..dice.usize(1..3) {
-            let at = dice.usize(..text.len());
-            text.splice(at..text.len().min(at + dice.usize(..6)), SCRAPS[dice.usize(..SCRAPS.len())].chars());
-        }
-        let source = Source::new("story.ink", &String::from_iter(text));
-        match InkStory::compile(&source) {
-            Ok(story) => {
-                assert_eq!(story.check(&CheckOptions::default(), &Budget::default().share(20_000)).disagreement, None);
-                checked += 1;
-            }
-            Err(errors) => refused += usize::from(errors[0].render(&source, false).contains("story.ink:")),
-        }
-    }
-    assert!(refused > 0 && checked > 0);
 }

@@ -1,7 +1,7 @@
 //! Random plays agree with inkjs, line for line and choice for choice. `NFG_INK` may name more main files, as `PATH` does.
 
-use crate::disk::Disk;
-use crate::{generator, seeds};
+use super::disk::Disk;
+use super::{generator, seeds};
 use nfg::front::ink::runtime::{Game, Status};
 use nfg::front::ink::transcript::as_json;
 use nfg::{InkLine, InkStory, Source};

@@ -1,6 +1,6 @@
 //! What each edit writes.
 
-use crate::{Bench, MAIN};
+use super::{Bench, MAIN};
 use nfg::workbench::{Item, Kind, PHRASES, Play, Refusal, beginning, route};
 use nfg::{AnyStory, Budget, Source};
 use serde_json::{Value as Json, json};

@@ -1,11 +1,14 @@
 //! Random edits, to the examples and to generated stories.
 
+use super::{Bench, MAIN};
+use crate::generators::damage::damaged;
 use crate::generators::medley::Medley;
-use crate::{Bench, MAIN};
+use crate::seeds::{seeds, trying};
 use fastrand::Rng;
 use nfg::workbench::{Item, Kind, Refusal};
 use nfg::{Source, Span};
 use serde_json::{Value as Json, json};
+use similar::{ChangeTag, TextDiff};
 
 const TEXTS: [&str; 6] = ["Plain.", "A \"quote\", a \\ and\na break", "// no comment */", "é {{x}} ;", "<b>", " "];
 const NAMES: [&str; 5] = ["the Dark Cellar", "room", "9 Lives", "Café", "it's \"odd\" {"];
@@ -176,7 +179,7 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
                 Ok(_) if bench.text() == before => {}
                 Ok(_) => {
                     let after = bench.text();
-                    let blame = || format!("{edit}\n{}", diffy::create_patch(&before, &after));
+                    let blame = || format!("{edit}\n{}", TextDiff::from_lines(&before, &after).unified_diff());
                     let parts = Vec::from_iter(parts.iter().map(|part| part.replace('\n', line_end)));
                     // An object that is said to hold things becomes a room, which is a change of one word.
                     let mut plain = after.clone();
@@ -189,11 +192,9 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
                     }
                     let mut rest = plain.strip_prefix(mark).unwrap();
                     if let Reach::Lines(_) = reach {
-                        let patch = diffy::create_patch(&before, &after);
-                        let lines = patch.hunks().iter().flat_map(|hunk| hunk.lines());
-                        let lost = lines
-                            .filter(|line| matches!(line, diffy::Line::Delete(own) if own.ends_with('\n')))
-                            .count();
+                        let diff = TextDiff::from_lines(&before, &after);
+                        let gone = diff.iter_all_changes().filter(|line| line.tag() == ChangeTag::Delete);
+                        let lost = gone.filter(|line| line.value().ends_with('\n')).count();
                         assert!(lost <= changed, "{}", blame());
                     } else {
                         assert!(rest.starts_with(&parts[0]) && rest.ends_with(&parts[parts.len() - 1]), "{}", blame());
@@ -223,6 +224,61 @@ fn an_edit_leaves_the_rest_of_the_text_byte_for_byte_and_undo_restores_it() {
         }
     }
     assert!(made > 600, "{made}");
+}
+
+/// The same with one of its values changed, as if by a page that is out of date or a slip of the hand.
+fn garble(value: &mut Json, rng: &mut Rng) {
+    match value {
+        Json::Object(fields) => {
+            let field = rng.choice(Vec::from_iter(fields.iter_mut().filter(|(name, _)| *name != "edit")));
+            field.into_iter().for_each(|(_, value)| garble(value, rng));
+        }
+        Json::Array(parts) if parts.is_empty() || rng.u8(..4) == 0 => drop(parts.pop()),
+        Json::Array(parts) => garble(rng.choice(parts.iter_mut()).unwrap(), rng),
+        Json::String(text) => *text = damaged(text, crate::fuzz::NFG_SCRAPS, rng),
+        _ => *value = json!(rng.choice([0, 1, 2, 3, 50, u32::MAX])),
+    }
+}
+
+#[test]
+fn a_garbled_edit_of_a_damaged_story_is_refused_or_can_be_undone() {
+    let (stories, mut made) = (stories(), 0);
+    for seed in seeds(60) {
+        let rng = &mut Rng::with_seed(seed);
+        let story = rng.choice(&stories).unwrap();
+        let mut bench =
+            Bench::with(&if rng.bool() { story.clone() } else { damaged(story, crate::fuzz::NFG_SCRAPS, rng) });
+        for _ in 0..10 {
+            let (view, before) = (bench.view(), bench.text());
+            let start = rng.usize(..=before.len());
+            let edit = match rng.u8(..8) {
+                0 => Some(
+                    json!({ "edit": "rewrite", "span": [start, start + rng.usize(..9)], "text": rng.choice(TEXTS) }),
+                ),
+                1..4 => on_a_sheet(&view, rng).map(|chosen| chosen.0),
+                _ => in_a_form(&bench, &view, rng).map(|chosen| chosen.0),
+            };
+            let Some(mut edit) = edit else { continue };
+            if rng.bool() {
+                garble(&mut edit, rng);
+            }
+            let Ok(request) = serde_json::from_value(json!({ "edit": [bench.0.revision(), edit] })) else { continue };
+            trying(seed, &format!("{edit}\n{before}"), || {
+                let is_refused = bench.0.take(request, None).is_err();
+                let after = bench.text();
+                if after != before {
+                    assert!(!is_refused);
+                    for (request, text) in [("undo", &before), ("redo", &after)] {
+                        bench.ask(json!(request), None).unwrap();
+                        assert_eq!(bench.text(), *text);
+                    }
+                    made += 1;
+                }
+                key_in(&bench.view()["subjects"], rng).inspect(|key| _ = bench.panel(key));
+            });
+        }
+    }
+    assert!(made > 0);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Sharing the files with another editor.
 
-use crate::{Bench, MAIN};
+use super::{Bench, MAIN};
 use nfg::workbench::Refusal;
 use serde_json::{Value as Json, json};
 

@@ -1,7 +1,7 @@
 //! Changes to files, which can be made to texts that have since changed in other ways, and turned round.
 
 use super::sheets::Point;
-use diffy::{ConflictStyle, MergeOptions};
+use similar::{MergeResolution, TextMerge};
 use std::collections::{BTreeMap, VecDeque};
 
 #[derive(Clone, Default)]
@@ -71,32 +71,16 @@ pub fn merged(file: &str, [before, after]: &[String; 2], now: &str) -> (String, 
     if now == before {
         return (after.clone(), Vec::new());
     }
-    // Longer than any line, a marker cannot be taken for one.
-    let length = 1 + [before, after, now].into_iter().flat_map(str::lines).map(str::len).max().unwrap_or_default();
-    let ended = |text: &str| if text.ends_with('\n') { text.to_string() } else { format!("{text}\n") };
-    let mut options = MergeOptions::new();
-    options.set_conflict_marker_length(length).set_conflict_style(ConflictStyle::Merge);
-    let marked = match options.merge(&ended(before), &ended(after), &ended(now)) {
-        Ok(text) | Err(text) => text,
-    };
-    let markers = ['<', '=', '>'].map(|sign| sign.to_string().repeat(length));
-    let (mut text, mut conflicts, mut last_marker) = (String::new(), Vec::<Conflict>::new(), None);
-    for line in marked.split_inclusive('\n') {
-        match (markers.iter().position(|marker| line.starts_with(marker)), last_marker, conflicts.last_mut()) {
-            (Some(marker), ..) => {
-                conflicts.extend((marker == 0).then(|| Conflict {
-                    file: file.into(),
-                    mine: String::new(),
-                    theirs: String::new(),
-                }));
-                last_marker = Some(marker);
-            }
-            (_, Some(0), Some(conflict)) => {
-                conflict.mine += line;
-                text += line;
-            }
-            (_, Some(1), Some(conflict)) => conflict.theirs += line,
-            _ => text += line,
+    let [base, mine, theirs] =
+        [before, after, now].map(|text| format!("{}\n", text.strip_suffix('\n').unwrap_or(text)));
+    let merge = TextMerge::from_lines(&base, &mine, &theirs);
+    let (mut text, mut conflicts) = (String::new(), Vec::new());
+    for region in merge.regions() {
+        let mine: String = region.ours_range().filter_map(|line| merge.ours_line(line)).collect();
+        let theirs: String = region.theirs_range().filter_map(|line| merge.theirs_line(line)).collect();
+        text += if region.resolution() == MergeResolution::Theirs { &theirs } else { &mine };
+        if region.is_conflict() {
+            conflicts.push(Conflict { file: file.into(), mine, theirs });
         }
     }
     if !now.ends_with('\n') && !after.ends_with('\n') {

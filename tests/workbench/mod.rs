@@ -1,8 +1,5 @@
 //! The workbench's library, on a folder in memory. Its server and its page are tested in `tests/outside`.
 
-#[path = "../generators/mod.rs"]
-mod generators;
-
 mod edits;
 mod random;
 mod sharing;

@@ -1,6 +1,6 @@
 //! On generated stories, every way of running or searching a story must agree with brute force.
 //!
-//! `NFG_SEEDS=0..20000 cargo test --release --test agreement` tries more of them, and `NFG_STORY=FILE` puts that story
+//! `NFG_SEEDS=0..20000 cargo test --release agreement::` tries more of them, and `NFG_STORY=FILE` puts that story
 //! in the place of each, which helps to cut a failing one down.
 
 mod abstracting;
@@ -10,8 +10,7 @@ mod carrying;
 mod charting;
 mod checking;
 mod directing;
-#[path = "../generators/mod.rs"]
-mod generators;
+mod doors;
 mod measuring;
 mod oracle;
 mod passes;
@@ -23,9 +22,10 @@ mod truth;
 mod turns;
 mod warning;
 
+use crate::generators::estate::{Estate, Flaw, Hands};
+use crate::generators::medley::Medley;
+use crate::seeds::seeds;
 use brute::Graph;
-use generators::estate::{Estate, Flaw, Hands};
-use generators::medley::Medley;
 use nfg::threshold::{are_tiny, with_tiny};
 use nfg::{Budget, Source, Story};
 
@@ -50,7 +50,7 @@ fn at_both_sizes(mut work: impl FnMut()) {
 }
 
 fn errand(seed: u64) -> (String, String) {
-    (generators::errand::errand(seed), "game.lose".into())
+    (crate::generators::errand::errand(seed), "game.lose".into())
 }
 
 fn medley_or_estate(seed: u64) -> (String, String) {
@@ -73,14 +73,6 @@ fn medley_or_estate(seed: u64) -> (String, String) {
     (estate.story(), "count(portable in r1) == 1 && here == r0".into())
 }
 
-/// The first `count` seeds, unless `NFG_SEEDS` names others.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    std::env::var("NFG_SEEDS").map_or(0..count, |range| {
-        let (first, end) = range.split_once("..").expect("NFG_SEEDS is a range such as 0..1000");
-        first.parse().unwrap()..end.parse().unwrap()
-    })
-}
-
 pub fn for_each_seed(count: u64, mut check: impl FnMut(u64)) {
     seeds(count).for_each(|seed| at_both_sizes(|| check(seed)));
 }
@@ -97,12 +89,12 @@ pub fn for_each_errand(seeds: u64, most_states: usize, check: impl FnMut(&Case))
 
 /// The same for small games with the mechanisms that the abstractions are for.
 pub fn for_each_saga(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
-    for_each(|seed| (generators::saga::saga(seed), "game.lose".into()), seeds, most_states, check);
+    for_each(|seed| (crate::generators::saga::saga(seed), "game.lose".into()), seeds, most_states, check);
 }
 
 /// The same for journeys on which luck does harm.
 pub fn for_each_gamble(seeds: u64, most_states: usize, check: impl FnMut(&Case)) {
-    for_each(|seed| (generators::gamble::gamble(seed), "game.lose".into()), seeds, most_states, check);
+    for_each(|seed| (crate::generators::gamble::gamble(seed), "game.lose".into()), seeds, most_states, check);
 }
 
 fn for_each(generate: fn(u64) -> (String, String), seeds: u64, most_states: usize, mut check: impl FnMut(&Case)) {

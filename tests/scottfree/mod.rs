@@ -1,10 +1,7 @@
 //! An imported game must go through the same states as the game does in ScottFree.
 //!
-//! These need Debian's `scottfree` and a C compiler: `cargo test --test scottfree -- --ignored`.
+//! These need Debian's `scottfree` and a C compiler: `cargo test scottfree:: -- --ignored`.
 //! With `NFG_GAMES=FOLDER`, every `.dat` file in that folder is tried too.
-
-#[path = "../generators/mod.rs"]
-mod generators;
 
 use fastrand::Rng;
 use nfg::model::interpreter::Verdict;
@@ -172,7 +169,7 @@ fn compare(name: &str, bytes: &[u8], turns: usize) {
 #[ignore = "needs scottfree"]
 fn random_games_agree() {
     for seed in 0..120 {
-        compare(&format!("game {seed}"), &generators::game::game(seed), 200);
+        compare(&format!("game {seed}"), &crate::generators::game::game(seed), 200);
     }
 }
 

@@ -1,9 +1,6 @@
 //! The page's interpreter against the reference, turn by turn.
 
-#[path = "../generators/mod.rs"]
-mod generators;
-
-use generators::medley::Medley;
+use crate::generators::medley::Medley;
 use nfg::{Game, Reply, Response, Source, Story};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;

@@ -1,12 +1,10 @@
 //! Other solvers, given the exports of generated stories, answer as `nfg` does.
 
-#[path = "../generators/mod.rs"]
-mod generators;
 #[path = "../../benches/peers/solvers.rs"]
 mod solvers;
 
-use generators::medley::Medley;
-use generators::shapes::Shape;
+use crate::generators::medley::Medley;
+use crate::generators::shapes::Shape;
 use solvers::{Answer, Peer, Trial};
 use std::collections::BTreeSet;
 

@@ -1,0 +1,30 @@
+//! Every test that is written in Rust. `cargo test ink::` runs those of one module.
+
+mod agreement;
+mod architecture;
+mod blocks;
+mod check;
+mod cli;
+mod director;
+mod docs;
+mod editor;
+mod errors;
+mod format;
+mod fuzz;
+mod games;
+mod generators;
+mod graphs;
+mod import;
+mod ink;
+mod language;
+mod passes;
+mod peers;
+mod pictures;
+mod released;
+mod scale;
+mod scottfree;
+mod seeds;
+mod values;
+mod web;
+mod words;
+mod workbench;
