@@ -70,6 +70,8 @@ pub use shell::editor;
 pub use shell::workbench;
 #[doc(hidden)]
 pub use story::AnyStory;
+#[doc(hidden)]
+pub use views::report::medium_type;
 
 pub use base::budget::{Budget, Stop};
 pub use base::decoding::{Encoding, decode};

@@ -2,6 +2,7 @@
 
 use crate::generators::estate::{Estate, Flaw, Hands};
 use crate::generators::shapes::Shape;
+use crate::generators::{town::town, trade::trade};
 use nfg::{Budget, CheckOptions, Engine, Question, Severity, Solution, Source, Stop, Story, Verdict};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -154,6 +155,43 @@ fn where_used_keys_are_dropped_does_not_multiply_the_search_for_the_shortest_win
         let solution = story.solve(&Question { shortest: true, ..Question::default() }, &Budget::default()).unwrap();
         assert!(solution.shortest && solution.stats.expanded < 100_000, "{hands:?}: {:?}", solution.stats);
     }
+}
+
+#[test]
+fn the_usual_win_is_within_a_tenth_of_the_shortest() {
+    for shape in Shape::ALL.into_iter().filter(|&shape| shape != Shape::Unwinnable) {
+        let story = compile(&shape.story(6, 3));
+        let best = story.solve(&Question { shortest: true, ..Question::default() }, &Budget::default()).unwrap();
+        assert!(best.shortest && 10 * solve(&story).paths[0].steps.len() <= 11 * best.at_least, "{shape:?}");
+    }
+}
+
+#[test]
+fn trading_and_crafting_take_few_states() {
+    for seed in 0..6 {
+        let solution = solve(&compile(&trade(24, seed)));
+        assert!(solution.verdict == Verdict::Winnable && solution.stats.expanded < 10_000, "{:?}", solution.stats);
+    }
+}
+
+#[test]
+fn the_net_grows_no_faster_than_the_rooms() {
+    let size = |rooms| {
+        let way = |n| format!("room r{n} {{ (you, on) {{ move you to r{}; }} }}", (n + 1) % rooms);
+        let things = "object lamp in r0; (you, take) { require here contains lamp; move lamp to you; }
+                      (you, drop) { require you contains lamp; move lamp to here; }";
+        compile(&format!("room you in r0; {things} {}", each(rooms, way)))
+            .petri_net(&Budget::default())
+            .unwrap()
+            .nodes()
+    };
+    assert!(size(2000) < 13 * size(200));
+}
+
+#[test]
+fn tests_are_generated_for_all_of_a_large_town() {
+    let suite = compile(&town(200, 1)).generate_tests(&Budget::new(Duration::MAX, Budget::DEFAULT_MEMORY));
+    assert!(suite.undecided.is_empty() && suite.transcripts.len() < 5);
 }
 
 #[test]

@@ -8,12 +8,22 @@
 mod generators;
 mod solvers;
 
-use generators::shapes::Shape;
+use generators::{shapes::Shape, town::town, trade::trade};
 use solvers::{Answer, Peer, Run, Trial};
 use std::collections::{BTreeMap, HashSet};
 
 const WINGS: [usize; 3] = [4, 8, 17];
 const SEED: u64 = 1;
+const WRITTEN: [&str; 8] = [
+    "examples/orrery",
+    "examples/skerry",
+    "examples/spring",
+    "tests/games/barrow",
+    "tests/games/heist",
+    "tests/games/inquest",
+    "tests/games/orchard",
+    "tests/games/station",
+];
 
 /// Each with its heading, how `nfg` is asked it, and the peers that can answer it.
 const QUESTIONS: [(&str, &[&str], &[Peer]); 4] = [
@@ -32,7 +42,9 @@ fn stories(words: &[String]) -> Vec<(String, String)> {
     let (files, picks): (Vec<&String>, Vec<&String>) = words.iter().partition(|word| word.ends_with(".nfg"));
     let sized =
         |shape: Shape| WINGS.map(|wings| (format!("{shape:?} {}", 5 * wings).to_lowercase(), shape.story(wings, SEED)));
-    let mut all = Vec::from_iter(["examples/orrery.nfg", "examples/skerry.nfg"].map(read));
+    let mut all = Vec::from_iter(WRITTEN.map(|name| read(&format!("{name}.nfg"))));
+    let wreck = nfg::import_game(include_bytes!("../../examples/wreck.dat"), &[]).expect("it imports").story;
+    all.extend([("wreck".into(), wreck), ("trade 24".into(), trade(24, SEED)), ("town 60".into(), town(60, SEED))]);
     all.extend(Shape::ALL.into_iter().flat_map(sized));
     all.retain(|(name, _)| picks.is_empty() || picks.iter().any(|pick| name.contains(*pick)));
     if files.is_empty() { all } else { files.iter().map(|path| read(path)).collect() }
@@ -99,23 +111,9 @@ fn race(stories: &[(String, String)], limit: u64) {
     }
 }
 
-fn growth() {
-    println!("### Growth\n\n| Story | Size | Compiling | Any win | Complete check |\n|---|--:|--:|--:|--:|");
-    for wings in [17, 170] {
-        let story = Shape::Locks.story(wings, SEED);
-        let trial = Trial::of(&story, 120);
-        let compiled = Run { answer: Some(Answer::Winnable), ..trial.time_nfg(&["play"]).1 };
-        let cells = [compiled, trial.nfg(&["solve"]), trial.nfg(&["check"])].map(|run| cell(Some(run), false));
-        println!("| locks {} | {} kB | {} |", 5 * wings, story.len() / 1000, cells.join(" | "));
-    }
-}
-
 fn main() {
     let (limits, words): (Vec<String>, Vec<String>) =
         std::env::args().skip(1).filter(|word| word != "--bench").partition(|word| word.parse::<u64>().is_ok());
     solvers::install();
-    race(&stories(&words), limits.first().map_or(60, |limit| limit.parse().unwrap()));
-    if words.is_empty() || words.contains(&"growth".into()) {
-        growth();
-    }
+    race(&stories(&words), limits.first().map_or(10, |limit| limit.parse().unwrap()));
 }

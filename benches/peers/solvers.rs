@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 const MOST_KILOBYTES: u64 = 8 << 20;
 /// For translating and compiling, which is not counted against a peer.
-const SECONDS_TO_PREPARE: u64 = 120;
+const SECONDS_TO_PREPARE: u64 = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

@@ -10,8 +10,8 @@ const MOST_STALLS: u32 = 3;
 /// It has stalled after this many states for each turn of the win, or else this many in all, without getting nearer.
 const PATIENCE_FOR_A_TURN: usize = 2;
 const LEAST_PATIENCE: usize = 50;
-/// Past this, for one state on each turn of the win, the greedy search is the quicker. It is that of some 200 rooms.
-const MOST_WORK: usize = 1 << 26;
+/// Past this, for one state on each turn of the win, the greedy search is the quicker. It is that of some 130 rooms.
+const MOST_WORK: usize = 1 << 24;
 /// What it costs, in turns, to move a thing to no purpose. There are countless ways to do so, and few are of use.
 const FIDGET: u32 = 8;
 

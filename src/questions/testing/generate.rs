@@ -89,17 +89,23 @@ struct Tour<'a> {
 
 impl<'a> Tour<'a> {
     fn cover(&mut self) -> Result<(), Stop> {
-        while !self.open.is_empty() && self.begin(self.open.clone(), &self.budget.share(STEPS_TO_BEGIN))? {}
+        while !self.open.is_empty() && self.begin(self.open.clone(), &self.share(STEPS_TO_BEGIN))? {}
         // A question about one statement is a far smaller one.
         for is_hasty in [true, false] {
             for target in self.open.clone() {
-                let share = if is_hasty { self.budget.share(STEPS_TO_BEGIN) } else { self.budget.portion(50) };
+                let share = if is_hasty { self.share(STEPS_TO_BEGIN) } else { self.budget.portion(50) };
                 if self.open.contains(&target) && (is_hasty || !matches!(target, Target::Part(_))) {
                     self.begin([target].into(), &share)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// A large story needs more work before any search can begin.
+    fn share(&self, steps: u64) -> Budget<'a> {
+        const USUAL_SIZE: usize = 100_000;
+        self.budget.share(steps * (1 + self.model.actions.len() * self.model.vars.len() / USUAL_SIZE) as u64)
     }
 
     /// Makes a play that gets to one of `targets`, or proves that none does. False if it can do neither.
@@ -128,7 +134,7 @@ impl<'a> Tour<'a> {
             let (left, mut steps) = (self.open.len(), None);
             for may_end in [false, true] {
                 if steps.is_none() {
-                    let share = self.budget.share(STEPS_TO_GO_ON);
+                    let share = self.share(STEPS_TO_GO_ON);
                     let solved = || Some(self.ask(&self.open, Some(&play.game), may_end, &share).1?.steps);
                     steps = self.look_about(play.game.state(), may_end)?.or_else(solved);
                 }
@@ -178,10 +184,10 @@ impl<'a> Tour<'a> {
     /// The nearest turns that cover something, among the states that each show some fact for the first time. What
     /// changes nothing comes first, and what leaves the room or ends the story last, so as to miss the least.
     fn look_about(&self, from: &State, may_end: bool) -> Result<Option<Vec<Step>>, Stop> {
-        const MOST_STATES: usize = 200;
+        const FEW_STATES: usize = 200;
         let (model, mut facts) = (self.model, HashSet::new());
         let mut queue = VecDeque::from([(from.clone(), Vec::new())]);
-        for _ in 0..MOST_STATES {
+        for _ in 0..FEW_STATES.max(model.vars.len()) {
             let Some((state, steps)) = queue.pop_front() else { break };
             let (mut idle, mut shown, mut deeds, mut parting) = (Vec::new(), BTreeSet::new(), Vec::new(), None);
             for action in model.actions_here(&state) {

@@ -59,8 +59,11 @@ fn changed_words(old: &str, new: &str) -> Vec<[String; 2]> {
     if old == new {
         return vec![[old.concat(), new.concat()]];
     }
-    let ops = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
-    let changes = ops.iter().filter(|op| op.tag() != DiffTag::Equal);
+    // A word to a line, since each other kind of diff takes seconds to compile.
+    let [old_lines, new_lines] =
+        [&old, &new].map(|words| String::from_iter(words.iter().map(|word| format!("{word:?}\n"))));
+    let diff = by_lines(&old_lines, &new_lines);
+    let changes = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
     changes.map(|op| [old[op.old_range()].concat(), new[op.new_range()].concat()]).collect()
 }
 

@@ -152,18 +152,6 @@ pub fn refuse_ink(path: &Path) -> Exit<()> {
     }
 }
 
-/// Reads a media file. A report may be sent to anyone, so neither `..` nor a link may lead out of the story's folder.
-pub fn read_beside(story: &Path, path: &str) -> io::Result<Vec<u8>> {
-    let folder = std::path::absolute(story)?.with_file_name("").canonicalize()?;
-    let real = folder.join(path).canonicalize().ok().filter(|real| real.starts_with(&folder) && real.is_file());
-    let real = real.ok_or_else(|| io::Error::other("there is no such file in the story's folder"))?;
-    let kind = |path: &Path| path.extension().map(std::ffi::OsStr::to_ascii_lowercase);
-    if kind(&real) != kind(Path::new(path)) {
-        return Err(io::Error::other("it is a link to another kind of file"));
-    }
-    within_reason(File::open(real)?)
-}
-
 /// The files that a story is made of. `main` is given too, since a name that is not UTF-8 does not survive as text.
 pub fn paths_of<'a>(source: &'a Source, main: &'a Path) -> Vec<&'a Path> {
     source.names().map(Path::new).chain([main]).collect()

@@ -9,6 +9,7 @@ mod explain;
 mod failure;
 mod files;
 mod fmt;
+mod folder;
 mod import;
 mod ink;
 mod limits;

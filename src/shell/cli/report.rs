@@ -1,10 +1,10 @@
 //! `nfg report`.
 
+use super::folder::StoryFolder;
 use super::limits::Limits;
 use super::output::{self, Kind};
 use super::{Exit, Status, files, ink, refuse};
-use nfg::AnyStory;
-use nfg::Reporting;
+use nfg::{AnyStory, Files, Reporting};
 use std::path::PathBuf;
 
 pub const PLAYS: usize = 200;
@@ -34,8 +34,8 @@ pub fn run(args: Args) -> Exit {
     let output = output::Args { output: Some(args.output), force: args.force };
     let output = output.claim(Kind::REPORT, &files::paths_of(story.source(), &args.story))?;
     ink::refuse_flags(&[("--net", story.source().is_ink() && !args.net.is_empty())])?;
-    let options =
-        Reporting { media: &|path| files::read_beside(&args.story, path), nets: args.net, plays: args.simulate };
+    let media = |path: &str| StoryFolder::around(&args.story)?.read(path.as_ref());
+    let options = Reporting { media: &media, nets: args.net, plays: args.simulate };
     let page = args.limits.with_time_to_spare().run(|budget| match &story {
         AnyStory::Nfg(story) => story.report(&options, budget),
         AnyStory::Ink(story) => Ok(story.report(budget)),

@@ -41,11 +41,14 @@ pub fn graphs(model: &Model, source: &Source, options: &Reporting, budget: &Budg
     graphs
 }
 
+/// The type of a picture, a sound or a film.
+pub fn medium_type(name: &str) -> Option<mime_guess::Mime> {
+    mime_guess::from_path(name).first().filter(|mime| ["image", "audio", "video"].contains(&mime.type_().as_str()))
+}
+
 /// `room` is how many more bytes the page may take.
 fn medium(path: &str, options: &Reporting, room: &mut usize) -> Json {
-    let mime =
-        mime_guess::from_path(path).first().filter(|mime| ["image", "audio", "video"].contains(&mime.type_().as_str()));
-    let embedded = mime.ok_or("it is not a picture, a sound or a film".to_string()).and_then(|mime| {
+    let embedded = medium_type(path).ok_or("it is not a picture, a sound or a film".to_string()).and_then(|mime| {
         let bytes = (options.media)(path).map_err(|error| error.to_string())?;
         let too_much = || format!("the media are over the limit of {} MB", limits::MEDIA_BYTES >> 20);
         *room = room.checked_sub(bytes.len()).ok_or_else(too_much)?;

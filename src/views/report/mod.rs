@@ -5,6 +5,8 @@ pub mod ink;
 mod listing;
 mod page;
 
+pub use gallery::medium_type;
+
 use crate::base::budget::{Budget, Stop};
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::limits;

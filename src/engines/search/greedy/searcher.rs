@@ -4,15 +4,16 @@ use super::Tools;
 use super::attempt::{Attempt, Temper};
 use super::experience::Experience;
 use crate::base::budget::{Budget, Stop};
+use crate::base::threshold::Threshold;
 use crate::engines::search::{End, Route, Space, Stats, trim};
 
 /// The work between two meetings with the other searches.
 const ROUND: u64 = 500;
 /// The work that an attempt may do without getting nearer. Most stories fall to the first, which is brief. Those that begin
 /// again at the start are allowed more each time, so that one of them would at last see every state.
-const FIRST_PATIENCE: u64 = 2_000;
-const WHOLE_PATIENCE: u64 = 15_000;
-const EXPERIMENT_PATIENCE: u64 = 8_000;
+const FIRST_PATIENCE: Threshold<u64> = Threshold { usual: 2_000, tiny: 2 };
+const WHOLE_PATIENCE: Threshold<u64> = Threshold { usual: 15_000, tiny: 8 };
+const EXPERIMENT_PATIENCE: Threshold<u64> = Threshold { usual: 8_000, tiny: 6 };
 /// The turns that are played, in tightening a route, for the work of one estimate.
 const TURNS_TO_AN_ESTIMATE: u64 = 32;
 
@@ -47,8 +48,8 @@ impl<'a> Searcher<'a> {
             attempts: 1,
             is_first: true,
             experience: Experience::new(tools.estimator.relaxed.prospects.len()),
-            patience: FIRST_PATIENCE,
-            whole_patience: WHOLE_PATIENCE,
+            patience: FIRST_PATIENCE.get(),
+            whole_patience: WHOLE_PATIENCE.get(),
             tightened_at: 0,
             tools,
         }
@@ -60,7 +61,7 @@ impl<'a> Searcher<'a> {
         let mut tools = Tools::new(space, task, estimator.clone(), features.clone(), dice.fork());
         tools.estimator.head_for(None);
         let attempt = Attempt::new(&tools, Temper::Bold);
-        Searcher { attempt, attempts: 2, is_first: false, patience: WHOLE_PATIENCE, ..Searcher::new(tools) }
+        Searcher { attempt, attempts: 2, is_first: false, patience: WHOLE_PATIENCE.get(), ..Searcher::new(tools) }
     }
 
     pub fn bytes(&self) -> usize {
@@ -155,7 +156,7 @@ impl<'a> Searcher<'a> {
             self.whole_patience += self.whole_patience / 4;
             return Ok(());
         }
-        self.patience = EXPERIMENT_PATIENCE;
+        self.patience = EXPERIMENT_PATIENCE.get();
         self.attempt.resume(launch, &mut self.tools, budget)
     }
 }

@@ -1,7 +1,7 @@
 //! What every tab shares: the open story, its check, and a count of changes to wait on.
 
-use super::folder::StoryFolder;
 use super::job::{Answer, Job, Task};
+use crate::folder::StoryFolder;
 use crate::output::Kind;
 use nfg::Diagnostic;
 use nfg::workbench::{Folder, Play, Refusal, Request, Workbench, beginning};

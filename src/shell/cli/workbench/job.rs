@@ -1,6 +1,6 @@
 //! Work that may take long, in a process of its own. It is sent the story's texts, and answers a line at a time.
 
-use super::folder::StoryFolder;
+use crate::folder::StoryFolder;
 use crate::limits::worker::{self, Worker};
 use crate::limits::{Limits, watchdog};
 use crate::{Exit, Status, terminal};

@@ -1,15 +1,14 @@
 //! `nfg workbench`: a server on this computer for one page, which shows what `nfg::workbench` says.
 
 mod desk;
-mod folder;
 mod guard;
 mod job;
 mod server;
 
 use super::limits::{Limits, watchdog, worker};
 use super::{Exit, Status, files, refuse, terminal};
+use crate::folder::StoryFolder;
 use desk::Desk;
-use folder::StoryFolder;
 use guard::Guard;
 use nfg::Diagnostic;
 use std::net::{Ipv4Addr, TcpListener};

@@ -1,12 +1,12 @@
 //! The routes. All are under the secret path.
 
 use super::desk::Desk;
-use super::folder::medium_type;
 use super::guard::{Admission, Guard};
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use nfg::medium_type;
 use nfg::{Files, limits};
 use percent_encoding::percent_decode_str;
 use std::io;

@@ -2,8 +2,8 @@
 
 use crate::files;
 use crate::limits::watchdog;
-use nfg::Files;
 use nfg::workbench::Folder;
+use nfg::{Files, medium_type};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,11 +13,6 @@ use walkdir::WalkDir;
 #[derive(Clone)]
 pub struct StoryFolder {
     root: PathBuf,
-}
-
-/// The type of a picture, a sound or a film.
-pub fn medium_type(name: &str) -> Option<mime_guess::Mime> {
-    mime_guess::from_path(name).first().filter(|mime| ["image", "audio", "video"].contains(&mime.type_().as_str()))
 }
 
 impl StoryFolder {
