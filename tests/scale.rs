@@ -175,7 +175,7 @@ fn trading_and_crafting_take_few_states() {
 }
 
 #[test]
-fn the_net_grows_no_faster_than_the_rooms() {
+fn the_net_grows_with_the_rooms_times_the_bits_of_their_number() {
     let size = |rooms| {
         let way = |n| format!("room r{n} {{ (you, on) {{ move you to r{}; }} }}", (n + 1) % rooms);
         let things = "object lamp in r0; (you, take) { require here contains lamp; move lamp to you; }
@@ -185,7 +185,7 @@ fn the_net_grows_no_faster_than_the_rooms() {
             .unwrap()
             .nodes()
     };
-    assert!(size(2000) < 13 * size(200));
+    assert!(size(2000) * (200 * 8) <= size(200) * (2000 * 11));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::blaming::{Guilt, Judge};
 use super::truth::Truth;
 use super::{Case, for_each_errand, for_each_gamble, for_each_saga, for_each_story, untimed};
+use crate::seeds::if_thorough;
 use nfg::Span;
 use nfg::model::interpreter::Verdict;
 use std::collections::BTreeSet;
@@ -31,9 +32,9 @@ fn assert_only_truths(Case { story, graph, .. }: &Case) -> [usize; 2] {
 #[test]
 fn abstractions_prove_only_what_is_true() {
     let mut counts = Vec::new();
-    for_each_saga(200, 2500, |case| counts.push(assert_only_truths(case)));
-    for_each_errand(60, 2500, |case| counts.push(assert_only_truths(case)));
-    for_each_story(100, 1200, |case| counts.push(assert_only_truths(case)));
+    for_each_saga(if_thorough(200), 2500, |case| counts.push(assert_only_truths(case)));
+    for_each_errand(if_thorough(60), 2500, |case| counts.push(assert_only_truths(case)));
+    for_each_story(if_thorough(100), 1200, |case| counts.push(assert_only_truths(case)));
     let [cleared, innocent] = [0, 1].map(|at| counts.iter().map(|count| count[at]).sum::<usize>());
     assert!(10 * cleared >= 9 * innocent, "only {cleared} of {innocent} suspects are cleared");
 }

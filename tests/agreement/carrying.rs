@@ -1,6 +1,7 @@
 //! The shortest win treats used-up things as alike. These stories have a carry limit, and twists that make them differ.
 
 use super::{for_each_seed, untimed};
+use crate::seeds::if_thorough;
 use fastrand::Rng;
 use nfg::{Passes, Question, Source, Story};
 
@@ -73,7 +74,7 @@ fn story(rng: &mut Rng) -> (String, String) {
 #[test]
 fn the_shortest_win_under_a_carry_limit_is_that_of_the_plain_search() {
     let (mut tried, mut won) = (0, 0);
-    for_each_seed(120, |seed| {
+    for_each_seed(if_thorough(120), |seed| {
         tried += 1;
         let (text, needs) = story(&mut Rng::with_seed(seed));
         let story = Story::compile(&Source::new("story", &text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));

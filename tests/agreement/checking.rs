@@ -4,6 +4,7 @@ use super::blaming::{Guilt, Judge};
 use super::truth::{Truth, found, replay, spans};
 use super::warning::assert_warnings;
 use super::{Case, for_each_errand, for_each_saga, for_each_story, untimed};
+use crate::seeds::if_thorough;
 use nfg::model::interpreter::Verdict;
 
 use nfg::threshold::are_tiny;
@@ -217,7 +218,7 @@ fn assert_true_when_cut_short(Case { story, graph, .. }: &Case) -> (usize, usize
 #[test]
 fn a_check_that_is_cut_short_says_only_what_is_true() {
     let mut counts = Vec::new();
-    for_each_story(120, 600, |case| counts.push(assert_true_when_cut_short(case)));
-    for_each_errand(20, 1500, |case| counts.push(assert_true_when_cut_short(case)));
+    for_each_story(if_thorough(120), 600, |case| counts.push(assert_true_when_cut_short(case)));
+    for_each_errand(if_thorough(20), 1500, |case| counts.push(assert_true_when_cut_short(case)));
     assert!(counts.iter().any(|count| count.0 > 0) && counts.iter().any(|count| count.1 > 0));
 }

@@ -3,6 +3,7 @@
 use super::brute::Graph;
 use super::untimed;
 use super::{Case, for_each_story};
+use crate::seeds::if_thorough;
 use nfg::model::*;
 use nfg::{Engine, Passes, Question, Solution, Source, Stop, Verdict};
 use std::collections::{BTreeMap, BTreeSet};
@@ -109,12 +110,12 @@ fn assert_answers(Case { story, graph, .. }: &Case, base: &Question) {
 
 #[test]
 fn wins_agree_with_brute_force() {
-    for_each_story(200, 600, |case| assert_answers(case, &Question::default()));
+    for_each_story(if_thorough(200), 600, |case| assert_answers(case, &Question::default()));
 }
 
 #[test]
 fn what_ifs_agree_with_brute_force() {
-    for_each_story(200, 600, |case| {
+    for_each_story(if_thorough(200), 600, |case| {
         let (mut rng, mut game) = (fastrand::Rng::with_seed(case.seed), case.story.play(case.seed));
         for _ in 0..rng.usize(..8) {
             game.play(rng.choice(game.commands()).unwrap());

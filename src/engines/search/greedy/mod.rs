@@ -9,7 +9,6 @@ mod expansion;
 mod experience;
 mod features;
 mod novelty;
-mod pursuit;
 mod queue;
 mod searcher;
 mod situations;
