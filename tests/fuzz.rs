@@ -44,7 +44,8 @@ fn a_damaged_ink_story_is_refused_or_checked() {
     let paths = std::env::var("NFG_INK").unwrap_or("examples/lighthouse.ink".into());
     let written = Vec::from_iter(paths.split(':').map(|path| read_to_string(path).unwrap()));
     let (mut refused, mut checked) = (0, 0);
-    for seed in seeds(600) {
+    // In each of these two, one turn has thousands of very long paths.
+    for seed in seeds(600).chain([86_491, 174_517]) {
         let rng = &mut Rng::with_seed(seed);
         let whole = if seed % 3 == 0 { rng.choice(&written).unwrap() } else { &crate::ink::generator::story(seed) };
         let text = damaged(whole, INK_SCRAPS, rng);

@@ -16,6 +16,9 @@ pub fn learn(
     budget: &Budget,
 ) -> Result<(Case, Note), Stop> {
     const MOST_PATHS: usize = 1 << 16;
+    /// A case cannot be paused, and each of its paths may be very long.
+    const MOST_WORK: u64 = 1 << 22;
+    let began = budget.spent();
     let Node::Point(point) = abstraction.node(at).clone() else { unreachable!("a final location has no cases") };
     let state = Vec::from_iter(abstraction.variables(at).iter().copied().zip(state.iter().copied()));
     let mut needs = BTreeMap::<VarId, (i64, i64)>::new();
@@ -30,7 +33,8 @@ pub fn learn(
             (paths, script) = (Vec::new(), Some(Vec::new()));
             continue;
         }
-        if paths.len() == MOST_PATHS {
+        let is_too_much = paths.len() == MOST_PATHS || budget.spent() - began > MOST_WORK;
+        if is_too_much {
             ends = vec![segment.finish(Outcome::Lost([Knob::Width].into()))];
         }
         let deeds = segment.deeds(segment.deeds.len());
@@ -49,7 +53,7 @@ pub fn learn(
             let all = needs.entry(var).or_insert((min, max));
             *all = (all.0.max(min), all.1.min(max));
         }
-        script = next_script(&segment.forks).filter(|_| paths.len() < MOST_PATHS);
+        script = next_script(&segment.forks).filter(|_| !is_too_much);
         paths.push((segment.forks, leaf));
     }
     let mut note = Note { steering: Blame::new(), blame: Blame::new(), deeds: Vec::new() };
