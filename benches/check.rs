@@ -1,5 +1,5 @@
 //! How long a check takes on whole games, how soon it finds flaws, and how it grows with the story: `cargo bench --bench
-//! check`. Prints tables for `docs/benchmarks.md`. Given folders, it prints just the first, for the games in those.
+//! check`. Prints tables for `docs/measurements.md`. Given folders, it prints just the first, for the games in those.
 
 #[path = "../tests/generators/mod.rs"]
 mod generators;

@@ -1,5 +1,5 @@
 //! How well and how quickly the director directs: `cargo bench --bench director`. Prints tables for
-//! `docs/benchmarks.md`.
+//! `docs/measurements.md`.
 
 use nfg::{Budget, Decision, Directing, Measuring, Source, Story, Trial};
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! ink beside inkjs: `cargo bench --bench ink -- MAIN.ink …`, after `npm ci`. Prints the tables for `docs/benchmarks.md`.
+//! ink beside inkjs: `cargo bench --bench ink -- MAIN.ink …`, after `npm ci`. Prints the tables for `docs/measurements.md`.
 
 #[path = "../tests/ink/disk.rs"]
 mod disk;

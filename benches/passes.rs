@@ -1,4 +1,4 @@
-//! What each pass saves: `cargo bench --bench passes`. Prints the tables in `docs/benchmarks.md`.
+//! What each pass saves: `cargo bench --bench passes`. Prints the tables in `docs/measurements.md`.
 
 #[path = "../tests/generators/mod.rs"]
 mod generators;

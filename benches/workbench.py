@@ -1,6 +1,6 @@
 """How quickly the workbench answers, in Chromium: `python benches/workbench.py target/release/nfg`.
 
-It needs what `tests/outside` does, and prints a table for `docs/benchmarks.md`.
+It needs what `tests/outside` does, and prints a table for `docs/measurements.md`.
 """
 
 import shutil
