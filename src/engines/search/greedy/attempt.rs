@@ -1,6 +1,7 @@
 //! One run of the search: whose turn it is, and what is learnt from each estimate.
 
 use super::Tools;
+use super::features::Marks;
 use super::novelty::Seen;
 use super::queue::Queue;
 use super::situations::{Level, QUANTUM, SituationId, Situations};
@@ -11,6 +12,7 @@ use crate::engines::search::{End, Route, Space, Stats};
 use crate::model::program::ActionId;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
+use std::cmp::Reverse;
 
 // The lanes, of which the one that has done the least work goes next. All but the last are queues of single states.
 /// What a step of the relaxed plan leads to (the preferred operators), nearest to its next milestone first.
@@ -18,7 +20,7 @@ pub const PREFERRED: usize = 0;
 /// Every state, the novel first; and then by the next milestone, or by the whole plan.
 pub const BY_MILESTONE: usize = 1;
 pub const BY_PLAN: usize = 2;
-/// Picks a situation, and looks about in it.
+/// Picks a situation, and there either pursues one milestone or looks about.
 const SITUATIONS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,8 +42,7 @@ impl Temper {
 }
 
 pub struct Visit {
-    /// A hash of the puzzles that are solved in it.
-    pub puzzles: u64,
+    pub marks: Marks,
     pub depth: u32,
     /// The level among whose states it was judged for novelty.
     pub judged_at: Option<Level>,
@@ -154,7 +155,7 @@ impl Attempt {
         Ok(self.take_in(Some((state, rating)), tools))
     }
 
-    /// Expands one state of a situation, from each of its queues by turns.
+    /// Tries the next aim of a situation; or, when it has none left, one of its states.
     fn work_in(
         &mut self,
         id: SituationId,
@@ -162,21 +163,35 @@ impl Attempt {
         stats: &mut Stats,
         budget: &Budget,
     ) -> Result<Option<StateId>, Stop> {
-        let mut close = |&state: &StateId| !std::mem::replace(&mut self.visits[state as usize].is_closed, true);
-        let situation = &mut self.situations.all[id];
-        let (first, queues) = (situation.spent as usize % 2, &mut situation.queues);
-        let Some(state) = queues[first].pop(&mut close).or_else(|| queues[1 - first].pop(close)) else {
-            return Ok(None);
+        let (before, situation) = (tools.estimates, &mut self.situations.all[id]);
+        if let Some(base) = situation.base.filter(|_| situation.agenda.is_none()) {
+            tools.estimates += 2;
+            tools.estimator.estimate(|var| tools.space.value(self.pool.get(base), var), budget)?;
+            let mut agenda = tools.estimator.agenda(|var| tools.space.value(self.pool.get(base), var));
+            let mut noise = || self.temper.noise(&mut tools.dice);
+            agenda.aims.sort_by_cached_key(|aim| Reverse((!aim.is_planned, aim.turns + noise())));
+            situation.agenda = Some(Box::new(agenda));
+        }
+        let next_aim = situation.agenda.as_mut().and_then(|agenda| Some((agenda.aims.pop()?, agenda.luggage.clone())));
+        let goal = if let Some(((aim, luggage), base)) = next_aim.zip(situation.base) {
+            let level = situation.level;
+            self.achieve(aim, &luggage, (base, level), tools, stats, budget)?
+        } else {
+            let mut close = |&state: &StateId| !std::mem::replace(&mut self.visits[state as usize].is_closed, true);
+            let (first, queues) = (situation.spent as usize % 2, &mut situation.queues);
+            let Some(state) = queues[first].pop(&mut close).or_else(|| queues[1 - first].pop(close)) else {
+                return Ok(None);
+            };
+            self.expand(state, tools, stats, budget)?
         };
-        let goal = self.expand(state, tools, stats, budget)?;
         // A situation whose states have all been dead so far probably has no others.
         let situation = &mut self.situations.all[id];
-        situation.spent += if situation.is_alive { 1 } else { QUANTUM };
+        situation.spent += if situation.base.is_none() { QUANTUM } else { (tools.estimates - before) as u32 };
         self.situations.schedule(id, &mut tools.dice);
         Ok(goal)
     }
 
-    /// Estimates a state, and renews its situation if it is the lowest there. `None` if it is dead.
+    /// Estimates a state, and makes it the base of its situation if it is the lowest there. `None` if it is dead.
     fn rate(&mut self, id: StateId, tools: &mut Tools, budget: &Budget) -> Result<Option<(Rating, SituationId)>, Stop> {
         /// The milestones that a bold attempt counts each prospect as.
         const BOLDNESS: u32 = 3;
@@ -187,11 +202,11 @@ impl Attempt {
         let level = estimate.milestones + BOLDNESS * prospects;
         let cost = visit.depth + tools.features.clocks.percent_spent(space, state) + estimate.turns;
 
-        let number = self.situations.find(visit.puzzles, level);
+        let number = self.situations.find(visit.marks.puzzles, level);
         let situation = &self.situations.all[number];
-        if !situation.is_alive || level < situation.level {
+        if situation.base.is_none() || level < situation.level {
             self.achieved.extend((0..self.achieved.len()).filter(|&prospect| tools.estimator.holds(prospect)));
-            self.situations.renew(number, level, cost);
+            self.situations.renew(number, id, level, cost);
         }
         let rating = Rating { level, estimate };
         self.situations.schedule(number, &mut tools.dice);
@@ -246,19 +261,19 @@ impl Attempt {
             self.visits[end as usize].is_closed = true;
             end = self.reach(state, Some((end, action)), tools).0;
         }
-        self.rate_and_prefer(end, tools, budget)
+        self.rate_and_prefer(end, tools, budget).map(drop)
     }
 
     /// Stores a state, unless it is known.
     pub fn reach(&mut self, state: &[u64], from: Option<(StateId, ActionId)>, tools: &Tools) -> (StateId, bool) {
         let (id, is_new) = self.pool.add(state, from);
         if is_new {
-            // A hash is kept as the difference from that of the first state.
+            // Marks are kept as differences from those of the first state.
             let parent = from.map_or(0, |(parent, _)| parent);
-            let (puzzles, depth) = self.visits.get(parent as usize).map_or((0, 0), |v| (v.puzzles, v.depth));
-            let puzzles = tools.features.follow(tools.space, [self.pool.get(parent), state], puzzles);
+            let (marks, depth) = self.visits.get(parent as usize).map_or((Marks::default(), 0), |v| (v.marks, v.depth));
+            let marks = tools.features.follow(tools.space, [self.pool.get(parent), state], marks);
             self.visits.push(Visit {
-                puzzles,
+                marks,
                 depth: depth + u32::from(from.is_some()),
                 judged_at: None,
                 is_closed: false,
@@ -267,11 +282,15 @@ impl Attempt {
         (id, is_new)
     }
 
-    fn rate_and_prefer(&mut self, state: StateId, tools: &mut Tools, budget: &Budget) -> Result<(), Stop> {
-        if let Some((rating, situation)) = self.rate(state, tools, budget)? {
-            self.prefer(state, situation, rating, self.visits[state as usize].depth);
-        }
-        Ok(())
+    pub fn rate_and_prefer(
+        &mut self,
+        state: StateId,
+        tools: &mut Tools,
+        budget: &Budget,
+    ) -> Result<Option<Rating>, Stop> {
+        let Some((rating, situation)) = self.rate(state, tools, budget)? else { return Ok(None) };
+        self.prefer(state, situation, rating, self.visits[state as usize].depth);
+        Ok(Some(rating))
     }
 
     /// Queues a state that the relaxed plan leads to.

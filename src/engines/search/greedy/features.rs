@@ -22,8 +22,18 @@ pub struct Features {
     /// For each variable, sorted.
     meanings: Vec<Vec<Meaning>>,
     vars: Vec<VarId>,
+    /// The things that can be taken and dropped.
+    pub portable: Vec<VarId>,
     pub count: usize,
     pub clocks: Clocks,
+}
+
+/// Hashes of a state. They only order the search, so two that are equal by accident cost nothing but time.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub puzzles: u64,
+    /// Of everything but the exact time.
+    pub untimed: u64,
 }
 
 impl Features {
@@ -35,7 +45,7 @@ impl Features {
             let is_portable = relaxed.errands[var] && var < task.signature.places;
             let lying = if is_portable { fresh() } else { NONE };
             let meaning = |&(value, most): &(Value, Value)| {
-                let is_plain = is_portable && value > CARRIED && !relaxed.places.contains(&(var, value));
+                let is_plain = is_portable && value > CARRIED && !relaxed.places.contains_key(&(var, value));
                 let atom = if is_plain { lying } else { fresh() };
                 let is_errand = if is_portable { value == CARRIED } else { var == POSITION || relaxed.errands[var] };
                 Meaning { most, atom, puzzle: if is_errand { lying } else { atom } }
@@ -44,7 +54,8 @@ impl Features {
         };
         let meanings: Vec<Vec<Meaning>> = relaxed.bands.iter().enumerate().map(&mut meanings_of).collect();
         let vars = (0..meanings.len()).filter(|&var| !meanings[var].is_empty()).collect();
-        Features { meanings, vars, count: atoms.start as usize, clocks }
+        let portable = (0..task.signature.places).filter(|&thing| relaxed.errands[thing]).collect();
+        Features { meanings, vars, portable, count: atoms.start as usize, clocks }
     }
 
     #[inline]
@@ -58,14 +69,16 @@ impl Features {
         self.vars.iter().map(|&var| self.meaning(var, space.value(state, var)).atom).collect()
     }
 
-    /// The hash of the puzzles of `to`, given that of `from`. It only orders the search, so a clash costs nothing but time.
-    pub fn follow(&self, space: &Packed, [from, to]: [&[u64]; 2], mut hash: u64) -> u64 {
+    /// The marks of `to`, given those of `from`.
+    pub fn follow(&self, space: &Packed, [from, to]: [&[u64]; 2], mut marks: Marks) -> Marks {
         space.differences(from, to, |var| {
-            for state in [from, to] {
-                hash ^= fastrand::Rng::with_seed(self.meaning(var, space.value(state, var)).puzzle.into()).u64(..);
+            for value in [from, to].map(|state| space.value(state, var)) {
+                let meaning = self.meaning(var, value);
+                marks.puzzles ^= scrambled(0, meaning.puzzle.into());
+                marks.untimed ^= scrambled(var, if self.clocks.has(var) { meaning.atom.into() } else { value });
             }
         });
-        hash
+        marks
     }
 
     /// The atoms that are new in `to` and all of its atoms, given those of `from`.
@@ -79,4 +92,8 @@ impl Features {
         });
         (new, all)
     }
+}
+
+fn scrambled(var: VarId, value: Value) -> u64 {
+    fastrand::Rng::with_seed((var as u64) << 44 ^ value as u64).u64(..)
 }

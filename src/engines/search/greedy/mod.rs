@@ -9,6 +9,7 @@ mod expansion;
 mod experience;
 mod features;
 mod novelty;
+mod pursuit;
 mod queue;
 mod searcher;
 mod situations;

@@ -2,7 +2,9 @@
 //! otherwise one that is lost, but does not look it, takes it all, in the countless ways to leave things lying about.
 
 use super::queue::Queue;
-use hashbrown::HashMap;
+use crate::engines::search::pool::StateId;
+use crate::engines::search::relaxed::Agenda;
+use hashbrown::{HashMap, HashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -15,14 +17,18 @@ pub const QUANTUM: u32 = 48;
 
 #[derive(Default)]
 pub struct Situation {
-    /// Whether a state has been found in it that is not dead.
-    pub is_alive: bool,
+    /// Its lowest state, once one has been found that is not dead.
+    pub base: Option<StateId>,
     pub level: Level,
-    /// The turns and the time spent on getting to its lowest state, and the turns still to come.
+    /// The turns and the time spent on getting to the base, and the turns still to come.
     pub cost: u32,
     pub spent: u32,
+    /// What is left to try from the base, last first.
+    pub agenda: Option<Box<Agenda>>,
     /// The states that the relaxed plan leads to, and all of them.
     pub queues: [Queue; 2],
+    /// Pairs of a room or a thing in hand, and another.
+    pub errands_seen: HashSet<(u32, u32)>,
     /// Its entry in the schedule, if it has one.
     ticket: Option<u32>,
 }
@@ -47,11 +53,11 @@ impl Situations {
         })
     }
 
-    /// Begins a situation's effort again, at a lower level than it had.
-    pub fn renew(&mut self, id: SituationId, level: Level, cost: u32) {
+    /// Begins a situation's effort again, from a base at a lower level than it had.
+    pub fn renew(&mut self, id: SituationId, base: StateId, level: Level, cost: u32) {
         let situation = &mut self.all[id];
-        (situation.is_alive, situation.level, situation.cost) = (true, level, cost);
-        (situation.spent, situation.ticket) = (0, None);
+        (situation.base, situation.level, situation.cost) = (Some(base), level, cost);
+        (situation.agenda, situation.spent, situation.ticket) = (None, 0, None);
     }
 
     pub fn schedule(&mut self, id: SituationId, dice: &mut fastrand::Rng) {
@@ -60,7 +66,7 @@ impl Situations {
             self.tickets += 1;
             situation.ticket = Some(self.tickets);
             let round = (situation.spent / QUANTUM + 1).ilog2();
-            let key = [round, situation.is_alive.into(), situation.cost, dice.u32(..)];
+            let key = [round, situation.base.is_some().into(), situation.cost, dice.u32(..)];
             self.shelves.entry(situation.level).or_default().push(Reverse((key, self.tickets, id)));
         }
     }

@@ -10,7 +10,7 @@ use crate::base::threshold::Threshold;
 use crate::engines::dataflow::{Evaluator, Facts};
 use crate::model::program::*;
 use hashbrown::{HashMap, HashSet};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 pub struct Relaxed {
     pub graph: Graph,
@@ -24,10 +24,12 @@ pub struct Relaxed {
     pub wide: Vec<VarId>,
     /// For each variable, whether taking and dropping write it, or chores do.
     pub errands: Vec<bool>,
+    /// The facts that a thing which can be taken and dropped is in hand.
+    pub held: HashMap<NodeId, VarId>,
     /// The facts that are about the puzzles, and not about places or the time.
     pub prospects: Vec<NodeId>,
-    /// Each thing with a room where its lying makes a difference.
-    pub places: IndexSet<(VarId, Value)>,
+    /// Each thing with a room where its lying makes a difference, and the node for leaving it there.
+    pub places: IndexMap<(VarId, Value), NodeId>,
     pub stocks: Stocks,
     pub recipes: Vec<Recipe>,
 }
@@ -109,12 +111,15 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     let mut reader = builder.reader;
     let mut places = std::mem::take(&mut reader.places);
     places.retain(|&(thing, room)| thing < task.signature.places && errands[thing] && room > CARRIED);
+    let mut delivery =
+        |(thing, room): (VarId, Value)| reader.among(&reader.facts[thing].clone()[..1], &Values::one(room));
+    let deliveries: Vec<NodeId> = places.iter().copied().map(&mut delivery).collect();
     let Reader { mut graph, facts, visited, .. } = reader;
     if graph.is_full() {
         return Ok(None);
     }
     let wanted = facts.iter().flat_map(|cases| cases.iter().map(|case| case.1)).chain([goal]);
-    let numbers = graph.keep_for(wanted.chain(recipes.iter().map(|own| own.node)));
+    let numbers = graph.keep_for(wanted.chain(deliveries.iter().copied()).chain(recipes.iter().map(|own| own.node)));
     recipes.iter_mut().for_each(|recipe| recipe.node = numbers[recipe.node as usize]);
     let renumbered = |(var, cases): (VarId, Cases)| {
         let cases: Cases = cases.iter().map(|&(band, node)| (band, numbers[node as usize])).collect();
@@ -123,6 +128,7 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
     let facts: Vec<_> = facts.into_iter().enumerate().chain([(POSITION, visited)]).filter_map(renumbered).collect();
     let each =
         || facts.iter().flat_map(|(var, cases)| cases.iter().enumerate().map(move |(nth, case)| (*var, nth, *case)));
+    let is_held = |var: VarId, band: Band| errands[var] && var < task.signature.places && band.0 == CARRIED;
     let is_prospect = |&(var, nth, (band, _)): &(VarId, usize, (Band, NodeId))| {
         /// A wide counter must not outweigh all the rest.
         const MOST_OF_ONE: usize = 12;
@@ -133,11 +139,12 @@ pub fn relax(task: &Task, budget: &Budget) -> Result<Option<Relaxed>, Stop> {
         goal: numbers[goal as usize],
         ending: task.signature.ending,
         meanings: each().map(|(var, _, (band, node))| (node, (var, band))).collect(),
+        held: each().filter(|&(var, _, (band, _))| is_held(var, band)).map(|(var, _, (_, node))| (node, var)).collect(),
         prospects: each().filter(is_prospect).map(|(.., (_, node))| node).collect(),
         wide: (0..bands.len())
             .filter(|&var| !is_coarse(var) && bands[var].iter().any(|band| band.0 < band.1))
             .collect(),
-        places,
+        places: places.into_iter().zip(deliveries.iter().map(|&node| numbers[node as usize])).collect(),
         graph,
         facts,
         bands,

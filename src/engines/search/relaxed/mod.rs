@@ -4,16 +4,17 @@
 //! The relaxation allows all that the task does, so a state that cannot reach the goal even there is dead.
 //! This is a proof, and sound for any question about the goal. The distances are only estimates.
 
+mod agenda;
 mod bands;
 mod build;
 mod costs;
 mod graph;
-mod prospects;
 mod reading;
 mod shopping;
 mod stocks;
 mod traps;
 
+pub use agenda::{Agenda, Aim, Luggage};
 pub use build::Relaxed;
 
 use crate::base::budget::{Budget, Stop};
@@ -106,14 +107,6 @@ impl FfHeuristic {
         budget.spend(1 + self.stamps.len() / 8)?;
         self.start(read);
         Ok(self.costs.reach(&self.relaxed.graph, self.relaxed.goal))
-    }
-
-    /// The effects of one deed are one milestone.
-    fn id_of(&self, node: NodeId) -> u32 {
-        match self.relaxed.graph.nodes[node as usize].role {
-            role @ NodeKind::Effect(effect) if is_milestone(role) => 2 * effect.deed,
-            _ => 2 * node + 1,
-        }
     }
 
     fn start(&mut self, read: impl Fn(VarId) -> Value) {
