@@ -158,6 +158,16 @@ fn where_used_keys_are_dropped_does_not_multiply_the_search_for_the_shortest_win
 }
 
 #[test]
+fn errands_that_can_come_in_any_order_do_not_multiply_the_search_for_the_shortest_win() {
+    let orrery = include_str!("../examples/orrery.nfg").to_string();
+    for text in [orrery, Shape::Containers.story(17, 1), Shape::Money.story(12, 1)] {
+        let question = Question { shortest: true, ..Question::default() };
+        let solution = compile(&text).solve(&question, &Budget::default()).unwrap();
+        assert!(solution.shortest && solution.stats.expanded < 20_000, "{:?}", solution.stats);
+    }
+}
+
+#[test]
 fn the_usual_win_is_within_a_tenth_of_the_shortest() {
     for shape in Shape::ALL.into_iter().filter(|&shape| shape != Shape::Unwinnable) {
         let story = compile(&shape.story(6, 3));

@@ -11,6 +11,7 @@ mod charting;
 mod checking;
 mod directing;
 mod doors;
+mod fairs;
 mod measuring;
 mod oracle;
 mod passes;

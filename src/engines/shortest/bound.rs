@@ -1,15 +1,15 @@
 //! The fewest turns that a win from some state could take: one for each landmark, those that it takes to pay for them,
 //! and the walking between them in the order that they must come.
 
+use super::errands::{Chains, Errands, Stops};
 use super::landmarks::{LandmarkId, Landmarks, NeedId};
 use super::locating::Locator;
 use super::map::Map;
-use super::view::Turns;
+use super::tours::{ENDLESS, Tours};
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
 use crate::engines::symbolic::{IDLE, System};
 use crate::model::program::*;
-use smallvec::SmallVec;
 
 pub struct Bound {
     pub landmarks: Landmarks,
@@ -23,16 +23,15 @@ pub struct Bound {
     visits: Vec<Visit>,
     /// For each action, the round and the first landmark of the chain that has counted it.
     counted: Vec<(u32, LandmarkId)>,
-    /// The room of each landmark met that has one; and for each part of the map, the walking that must come before it.
-    stops: Vec<VarId>,
-    walking: Vec<Turns>,
+    /// A stop for each landmark met that has a room.
+    errands: Errands,
+    chains: Chains,
+    tours: Tours,
+    /// Those that are not walks.
     turns: u32,
     spent: Vec<Value>,
     next: Option<ActionId>,
 }
-
-/// The latest stops that must come before something.
-type Stops = SmallVec<[u32; 4]>;
 
 #[derive(Clone, Default)]
 struct Visit {
@@ -51,7 +50,7 @@ impl Bound {
         let (state, mut landmarks) = (system.initial.clone(), Landmarks::new(system));
         let need = |part: &Cond| if let Cond::Is(var, values) = part { Some((*var, values.clone())) } else { None };
         let goals = goal.conjuncts().iter().filter_map(need).map(|need| landmarks.needs.insert_full(need).0).collect();
-        let (locator, visits, counted, stops, walking, spent) = Default::default();
+        let (locator, visits, counted, errands, chains, tours, spent) = Default::default();
         let map = Map::of(&mut landmarks);
         Bound {
             landmarks,
@@ -62,8 +61,9 @@ impl Bound {
             round: 0,
             visits,
             counted,
-            stops,
-            walking,
+            errands,
+            chains,
+            tours,
             turns: 0,
             spent,
             next: None,
@@ -73,6 +73,7 @@ impl Bound {
     pub fn bytes(&self) -> usize {
         self.landmarks.system.bytes()
             + self.locator.bytes()
+            + self.tours.bytes
             + 256 * self.landmarks.all.len()
             + self.map.as_ref().map_or(0, Map::bytes)
     }
@@ -90,11 +91,9 @@ impl Bound {
         (self.round, self.turns, self.next) = (self.round + 1, 0, None);
         self.spent.clear();
         self.spent.resize(self.landmarks.stocks.len(), 0);
-        self.stops.clear();
-        self.walking.clear();
-        self.add_stop(self.state[POSITION] as VarId);
+        self.errands.begin_at(self.state[POSITION] as VarId);
         match self.add_up(budget) {
-            Ok(turns) => budget.spend(1 + self.stops.len() / 4).map(|()| Some((turns.max(1), self.next))),
+            Ok(turns) => budget.spend(1 + self.errands.stops as usize / 4).map(|()| Some((turns.max(1), self.next))),
             Err(Halt::Dead) => Ok(None),
             Err(Halt::Stopped(stop)) => Err(stop),
         }
@@ -106,32 +105,23 @@ impl Bound {
         }
         let mut refills = 0;
         for (stock, spent) in self.landmarks.stocks.iter().zip(&self.spent) {
-            let short = spent - (stock.sign * self.state[stock.var] - stock.limit);
-            if short > 0 {
-                refills = refills.max((short + stock.refill - 1).checked_div(stock.refill).ok_or(Halt::Dead)?);
-            }
+            refills = refills.max(stock.turns_to_afford(*spent, &self.state).ok_or(Halt::Dead)?);
         }
-        let parts = self.parts();
-        let (longest, others) = self.walking.split_at_mut(parts);
-        for other in others.chunks(parts.max(1)) {
-            longest.iter_mut().zip(other).for_each(|(longest, other)| *longest = (*longest).max(*other));
-        }
-        Ok(self.turns + refills.min(1 << 30) as u32 + longest.iter().map(|&turns| u32::from(turns)).sum::<u32>())
+        self.turns += refills.min(1 << 30) as u32;
+        let walking = self.map.as_mut().map_or(Some(0), |map| self.chains.walking(&self.errands, map));
+        Ok(self.turns + walking.ok_or(Halt::Dead)?)
     }
 
-    /// The size of the table that the last state needed.
+    /// A slower and better bound for the state just looked at, which stops trying once it would not be over `allowed`.
+    pub fn turns_by_tour(&mut self, allowed: u32, budget: &Budget) -> Result<Option<u32>, Stop> {
+        let Some((quick, _)) = self.turns_to_go(budget)? else { return Ok(None) };
+        let Some(map) = self.map.as_mut().filter(|_| quick <= allowed) else { return Ok(Some(quick)) };
+        let walking = self.tours.at_least(&self.errands, allowed - self.turns, map, budget)?;
+        Ok((walking != ENDLESS).then(|| self.turns + walking))
+    }
+
     pub fn work(&self) -> usize {
-        self.walking.len()
-    }
-
-    fn parts(&self) -> usize {
-        self.map.as_ref().map_or(0, |map| map.parts)
-    }
-
-    fn add_stop(&mut self, room: VarId) -> usize {
-        self.stops.push(room);
-        self.walking.resize(self.stops.len() * self.parts(), 0);
-        self.stops.len() - 1
+        self.chains.work()
     }
 
     /// Visits the landmarks on the way to a need, and adds their last stops to `stops`.
@@ -180,7 +170,11 @@ impl Bound {
         }
         self.count(id, chain);
         if let Some(room) = self.landmarks.all[id].room {
-            before = self.go_to(room, before, depth, budget)?;
+            // An open door is passed on the way to some other stop.
+            before = match self.landmarks.all[id].is_a_door && before.is_empty() {
+                true => self.doors_before(room, depth, budget)?,
+                false => self.go_to(room, before, depth, budget)?,
+            };
         }
         before.sort_unstable();
         before.dedup();
@@ -188,12 +182,19 @@ impl Bound {
         Ok(before)
     }
 
+    fn doors_before(&mut self, room: VarId, depth: usize, budget: &Budget) -> Result<Stops, Halt> {
+        match self.map.as_mut().and_then(|map| map.last_door(self.errands.start, room)) {
+            Some(door) => self.visit(door, door, Stops::new(), depth + 1, budget),
+            None => Ok(Stops::new()),
+        }
+    }
+
     /// Makes a stop in a room, after some others and after the doors on the way.
     fn go_to(&mut self, room: VarId, mut before: Stops, depth: usize, budget: &Budget) -> Result<Stops, Halt> {
-        if let Some(door) = self.map.as_mut().and_then(|map| map.last_door(self.stops[0], room)) {
-            before.extend(self.visit(door, door, Stops::new(), depth + 1, budget)?);
-        }
-        Ok(Stops::from_elem(self.stop_at(room, &before).ok_or(Halt::Dead)? as u32, 1))
+        before.extend(self.doors_before(room, depth, budget)?);
+        before.sort_unstable();
+        before.dedup();
+        Ok(Stops::from_elem(self.errands.add_stop(room, &before), 1))
     }
 
     /// One turn can be a landmark of several chains, so only the first to have an action counts it.
@@ -211,20 +212,5 @@ impl Bound {
             system.rules[rule].clauses.iter().all(|clause| clause.when.contains(self.state[clause.var]))
         };
         self.next = self.next.or(landmark.harmless.filter(applies).map(|_| highest));
-    }
-
-    /// `None` if the room cannot be reached from one of the stops before it.
-    fn stop_at(&mut self, room: VarId, before: &Stops) -> Option<usize> {
-        let (stop, parts) = (self.add_stop(room), self.parts());
-        let (earlier, own) = self.walking.split_at_mut(stop * parts);
-        let Some(map) = &mut self.map else { return Some(stop) };
-        for &from in if before.is_empty() { &[0] } else { &before[..] } {
-            let (so_far, walk) =
-                (&earlier[from as usize * parts..][..parts], map.walk(self.stops[from as usize], room)?);
-            for (own, (so_far, walk)) in own.iter_mut().zip(so_far.iter().zip(walk)) {
-                *own = (*own).max(so_far.saturating_add(*walk));
-            }
-        }
-        Some(stop)
     }
 }

@@ -1,9 +1,10 @@
 //! A landmark is a set of rules, one of which every win must use. To get a variable from its value to one that is
 //! needed takes a chain of them, and what all the rules of one ask for is needed in turn.
 
+use super::stock::Stock;
 use crate::base::budget::{Budget, Stop};
 use crate::base::threshold::Threshold;
-use crate::engines::symbolic::{Change, Clause, Event, IDLE, Rule, System};
+use crate::engines::symbolic::{Change, Clause, Event, IDLE, Rule, System, Tally};
 use crate::model::program::*;
 use hashbrown::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
@@ -15,6 +16,8 @@ pub type LandmarkId = usize;
 pub struct Landmark {
     /// Where the player must be, or else where it leaves them, if that is one room.
     pub room: Option<VarId>,
+    /// Whether it is a way of the map, and so counts only as a part of some walk.
+    pub is_a_door: bool,
     pub needs: Vec<NeedId>,
     /// The actions that it may be. Empty unless it is sure to take a turn that is not a walk.
     pub actions: Vec<ActionId>,
@@ -22,16 +25,6 @@ pub struct Landmark {
     pub costs: Vec<Value>,
     /// Its one rule, if that can be done as soon as it is possible, at no loss.
     pub harmless: Option<usize>,
-}
-
-/// The distance from a number to one of its limits, such as the money left or the hands that are free.
-pub struct Stock {
-    pub var: VarId,
-    /// 1 for a lower limit, and -1 for an upper one.
-    pub sign: Value,
-    pub limit: Value,
-    /// The most that one turn can add to it.
-    pub refill: Value,
 }
 
 /// For each value of a variable, the others that it can become, each with the rule.
@@ -76,38 +69,24 @@ impl Landmarks {
         let numbers =
             (0..landmarks.users.len()).filter(|&var| landmarks.is_known(var) && var != landmarks.system.phase);
         landmarks.stocks =
-            numbers.flat_map(|var| [1, -1].map(|sign| landmarks.stock(var, sign))).flatten().take(8).collect();
+            numbers.flat_map(|var| [1, -1].map(|sign| Stock::of(var, sign, &landmarks))).flatten().take(8).collect();
         landmarks
     }
 
     /// Whether a variable's value between turns can be told from the story's state.
-    fn is_known(&self, var: VarId) -> bool {
+    pub fn is_known(&self, var: VarId) -> bool {
         var <= self.system.phase || self.system.tallies.iter().any(|tally| tally.var == var)
     }
 
-    fn changes(&self, var: VarId) -> impl Iterator<Item = (usize, &Clause)> {
+    pub fn changes(&self, var: VarId) -> impl Iterator<Item = (usize, &Clause)> {
         let clauses =
             self.users[var].iter().filter_map(move |&rule| Some((rule, self.system.rules[rule].clause(var)?)));
         clauses.filter(|(_, clause)| clause.change != Change::Keep)
     }
 
-    fn takes_a_turn(&self, rule: usize) -> Option<ActionId> {
+    pub fn takes_a_turn(&self, rule: usize) -> Option<ActionId> {
         let rule = &self.system.rules[rule];
         self.system.label(rule).action.filter(|_| !is_a_walk(rule))
-    }
-
-    fn stock(&self, var: VarId, sign: Value) -> Option<Stock> {
-        let (mut limit, mut refill) = (sign * self.system.initial[var], 0);
-        self.changes(var).find(|(_, clause)| matches!(clause.change, Change::By(step) if sign * step < 0))?;
-        for (rule, clause) in self.changes(var) {
-            let (gain, (least, most)) = (sign * rise(clause)?, clause.when.bounds()?);
-            if gain > 0 {
-                refill = refill.max(self.takes_a_turn(rule).map(|_| gain)?);
-            } else {
-                limit = limit.min((sign * least).min(sign * most) + gain);
-            }
-        }
-        Some(Stock { var, sign, limit, refill })
     }
 
     /// `None` if they are too many to list.
@@ -156,17 +135,24 @@ impl Landmarks {
             || each().try_fold(Values::none(), |all, rule| Some(all.union(&rule.clause(POSITION)?.after())))?.only();
         let mut landmark = Landmark {
             room: shared(POSITION).and_then(|rooms| rooms.only()).or_else(arrival).map(|room| room as VarId),
+            is_a_door: false,
             needs: Vec::new(),
             costs: self.stocks.iter().filter_map(cost).collect(),
             harmless: Some(rules[0]).filter(|&rule| rules.len() == 1 && !actions.is_empty() && self.is_harmless(rule)),
             actions,
         };
         let is_always_met = |(var, values): &(VarId, Values)| *var == self.system.phase && values.contains(IDLE);
-        landmark
-            .needs
-            .extend(needs.into_iter().filter(|need| !is_always_met(need)).map(|need| self.needs.insert_full(need).0));
+        let needs = Vec::from_iter(needs.into_iter().filter(|need| !is_always_met(need)));
+        landmark.needs = needs.into_iter().flat_map(|need| self.parts_of(need)).collect();
         self.all.push(landmark);
         self.all.len() - 1
+    }
+
+    /// To need all that a tally counts is to need each, and those have rooms and needs of their own.
+    fn parts_of(&mut self, (var, wanted): (VarId, Values)) -> Vec<NeedId> {
+        let needs_all = |tally: &&Tally| tally.var == var && wanted.only() == Some(tally.members.len() as Value);
+        let members = self.system.tallies.iter().find(needs_all).map(|tally| tally.members.clone());
+        members.unwrap_or_else(|| vec![(var, wanted)]).into_iter().map(|need| self.needs.insert_full(need).0).collect()
     }
 
     /// Whether no other rule can change what this one does before it, or minds that it has.

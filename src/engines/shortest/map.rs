@@ -33,7 +33,7 @@ impl Map {
         for ((from, to), rules) in rules {
             let is_a_command = |&rule: &usize| landmarks.system.label(&landmarks.system.rules[rule]).action.is_some();
             let (turns, door) = (rules.iter().all(is_a_command).into(), landmarks.add(&rules, POSITION));
-            landmarks.all[door].room = Some(from);
+            (landmarks.all[door].room, landmarks.all[door].is_a_door) = (Some(from), true);
             ways_out[from].push(ways.len());
             ways.push(Passage {
                 from,
@@ -61,6 +61,10 @@ impl Map {
 
     pub fn last_door(&mut self, from: VarId, to: VarId) -> Option<LandmarkId> {
         self.view(from).doors[to]
+    }
+
+    pub fn distance(&mut self, from: VarId, to: VarId) -> Option<u32> {
+        Some(self.walk(from, to)?.iter().map(|&turns| u32::from(turns)).sum())
     }
 
     /// The turns that any walk between two rooms spends in each part; `None` if there is no walk.

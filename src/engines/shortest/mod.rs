@@ -1,10 +1,12 @@
 //! Proves a win shortest by A*, with a bound that never overestimates. In a `hurry`, the same search finds one that is
 //! nearly so.
 //!
-//! `landmarks` says what every win must still do, `map` what it costs to walk between rooms, and `bound` adds them up.
+//! `landmarks` says what every win must still do, `stock` what it takes to pay for that, and `map` what it costs to walk
+//! between rooms. `bound` adds them up, with the walking of the `errands` worked out quickly, or by `tours` exactly.
 //! `spent` tells when two states differ only in where their used-up things lie.
 
 mod bound;
+mod errands;
 mod hurry;
 mod landmarks;
 mod load;
@@ -12,6 +14,8 @@ mod locating;
 mod map;
 mod mutexes;
 mod spent;
+mod stock;
+mod tours;
 pub mod view;
 
 use crate::base::budget::{Budget, Stop};
@@ -39,12 +43,16 @@ pub struct Shortest<'a> {
     things: Range<VarId>,
     /// The least that any state has been from a win.
     nearest: u32,
+    /// Whether a state is given the slower bound before it is expanded.
+    is_thorough: bool,
     /// No win is shorter than this.
     pub at_least: usize,
 }
 
 /// What a turn that has been taken counts for.
 const PAST: u32 = 4;
+/// A tour that needs more gives way to the other searches, and is taken up again with what it has learnt.
+const STEPS_FOR_A_TOUR: u64 = 1 << 22;
 
 #[derive(Clone, Copy)]
 struct Note {
@@ -71,6 +79,7 @@ impl<'a> Shortest<'a> {
             weight: PAST,
             things: POSITION + 1..task.signature.places,
             nearest: u32::MAX,
+            is_thorough: false,
             at_least: 0,
         };
         let rules = |share: &Budget| {
@@ -79,6 +88,11 @@ impl<'a> Shortest<'a> {
             Ok(system)
         };
         Ok(budget.attempt(most_steps, rules)?.map(|system| with(Bound::new(system, &task.goal))))
+    }
+
+    /// For when a proof is worth waiting for.
+    pub fn thorough(self) -> Self {
+        Shortest { is_thorough: true, ..self }
     }
 
     pub fn bytes(&self) -> usize {
@@ -113,13 +127,29 @@ impl<'a> Shortest<'a> {
             if self.at_least >= too_long {
                 break;
             }
-            self.open.pop();
-            let (note, state) = (self.notes[id as usize], self.pool.get(id));
+            let note = self.notes[id as usize];
             if note.depth < depth {
+                self.open.pop();
                 continue;
-            } else if self.space.is_goal(state) {
+            } else if self.space.is_goal(self.pool.get(id)) {
                 return Ok(Some(End::Found(self.pool.route_to(id))));
+            } else if self.is_thorough && self.weight == PAST {
+                self.bound.look_at(|var| self.space.value(self.pool.get(id), var));
+                let allowed = length / PAST - depth;
+                let Some(to_go) = budget.attempt(STEPS_FOR_A_TOUR, |share| self.bound.turns_by_tour(allowed, share))?
+                else {
+                    break;
+                };
+                if to_go.is_none_or(|to_go| to_go > allowed) {
+                    self.notes[id as usize].to_go = to_go;
+                    self.open.pop();
+                    self.open.extend(self.entry(id));
+                    expanded += 1;
+                    continue;
+                }
             }
+            self.open.pop();
+            let state = self.pool.get(id);
             match note.next {
                 Some(action) => self.space.turns(state, Some(action as ActionId), &mut self.turns, budget)?,
                 None => stats.expand(self.space, state, &mut self.turns, budget)?,
@@ -163,9 +193,10 @@ impl<'a> Shortest<'a> {
         Ok(())
     }
 
-    /// A state's place in the queue, unless it is dead.
+    /// A state's place in the queue, unless it is dead. Among those that may yet be as short as any, the deepest is first.
     fn entry(&self, id: StateId) -> Option<(Reverse<u32>, u32, StateId)> {
         let Note { depth, waste, to_go, .. } = self.notes[id as usize];
-        Some((Reverse(to_go?.saturating_mul(self.weight).saturating_add(PAST * (depth + waste))), depth, id))
+        let length = to_go?.saturating_mul(self.weight).saturating_add(PAST * (depth + waste));
+        Some((Reverse(length.max(PAST * self.at_least as u32)), depth, id))
     }
 }

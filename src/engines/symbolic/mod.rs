@@ -26,4 +26,4 @@ pub use explorer::{Explorer, Reductions, Rules, with_deep_stack};
 pub use ground::{quiet_moves, rules};
 pub use layers::{reaches_goal, shortest_route};
 pub use mdd::{EMPTY, Set};
-pub use system::{Change, Clause, ENDED, Effort, Event, IDLE, Label, Rule, System};
+pub use system::{Change, Clause, ENDED, Effort, Event, IDLE, Label, Rule, System, Tally};

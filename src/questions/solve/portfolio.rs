@@ -74,7 +74,7 @@ impl<'a, S: Space> Portfolio<'a, S> {
         let wants_a_proof = self.question.shortest || self.question.max_depth.is_some();
         match heuristic_space {
             Some(space) if wants_a_proof => {
-                self.shortest = Shortest::new(space, self.task, STEPS_FOR_RULES, self.budget)?;
+                self.shortest = Shortest::new(space, self.task, STEPS_FOR_RULES, self.budget)?.map(Shortest::thorough);
                 self.budget.attempt(STEPS_FOR_A_SHORT_TRY, |share| self.hurry(share))?;
                 self.advance_to_the_shortest(SHORTEST_STEPS, self.budget)?;
             }
@@ -83,6 +83,9 @@ impl<'a, S: Space> Portfolio<'a, S> {
                 self.budget.attempt(STEPS_FOR_A_SHORT_TRY, |share| {
                     self.shortest = Shortest::new(space, self.task, STEPS_FOR_RULES / 16, share)?;
                     self.hurry(share)?;
+                    if self.best.is_none() && self.solution.at_least > STATES_FOR_A_QUICK_PROOF {
+                        return Ok(());
+                    }
                     self.advance_to_the_shortest(STATES_FOR_A_QUICK_PROOF, share)
                 })?;
                 self.shortest = None;
