@@ -1,18 +1,17 @@
 //! Writes a few long plays that between them cover all that a player can get to.
 //!
-//! A play goes on to the nearest thing that is not yet covered, for as long as there is one. It looks about by itself
-//! first, and asks the solver only when that fails.
+//! A play goes on to the nearest thing that is not yet covered, for as long as there is one. It asks the `scout` first,
+//! and the solver only when that fails.
 
+use super::scout::{Prospect, Scout};
 use super::targets::{Covered, Gap, Target};
 use crate::base::budget::{Budget, Stop};
 use crate::base::source::Source;
-use crate::model::interpreter::{Luck, every_luck};
-use crate::model::play::{Game, Outcome, Path, Reply, Response, Step};
+use crate::model::play::{Game, Outcome, Path, Response, Step};
 use crate::model::*;
 use crate::questions::instrument::{Wanted, reach};
-use crate::questions::solve::{Shortcuts, Verdict};
-use hashbrown::HashSet;
-use std::collections::{BTreeSet, VecDeque};
+use crate::questions::solve::{Question, Shortcuts, Verdict, solve_with};
+use std::collections::BTreeSet;
 
 /// The solver's share for a question that can be put off until the next play, and for one about everything at once.
 const STEPS_TO_GO_ON: u64 = 1 << 22;
@@ -37,20 +36,13 @@ struct Play<'m> {
     hits: BTreeSet<Target>,
 }
 
-/// A turn that has been tried, and what it would cover that is still open.
-struct Trial {
-    step: Step,
-    next: State,
-    hits: Vec<Target>,
-}
-
 pub fn generate(model: &Model, source: &Source, budget: &Budget) -> Suite {
     let nothing = Covered::nothing(model, source);
-    let mut tour = Tour { model, budget, open: nothing.open.clone(), unreachable: BTreeSet::new(), plays: Vec::new() };
-    let mut stopped = tour.cover().err();
+    let mut tour = Tour::new(model, nothing.open.clone(), budget);
+    let mut stopped = tour.walk_through().and_then(|()| tour.cover()).err();
     let directed = (model.playable().end < model.actions.len()).then(|| model.with_the_director_playing());
     if let Some(model) = &directed {
-        tour = Tour { model, open: &tour.open | &tour.unreachable, unreachable: BTreeSet::new(), ..tour };
+        tour = Tour { plays: tour.plays, ..Tour::new(model, &tour.open | &tour.unreachable, budget) };
         stopped = tour.cover().err();
     }
     let with_text = |play: Play| {
@@ -81,6 +73,7 @@ fn without_spares<'m>(mut plays: Vec<Play<'m>>, wanted: &BTreeSet<Target>) -> Ve
 
 struct Tour<'a> {
     model: &'a Model,
+    prospects: Vec<Prospect>,
     budget: &'a Budget<'a>,
     open: BTreeSet<Target>,
     unreachable: BTreeSet<Target>,
@@ -88,6 +81,32 @@ struct Tour<'a> {
 }
 
 impl<'a> Tour<'a> {
+    fn new(model: &'a Model, open: BTreeSet<Target>, budget: &'a Budget<'a>) -> Tour<'a> {
+        let prospects = model.actions.iter().map(|action| Prospect::of(action, model)).collect();
+        Tour { model, prospects, budget, open, unreachable: BTreeSet::new(), plays: Vec::new() }
+    }
+
+    fn scout(&self) -> Scout<'_> {
+        Scout { model: self.model, prospects: &self.prospects, open: &self.open, budget: self.budget }
+    }
+
+    /// The first plays begin as a win does, since that opens the most doors for one question to the solver. Its last
+    /// turns may have no way back, so each leaves out twice as many of them.
+    fn walk_through(&mut self) -> Result<(), Stop> {
+        let shortcuts = Shortcuts { only_searches: true, ..Shortcuts::NONE };
+        let solution = solve_with(self.model, &Question::default(), shortcuts, &self.share(STEPS_TO_BEGIN));
+        let Some(mut win) = solution.unwrap_or_default().paths.pop() else { return self.budget.look() };
+        let mut left_out = 1;
+        while left_out < win.steps.len() && !self.open.is_empty() {
+            win.steps.truncate(win.steps.len() - left_out);
+            if self.scout().run_errands(Game::after(self.model, &win).state(), true)?.is_some() {
+                self.play(&win)?;
+            }
+            left_out *= 2;
+        }
+        Ok(())
+    }
+
     fn cover(&mut self) -> Result<(), Stop> {
         while !self.open.is_empty() && self.begin(self.open.clone(), &self.share(STEPS_TO_BEGIN))? {}
         // A question about one statement is a far smaller one.
@@ -119,14 +138,26 @@ impl<'a> Tour<'a> {
             }
             _ => return self.budget.look().map(|()| false),
         };
-        let (game, left) = (Game::new(self.model, &path.start_luck, 0), self.open.len());
+        let left = self.open.len();
+        self.play(&path).map(|()| self.open.len() < left)
+    }
+
+    /// Makes a play that begins with a path.
+    fn play(&mut self, path: &Path) -> Result<(), Stop> {
+        let game = Game::new(self.model, &path.start_luck, 0);
         let mut play =
             Play { lines: game.path().lines(), hits: Target::hit_by(game.opening(), self.model).collect(), game };
         self.open.retain(|target| !play.hits.contains(target));
-        self.follow(&mut play, &path.steps);
+        for step in path.steps.chunks(1) {
+            if self.budget.stopped().is_none() {
+                let asides = self.scout().asides(play.game.state());
+                self.follow(&mut play, &asides);
+            }
+            self.follow(&mut play, step);
+        }
         let went_on = self.go_on(&mut play);
         self.plays.push(play);
-        went_on.map(|()| self.open.len() < left)
+        went_on
     }
 
     fn go_on(&mut self, play: &mut Play<'a>) -> Result<(), Stop> {
@@ -136,7 +167,7 @@ impl<'a> Tour<'a> {
                 if steps.is_none() {
                     let share = self.share(STEPS_TO_GO_ON);
                     let solved = || Some(self.ask(&self.open, Some(&play.game), may_end, &share).1?.steps);
-                    steps = self.look_about(play.game.state(), may_end)?.or_else(solved);
+                    steps = self.scout().look_about(play.game.state(), may_end)?.or_else(solved);
                 }
             }
             self.follow(play, &steps.unwrap_or_default());
@@ -180,77 +211,4 @@ impl<'a> Tour<'a> {
         let solution = reach(self.model, &wanted, from.map(Game::state), Shortcuts::NONE, share);
         (solution.verdict, solution.paths.into_iter().next())
     }
-
-    /// The nearest turns that cover something, among the states that each show some fact for the first time. What
-    /// changes nothing comes first, and what leaves the room or ends the story last, so as to miss the least.
-    fn look_about(&self, from: &State, may_end: bool) -> Result<Option<Vec<Step>>, Stop> {
-        const FEW_STATES: usize = 200;
-        let (model, mut facts) = (self.model, HashSet::new());
-        let mut queue = VecDeque::from([(from.clone(), Vec::new())]);
-        for _ in 0..FEW_STATES.max(model.vars.len()) {
-            let Some((state, steps)) = queue.pop_front() else { break };
-            let (mut idle, mut shown, mut deeds, mut parting) = (Vec::new(), BTreeSet::new(), Vec::new(), None);
-            for action in model.actions_here(&state) {
-                for Trial { step, next, hits } in self.trials(&state, action) {
-                    self.budget.tick()?;
-                    let goes_on = next[model.ending] == PLAYING;
-                    if next == state {
-                        idle.extend(add_all(&mut shown, hits).then_some(step));
-                    } else if !hits.is_empty() && goes_on && next[YOU] == state[YOU] {
-                        deeds.push(action);
-                    } else if !hits.is_empty() && (may_end || goes_on) {
-                        parting = parting.or(Some(step));
-                    } else if goes_on && idle.is_empty() && deeds.is_empty() {
-                        let changed = (0..next.len()).filter(|&var| next[var] != state[var] && next[var] != from[var]);
-                        if changed.filter(|&var| facts.insert((var, next[var]))).count() > 0 {
-                            queue.push_back((next, [&steps[..], &[step]].concat()));
-                        }
-                    }
-                }
-            }
-            if !idle.is_empty() || !deeds.is_empty() {
-                return Ok(Some([steps, idle, self.in_a_row(state, &deeds, shown)?].concat()));
-            } else if let Some(step) = parting {
-                return Ok(Some([steps, vec![step]].concat()));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Takes each of these actions that still covers something without leaving the room. To look about again after
-    /// each would cost the square of their number.
-    fn in_a_row(&self, mut state: State, actions: &[ActionId], mut shown: BTreeSet<Target>) -> Result<Vec<Step>, Stop> {
-        let mut steps = Vec::new();
-        for &action in actions {
-            self.budget.tick()?;
-            let stays = |trial: &Trial| trial.next[self.model.ending] == PLAYING && trial.next[YOU] == state[YOU];
-            let is_news = |trial: &Trial| trial.hits.iter().any(|hit| !shown.contains(hit));
-            let trial = self.trials(&state, action).find(|trial| stays(trial) && is_news(trial));
-            if let Some(Trial { step, next, hits }) = trial {
-                shown.extend(hits);
-                steps.push(step);
-                state = next;
-            }
-        }
-        Ok(steps)
-    }
-
-    /// A few ways that an action can go.
-    fn trials(&self, state: &State, action: ActionId) -> impl Iterator<Item = Trial> {
-        const MOST_OUTCOMES: usize = 8;
-        let play = move |luck: Luck| {
-            let mut next = state.clone();
-            let reply = Reply::of(self.model.take_turn(&mut next, action, luck), Some(action), self.model);
-            let hits = Target::hit_by(&reply, self.model).filter(|hit| self.open.contains(hit)).collect();
-            Trial { step: Step { command: self.model.command(action).into(), luck: reply.luck }, next, hits }
-        };
-        every_luck(play).take(MOST_OUTCOMES)
-    }
-}
-
-/// Whether any is new.
-fn add_all(shown: &mut BTreeSet<Target>, hits: Vec<Target>) -> bool {
-    let before = shown.len();
-    shown.extend(hits);
-    shown.len() > before
 }

@@ -2,6 +2,7 @@
 
 mod generate;
 mod run;
+mod scout;
 mod targets;
 
 pub use generate::{Suite, generate};
