@@ -174,8 +174,7 @@ impl Attempt {
         }
         let next_aim = situation.agenda.as_mut().and_then(|agenda| Some((agenda.aims.pop()?, agenda.luggage.clone())));
         let goal = if let Some(((aim, luggage), base)) = next_aim.zip(situation.base) {
-            let level = situation.level;
-            self.achieve(aim, &luggage, (base, level), tools, stats, budget)?
+            self.achieve(aim, &luggage, base, tools, stats, budget)?
         } else {
             let mut close = |&state: &StateId| !std::mem::replace(&mut self.visits[state as usize].is_closed, true);
             let (first, queues) = (situation.spent as usize % 2, &mut situation.queues);

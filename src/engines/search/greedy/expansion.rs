@@ -3,11 +3,9 @@
 use super::Tools;
 use super::attempt::{Attempt, BY_MILESTONE, BY_PLAN, Rating};
 use super::features::Atom;
-use super::novelty::Novelty;
 use crate::engines::search::pool::StateId;
 use crate::engines::search::{Space, Turn};
 use crate::model::program::*;
-use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 /// The state that is being expanded.
@@ -16,7 +14,6 @@ struct Parent {
     rating: Rating,
     state: Box<[u64]>,
     atoms: Vec<Atom>,
-    in_hand: Vec<VarId>,
 }
 
 impl Attempt {
@@ -26,12 +23,10 @@ impl Attempt {
         let turns: Vec<Turn> = buffer.iter().collect();
         let state: Box<[u64]> =
             from.map_or(turns.first().map(|turn| turn.state), |(id, _)| Some(self.pool.get(id)))?.into();
-        let is_held = |thing: &VarId| space.value(&state, *thing) == CARRIED;
         let parent = Parent {
             id: from.map(|(id, _)| id),
             rating: from.map(|(_, rating)| rating).unwrap_or_default(),
             atoms: tools.features.atoms(space, &state),
-            in_hand: tools.features.portable.iter().copied().filter(is_held).collect(),
             state,
         };
         let level = parent.rating.level;
@@ -82,32 +77,8 @@ impl Attempt {
             self.queues[BY_MILESTONE]
                 .push([novelty, level, estimate.chores, estimate.to_milestone, estimate.turns, depth], id);
             self.queues[BY_PLAN].push([novelty, 0, 0, 0, estimate.turns, depth], id);
-            let situation = &mut self.situations.all[number];
-            let errand = situation.base.map(|_| errand_novelty(&mut situation.errands_seen, parent, turn.state, tools));
-            situation.queues[1].push([errand.unwrap_or_default() as u32, level, 0, 0, estimate.turns, depth], id);
+            self.situations.all[number].queues[1].push([0, level, 0, 0, estimate.turns, depth], id);
         }
         self.situations.schedule(number, &mut tools.dice);
     }
-}
-
-/// Within one situation, what is new is a room, a thing in hand, or a thing carried to or left in a room.
-fn errand_novelty(seen: &mut HashSet<(u32, u32)>, parent: &Parent, state: &[u64], tools: &Tools) -> Novelty {
-    const DROPPED: u32 = 1 << 30;
-    let (space, room) = (tools.space, tools.space.value(state, POSITION) as u32);
-    let is_held = |thing: VarId| space.value(state, thing) == CARRIED;
-    let (mut novelty, mut taken) = (Novelty::None, SmallVec::<[VarId; 2]>::new());
-    let mut note = |a: u32, b: u32| {
-        if seen.insert((a.min(b), a.max(b))) {
-            novelty = novelty.min(if a == b { Novelty::Atom } else { Novelty::Pair });
-        }
-    };
-    note(room, room);
-    space.differences(&parent.state, state, |var| {
-        taken.extend((tools.estimator.relaxed.errands[var] && is_held(var)).then_some(var))
-    });
-    for &thing in taken.iter().chain(&parent.in_hand) {
-        note(room, thing as u32 | if is_held(thing) { 0 } else { DROPPED });
-        taken.iter().for_each(|&new| note(new as u32, thing as u32));
-    }
-    novelty
 }

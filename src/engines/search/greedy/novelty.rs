@@ -4,9 +4,8 @@ use super::features::Atom;
 use crate::base::threshold::Threshold;
 use fixedbitset::FixedBitSet;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Novelty {
-    #[default]
     Atom,
     Pair,
     None,

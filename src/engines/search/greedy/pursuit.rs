@@ -3,10 +3,9 @@
 use super::Tools;
 use super::attempt::Attempt;
 use super::features::Marks;
-use super::situations::Level;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::search::pool::{Pool, StateId};
-use crate::engines::search::relaxed::{Aim, Luggage};
+use crate::engines::search::relaxed::Aim;
 use crate::engines::search::{Route, Space, Stats};
 use crate::model::program::*;
 use hashbrown::HashSet;
@@ -15,51 +14,28 @@ use std::collections::BinaryHeap;
 
 struct Pursuit<'a> {
     aim: Aim,
-    /// All that will be wanted later, and what of it must be in hand at the end.
-    wanted: &'a [Luggage],
-    brought: Vec<Luggage>,
+    /// The things that will be wanted later, soonest first.
+    wanted: &'a [VarId],
 }
 
 impl Attempt {
-    /// Pursues an aim from a state, and tries again with more in hand if that leaves the player worse off.
+    /// Pursues an aim from a state, and queues where that ends.
     pub fn achieve(
         &mut self,
         aim: Aim,
-        wanted: &[Luggage],
-        (base, level): (StateId, Level),
+        wanted: &[VarId],
+        base: StateId,
         tools: &mut Tools,
         stats: &mut Stats,
         budget: &Budget,
     ) -> Result<Option<StateId>, Stop> {
-        const MOST_TRIES: usize = 3;
-        let (space, first, sign) = (tools.space, Box::<[u64]>::from(self.pool.get(base)), tools.estimator.sign_of(aim));
-        let mut pursuit = Pursuit { aim, wanted, brought: Vec::new() };
-        for _ in 0..MOST_TRIES {
-            let brought = pursuit.brought.len();
-            for (nth, route) in pursuit.run(&first, tools, stats, budget)?.into_iter().enumerate() {
-                let steps = route.states[1..].iter().zip(route.actions);
-                let end = steps.fold(base, |from, (state, action)| self.reach(state, Some((from, action)), tools).0);
-                if space.is_goal(self.pool.get(end)) {
-                    return Ok(Some(end));
-                }
-                let rating = self.rate_and_prefer(end, tools, budget)?;
-                if nth > 0 || rating.is_some_and(|rating| rating.level < level) {
-                    continue;
-                }
-                // A way with no way back shows what should have been brought along.
-                for &luggage in wanted {
-                    let [was, now] = [&first, self.pool.get(end)].map(|state| space.value(state, luggage.thing));
-                    let is_left = now > CARRIED && (was == now || was == CARRIED);
-                    let is_free = sign.as_ref().is_none_or(|sign| sign.0 != luggage.thing)
-                        && pursuit.brought.iter().all(|other| other.thing != luggage.thing);
-                    if is_left && is_free && tools.estimator.is_lost(luggage) {
-                        pursuit.brought.push(luggage);
-                    }
-                }
+        for route in (Pursuit { aim, wanted }).run(self.pool.get(base), tools, stats, budget)? {
+            let steps = route.states[1..].iter().zip(route.actions);
+            let end = steps.fold(base, |from, (state, action)| self.reach(state, Some((from, action)), tools).0);
+            if tools.space.is_goal(self.pool.get(end)) {
+                return Ok(Some(end));
             }
-            if pursuit.brought.len() == brought {
-                break;
-            }
+            self.rate_and_prefer(end, tools, budget)?;
         }
         Ok(None)
     }
@@ -70,15 +46,14 @@ impl Pursuit<'_> {
     fn run(&self, first: &[u64], tools: &mut Tools, stats: &mut Stats, budget: &Budget) -> Result<Vec<Route>, Stop> {
         const MOST_OUTCOMES: usize = 4;
         const MOST_WAITS: u32 = 600;
-        /// It may make two estimates for each turn of its plan, these besides, and these for each thing to be brought.
+        /// It may make two estimates for each turn of its plan, and these besides.
         const SLACK: u64 = 10;
-        const FOR_FETCHING: u64 = 25;
         let Tools { space, estimator, features, turns, estimates, .. } = tools;
         let (sign, mut pool) = (estimator.sign_of(self.aim), Pool::new(space.width()));
         let (mut marks, mut seen) = (vec![Marks::default()], HashSet::new());
         // A state that only waiting has led to keeps its parent's estimate.
         let mut open = BinaryHeap::from([Reverse(([0; 3], pool.add(first, None).0, false))]);
-        let allowed = SLACK + 2 * u64::from(self.aim.turns) + FOR_FETCHING * self.brought.len() as u64;
+        let allowed = SLACK + 2 * u64::from(self.aim.turns);
         let (enough, mut waits) = (*estimates + allowed, 0);
 
         while let Some(Reverse(([mut distance, ..], id, has_waited))) = open.pop().filter(|_| *estimates < enough) {
@@ -90,7 +65,7 @@ impl Pursuit<'_> {
             } else {
                 *estimates += 1;
                 let read = |var| space.value(&state, var);
-                let Some(turns) = estimator.toward(self.aim, &self.brought, read, budget)? else { continue };
+                let Some(turns) = estimator.toward(self.aim, read, budget)? else { continue };
                 (distance, last_step) = (turns, estimator.last_step(self.aim));
                 actions.extend(&estimator.preferred);
                 actions.extend(wait.filter(|_| estimator.would_wait));
@@ -115,8 +90,7 @@ impl Pursuit<'_> {
                     } else if last_step == Some(action)
                         || sign.as_ref().is_some_and(|(var, values)| values.contains(read(*var)))
                     {
-                        let has_all = self.brought.iter().all(|luggage| read(luggage.thing) == CARRIED);
-                        ends.extend(has_all.then_some((fuss, next)));
+                        ends.push((fuss, next));
                     } else if is_idle || seen.insert(marks[next as usize].untimed) {
                         // Waiting comes last, and is the better the more clocks it runs.
                         let order = match is_wait {
@@ -140,8 +114,7 @@ impl Pursuit<'_> {
     /// Taking comes first, then walking, then dropping what is not wanted, and then what is wanted latest.
     fn reluctance(&self, values: impl Fn(VarId) -> [Value; 2], portable: &[VarId]) -> u32 {
         let held = |thing: VarId| values(thing).map(|place| place == CARRIED);
-        let urgency =
-            |thing| self.wanted.iter().rev().position(|luggage| luggage.thing == thing).map_or(0, |nth| nth + 1);
+        let urgency = |thing| self.wanted.iter().rev().position(|&own| own == thing).map_or(0, |nth| nth + 1);
         match portable.iter().map(|&thing| (thing, held(thing))).find(|(_, [was, is])| was != is) {
             Some((_, [_, true])) => 0,
             None => 1,

@@ -4,7 +4,7 @@
 use super::queue::Queue;
 use crate::engines::search::pool::StateId;
 use crate::engines::search::relaxed::Agenda;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -27,8 +27,6 @@ pub struct Situation {
     pub agenda: Option<Box<Agenda>>,
     /// The states that the relaxed plan leads to, and all of them.
     pub queues: [Queue; 2],
-    /// Pairs of a room or a thing in hand, and another.
-    pub errands_seen: HashSet<(u32, u32)>,
     /// Its entry in the schedule, if it has one.
     ticket: Option<u32>,
 }

@@ -11,7 +11,7 @@ use hashbrown::HashSet;
 pub struct Agenda {
     pub aims: Vec<Aim>,
     /// The things that the relaxed plan would have in hand, soonest first.
-    pub luggage: Vec<Luggage>,
+    pub luggage: Vec<VarId>,
 }
 
 /// A milestone that only errands lead up to.
@@ -21,12 +21,6 @@ pub struct Aim {
     pub turns: u32,
     /// Whether the relaxed plan has it.
     pub is_planned: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Luggage {
-    pub thing: VarId,
-    held: NodeId,
 }
 
 impl FfHeuristic {
@@ -63,7 +57,7 @@ impl FfHeuristic {
         Agenda { aims: planned.iter().chain(&others).enumerate().filter_map(aim).collect(), luggage }
     }
 
-    fn luggage(&mut self, milestones: &[NodeId]) -> Vec<Luggage> {
+    fn luggage(&mut self, milestones: &[NodeId]) -> Vec<VarId> {
         let mut found = Vec::new();
         let last_first: Vec<NodeId> = milestones.iter().rev().copied().collect();
         self.trace(&last_first, |node, relaxed, costs, todo| {
@@ -73,31 +67,23 @@ impl FfHeuristic {
             Some(())
         });
         let mut seen = HashSet::new();
-        let luggage = |held: NodeId| Luggage { thing: self.relaxed.held[&held], held };
-        found.into_iter().filter(|&held| seen.insert(held)).map(luggage).collect()
+        found.into_iter().filter(|&held| seen.insert(held)).map(|held: NodeId| self.relaxed.held[&held]).collect()
     }
 
-    /// The turns to an aim with these things in hand; `None` if it is out of reach. This sets what is preferred.
-    pub fn toward(
-        &mut self,
-        aim: Aim,
-        luggage: &[Luggage],
-        read: impl Fn(VarId) -> Value,
-        budget: &Budget,
-    ) -> Result<Option<u32>, Stop> {
+    /// The turns to an aim; `None` if it is out of reach. This sets what is preferred.
+    pub fn toward(&mut self, aim: Aim, read: impl Fn(VarId) -> Value, budget: &Budget) -> Result<Option<u32>, Stop> {
         /// A way that has come to need another milestone is the worse by this much.
         const DETOUR: u32 = 4;
         budget.spend(1 + self.stamps.len() / 16)?;
-        let targets: Vec<NodeId> = luggage.iter().map(|thing| thing.held).chain([aim.node]).collect();
         self.start(read);
-        if !targets.iter().all(|&target| self.costs.reach(&self.relaxed.graph, target)) {
+        if !self.costs.reach(&self.relaxed.graph, aim.node) {
             return Ok(None);
         }
-        let turns = self.plan_for(&targets, true).unwrap_or(0) + DETOUR * self.milestones.len() as u32;
+        let turns = self.plan_for(&[aim.node], true).unwrap_or(0) + DETOUR * self.milestones.len() as u32;
         let turns = turns + self.ways_back(aim.node);
         self.preferred.clear();
         self.would_wait = false;
-        self.prefer_ways_to(&targets);
+        self.prefer_ways_to(&[aim.node]);
         Ok(Some(turns))
     }
 
@@ -124,11 +110,6 @@ impl FfHeuristic {
             }
             _ => None,
         }
-    }
-
-    /// Whether a thing can never be in hand again, after the state that was estimated last.
-    pub fn is_lost(&mut self, thing: Luggage) -> bool {
-        !self.costs.reach(&self.relaxed.graph, thing.held)
     }
 
     /// How much can still come to be, after the state that was estimated last. Each step that cannot be taken back

@@ -14,7 +14,7 @@ mod shopping;
 mod stocks;
 mod traps;
 
-pub use agenda::{Agenda, Aim, Luggage};
+pub use agenda::{Agenda, Aim};
 pub use build::Relaxed;
 
 use crate::base::budget::{Budget, Stop};
