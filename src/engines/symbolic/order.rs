@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use std::collections::VecDeque;
 
 /// The variables that can change, top first.
-pub fn order(system: &System, ending: VarId, untangles: bool) -> Vec<VarId> {
+pub fn order(system: &System, ending: VarId, steps_to_save: Option<u64>) -> Vec<VarId> {
     let firsts = Firsts::of(system);
     let hubs = hubs(system, ending);
     let mut placer = Placer {
@@ -48,8 +48,8 @@ pub fn order(system: &System, ending: VarId, untangles: bool) -> Vec<VarId> {
     };
     let groups = system.rules.iter().filter(|rule| rule.changes().next().is_some()).map(group);
     let groups: IndexSet<Group> = groups.filter(|group| group.tested.len() + group.changed.len() > 1).collect();
-    if untangles {
-        untangle(&mut puzzles, &Vec::from_iter(groups), system.domains.len());
+    if let Some(steps) = steps_to_save {
+        untangle(&mut puzzles, &Vec::from_iter(groups), system.domains.len(), steps);
     }
     hubs.into_iter().filter(|&var| is_changed[var]).chain(puzzles).rev().collect()
 }

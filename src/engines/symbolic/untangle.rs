@@ -12,16 +12,18 @@ pub struct Group {
     pub changed: Vec<VarId>,
 }
 
-/// `order` is bottom first, and every variable is less than `vars`.
-pub fn untangle(order: &mut Vec<VarId>, groups: &[Group], vars: usize) {
+/// `order` is bottom first, and every variable is less than `vars`. It takes no longer than the `steps` that it is to save.
+pub fn untangle(order: &mut Vec<VarId>, groups: &[Group], vars: usize, steps: u64) {
     /// Moves tried for each unit of estimated size, so that the effort is in proportion to what it can save.
     const EFFORT: f64 = 5.0;
-    const MOST_STEPS: usize = 400_000_000;
+    /// The variables that may be looked at in all, and in the time of one step.
+    const MOST_LOOKS: u64 = 400_000_000;
+    const LOOKS_IN_A_STEP: u64 = 64;
     const FACTOR: f64 = 1.4;
     let widths = (0..200).map(|crossings| FACTOR.powi(crossings)).collect();
     let mut gauge = Gauge { groups, widths, ranks: vec![0; vars], crossings: vec![0; order.len() + 1] };
     let (mut size, mut rng) = (gauge.size(order), fastrand::Rng::with_seed(0));
-    let most_moves = MOST_STEPS
+    let most_moves = MOST_LOOKS.min(steps.saturating_mul(LOOKS_IN_A_STEP)) as usize
         / (order.len() + groups.iter().map(|group| group.tested.len() + group.changed.len()).sum::<usize>()).max(1);
     // The estimate is far too high where a few variables are all tied together, but those have few orders to try.
     let most_moves = most_moves.min(order.len().pow(3) / 4);

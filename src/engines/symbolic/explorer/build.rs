@@ -95,7 +95,8 @@ impl<'b> Explorer<'b> {
 
         let capacity = if reductions.lift_limit { capacity::lift(&mut system, signature, &budget)? } else { None };
         let acts = if reductions.fold { Some(control::Acts::split(&mut system, &budget)?) } else { None };
-        let mut order = order::order(&system, signature.ending, !reductions.over_approximate);
+        let steps_to_save = (!reductions.over_approximate).then(|| budget.steps_left());
+        let mut order = order::order(&system, signature.ending, steps_to_save);
         if let Some(acts) = acts {
             order.insert(0, acts.mark(&mut system));
         }
