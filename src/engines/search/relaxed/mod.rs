@@ -88,7 +88,8 @@ impl FfHeuristic {
         let turns = self.plan_for(&[goal], true).unwrap_or(0);
         self.prefer_first_steps();
         let mut milestones = std::mem::take(&mut self.milestones);
-        milestones.sort_unstable_by_key(|&node| self.id_of(node));
+        // A deed is as near as its nearest effect. Another, such as a full purse, may wait on other milestones.
+        milestones.sort_unstable_by_key(|&node| (self.id_of(node), self.costs.of(node)));
         milestones.dedup_by_key(|node| self.id_of(*node));
 
         let nearest = milestones.iter().filter_map(|&node| self.leg_to(node)).min().or_else(|| self.leg_to(goal));
