@@ -92,7 +92,8 @@ fn race(stories: &[(String, String)], limit: u64) {
                 theirs.iter().flatten().filter(|run| run.answer.is_some()).map(|run| run.seconds).reduce(f64::min);
             let ratio =
                 |seconds: f64| format!("{:.*}", usize::from(seconds < 10.0 * ours.seconds), seconds / ours.seconds);
-            let ratio = best.map_or_else(|| format!("over {}", ratio(limit as f64)), ratio);
+            let at_least = theirs.iter().any(Option::is_some).then(|| format!("over {}", ratio(limit as f64)));
+            let ratio = best.map(ratio).or(at_least).unwrap_or_default();
             let cells = Vec::from_iter([Some(ours)].into_iter().chain(theirs).map(|run| cell(run, question == 0)));
             let row =
                 format!("| {name} | {} | {} |", cells.join(" | "), if ours.answer.is_some() { &ratio } else { "–" });

@@ -21,6 +21,7 @@ pub struct Bound {
     /// Tells this state's notes from those of earlier ones.
     round: u32,
     visits: Vec<Visit>,
+    visited: usize,
     /// For each action, the round and the first landmark of the chain that has counted it.
     counted: Vec<(u32, LandmarkId)>,
     /// A stop for each landmark met that has a room.
@@ -60,6 +61,7 @@ impl Bound {
             state,
             round: 0,
             visits,
+            visited: 0,
             counted,
             errands,
             chains,
@@ -88,12 +90,12 @@ impl Bound {
     /// For a state that is no goal: the bound, and maybe an action that some shortest win begins with. `None` if there
     /// is no win.
     pub fn turns_to_go(&mut self, budget: &Budget) -> Result<Option<(u32, Option<ActionId>)>, Stop> {
-        (self.round, self.turns, self.next) = (self.round + 1, 0, None);
+        (self.round, self.visited, self.turns, self.next) = (self.round + 1, 0, 0, None);
         self.spent.clear();
         self.spent.resize(self.landmarks.stocks.len(), 0);
         self.errands.begin_at(self.state[POSITION] as VarId);
         match self.add_up(budget) {
-            Ok(turns) => budget.spend(1 + self.errands.stops as usize / 4).map(|()| Some((turns.max(1), self.next))),
+            Ok(turns) => budget.spend(1 + self.visited / 4).map(|()| Some((turns.max(1), self.next))),
             Err(Halt::Dead) => Ok(None),
             Err(Halt::Stopped(stop)) => Err(stop),
         }
@@ -165,6 +167,7 @@ impl Bound {
             return self.visits[id].stops.clone().ok_or(Halt::Dead);
         }
         self.visits[id] = Visit { round: self.round, stops: None };
+        self.visited += 1;
         for place in 0..self.landmarks.all[id].needs.len() {
             self.meet(self.landmarks.all[id].needs[place], &mut before, depth + 1, budget)?;
         }
