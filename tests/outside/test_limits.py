@@ -29,6 +29,7 @@ def corridor(rooms):
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hard")
     (folder / "corridor.nfg").write_text(corridor(700) + "(you, rest) { require r700 contains t0; +game.win; }")
+    (folder / "avenue.nfg").write_text(corridor(2000) + "(you, rest) { require r2000 contains t0; +game.win; }")
     (folder / "long.nfg").write_text('(you, talk) { "Well."; }\n' * 600_000)
     (folder / "boxes.nfg").write_text(BOXES.read_text() + 'thread (count(boxes in box3) > 9) { "Full."; }')
     switch = "<place id='a{0}'><initialMarking><text>1</text></initialMarking></place><place id='b{0}'/>"
@@ -67,7 +68,7 @@ HARD = [
     ["fmt", "--check", "long.nfg"],
     ["play", "long.nfg"],
     *[["compile", BOXES, "--to", to] for to in ["smv", "pddl", "promela", "svg"]],
-    *[["compile", "corridor.nfg", "--to", to] for to in ["pnml", "dot"]],
+    *[["compile", "avenue.nfg", "--to", to] for to in ["pnml", "dot"]],
     *[["compile", "long.nfg", "--to", to] for to in ["json", "xml", "html"]],
     ["import", "wide.pnml"],
     ["import", "wide.scenario", "--to", "graph"],
