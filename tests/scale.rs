@@ -185,6 +185,12 @@ fn trading_and_crafting_take_few_states() {
 }
 
 #[test]
+fn a_trader_keeps_to_one_order_though_it_would_also_fill_the_purse() {
+    let solution = solve(&compile(&trade(60, 11)));
+    assert!(solution.verdict == Verdict::Winnable && solution.stats.expanded < 10_000, "{:?}", solution.stats);
+}
+
+#[test]
 fn the_net_grows_with_the_rooms_times_the_bits_of_their_number() {
     let size = |rooms| {
         let way = |n| format!("room r{n} {{ (you, on) {{ move you to r{}; }} }}", (n + 1) % rooms);
@@ -199,9 +205,11 @@ fn the_net_grows_with_the_rooms_times_the_bits_of_their_number() {
 }
 
 #[test]
-fn tests_are_generated_for_all_of_a_large_town() {
-    let suite = compile(&town(200, 1)).generate_tests(&Budget::new(Duration::MAX, Budget::DEFAULT_MEMORY));
-    assert!(suite.undecided.is_empty() && suite.transcripts.len() < 5);
+fn tests_are_generated_for_all_of_a_large_story() {
+    for text in [town(600, 1), Shape::Dialogue.story(40, 1)] {
+        let suite = compile(&text).generate_tests(&Budget::new(Duration::MAX, Budget::DEFAULT_MEMORY));
+        assert!(suite.undecided.is_empty() && suite.transcripts.len() < 5);
+    }
 }
 
 #[test]
