@@ -5,7 +5,7 @@ use super::Checker;
 use crate::base::budget::{Budget, Stop};
 use crate::engines::dataflow::{self, Evaluator, Facts, Reach};
 use crate::engines::search::{Better, End, FfHeuristic, Greedy, Packed, Stats, trim};
-use crate::model::play::{Game, Step};
+use crate::model::play::{Game, Outcome, Step};
 use crate::model::*;
 use crate::questions::solve::{self, Question, Shortcuts, Solution, Verdict, Witness};
 use hashbrown::HashMap;
@@ -59,6 +59,24 @@ impl<'a> Oracle<'a> {
         let (Some(heuristic), domains) = (&mut self.heuristic, &self.task.domains) else { return Ok(false) };
         let seen = |var: VarId| domains[var].only().unwrap_or_else(|| read(var));
         Ok(read(self.model.ending) != WON && !heuristic.may_reach(seen, budget)?)
+    }
+
+    /// Spares the search from a state, if these turns do win from there.
+    pub fn suggest(&mut self, state: &State, win: &[Step], budget: &Budget) -> Result<(), Stop> {
+        const STEPS_TO_REPLAY_A_TURN: usize = 64;
+        let seen = self.seen(state);
+        if matches!(self.known.get(&seen), Some((Standing::Winnable(_), _))) {
+            return Ok(());
+        }
+        budget.spend(win.len() * STEPS_TO_REPLAY_A_TURN)?;
+        let mut game = Game::at(self.model, state.clone());
+        for step in win {
+            game.play_step(step);
+        }
+        if game.outcome() == Outcome::Win {
+            self.known.insert(seen, (Standing::Winnable(win.into()), 0));
+        }
+        Ok(())
     }
 
     /// A loss counts as dead. Each of its searches gives up after about `steps`.

@@ -15,6 +15,7 @@ pub use tracker::Tracker;
 
 use super::prelude::{Budget, Checker, Ledger, Obligation, Prover, Stop};
 use crate::base::threshold::Threshold;
+use crate::model::play::Step;
 use crate::model::*;
 
 use crate::questions::check::blame::Suspect;
@@ -34,6 +35,8 @@ struct Hunt<'a> {
     ground: Ground<'a>,
     oracle: Oracle<'a>,
     wins: Vec<Trail>,
+    /// The turns of the first of those.
+    walkthrough: Vec<Step>,
     mishaps: Vec<StmtId>,
     /// For each action, the shortest trail known to a state that accepts it.
     approaches: HashMap<ActionId, Trail>,
@@ -136,12 +139,14 @@ impl<'a> Hunt<'a> {
             (ground.beginning(checker, &win), checker.asked.from.map_or(0, |game| game.path().steps.len()));
         let win = ground.extended(&first, &win.steps[given..]);
         let wins = vec![ground.tightened(&win, budget)];
+        let walkthrough = ground.show(checker, &wins[0]).map(|shown| shown.path().steps).unwrap_or_default();
         let mishaps = ground.mishaps(&mut oracle, end(&first), budget)?;
         let (approaches, jobs, tried, in_vain) = Default::default();
         Ok(Some(Hunt {
             ground,
             oracle,
             wins,
+            walkthrough,
             mishaps,
             approaches,
             jobs,

@@ -1,7 +1,7 @@
 //! From a play that may be dead to a finding: its point of no return, a short way there, and the blame.
 
-use super::Outing;
 use super::ground::{Trail, Visit, end};
+use super::{Hunt, Outing};
 use crate::base::budget::Stop;
 use crate::engines::dataflow::{self, Evaluator, Needs};
 use crate::engines::search::{FfHeuristic, StateId};
@@ -25,8 +25,17 @@ impl Outing<'_, '_> {
     }
 
     pub fn standing(&mut self, state: StateId) -> Result<Standing, Stop> {
-        let (state, steps) = (self.hunt.ground.unpacked(state), self.hunt.steps_for_a_search());
-        self.hunt.oracle.standing(&state, steps, self.budget)
+        self.standing_within(state, self.hunt.steps_for_a_search())
+    }
+
+    /// Many flaws are one turn off the first win, which may have been far harder to find than these steps allow.
+    fn standing_within(&mut self, state: StateId, steps: u64) -> Result<Standing, Stop> {
+        let Hunt { ground, oracle, wins, walkthrough, .. } = &mut *self.hunt;
+        let unpacked = ground.unpacked(state);
+        if let Some(turns_left) = wins[0].iter().rev().position(|visit| visit.state == state) {
+            oracle.suggest(&unpacked, &walkthrough[walkthrough.len().saturating_sub(turns_left)..], self.budget)?;
+        }
+        oracle.standing(&unpacked, steps, self.budget)
     }
 
     /// Looks into a trail if the delete relaxation shows it dead, and says whether it does.
@@ -110,9 +119,7 @@ impl Outing<'_, '_> {
             && matches!(self.likely_cause(before.state, last)?, Suspect::Action(_))
         {
             // All that is lacking is a win from the turn before, which is worth a long search. The oracle keeps it.
-            let (state, steps) =
-                (self.hunt.ground.unpacked(before.state), FOR_A_PLAIN_FLAW * self.hunt.steps_for_a_search());
-            self.hunt.oracle.standing(&state, steps, self.budget)?;
+            self.standing_within(before.state, FOR_A_PLAIN_FLAW * self.hunt.steps_for_a_search())?;
         }
         let Some(fatal) = self.point_of_no_return(trail)? else { return Ok(()) };
         let mut trail = trail[..=fatal].to_vec();
