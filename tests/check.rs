@@ -1,7 +1,7 @@
 //! What `check` says, beyond which findings there are: `tests/agreement` holds those to brute force.
 
 use crate::generators::estate::{Estate, Flaw, Hands};
-use crate::generators::troubles::{DEADLINE, ORRERY, THIEF, WASTE};
+use crate::generators::troubles::{DEADLINE, FULL_HANDS, LAMP, ONE_WAY, ORRERY, THIEF, WASTE};
 use nfg::{Blame, Budget, CheckOptions, Checking, Finding, Report, Source, Stop, Story};
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -269,21 +269,37 @@ fn a_limit_leaves_what_was_found_and_says_what_is_open() {
     assert!(report.causes.harmless > 0 && (report.causes.fatal, report.causes.open) == (1, open));
 }
 
-#[test]
-fn flaws_are_told_as_they_are_found_in_a_story_too_hard_to_prove() {
-    let story = Story::compile(&Source::new("story.nfg", &[ORRERY, DEADLINE, THIEF, WASTE].concat())).unwrap();
+/// A check that is stopped once it has told of so many flaws.
+fn check_until(text: &str, flaws: usize) -> Report {
+    let story = Story::compile(&Source::new("story.nfg", text)).unwrap();
     let (told, has_heard_enough) = (Mutex::new(BTreeSet::new()), AtomicBool::new(false));
     let on_finding = |finding: &Finding| {
         let mut told = told.lock().unwrap();
         told.insert(finding.span());
-        has_heard_enough.store(told.len() == 3, Ordering::Relaxed);
+        has_heard_enough.store(told.len() >= flaws, Ordering::Relaxed);
     };
     let budget = Budget::new(Duration::MAX, 64 << 20).interrupted_by(&has_heard_enough);
-    let report = story.check_with(Checking { on_finding: Some(&on_finding), ..Checking::default() }, &budget).unwrap();
+    story.check_with(Checking { on_finding: Some(&on_finding), ..Checking::default() }, &budget).unwrap()
+}
+
+#[test]
+fn flaws_are_told_as_they_are_found_in_a_story_too_hard_to_prove() {
+    let report = check_until(&[ORRERY, DEADLINE, THIEF, WASTE].concat(), 3);
     let blames =
         [("dead-end", Some(Blame::Event)), ("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))];
     assert_eq!((report.complete, verdicts(&report)), (false, blames.to_vec()));
     assert_eq!(last_command(&report.findings[1]), "burn diary");
+}
+
+#[test]
+fn a_theft_is_not_laid_to_a_clock_that_only_makes_the_search_hard() {
+    let report = check_until(&[ORRERY, DEADLINE, FULL_HANDS, LAMP, THIEF, WASTE, ONE_WAY].concat(), 4);
+    let mut blames = verdicts(&report);
+    blames.retain(|&(code, _)| code != "assertion");
+    assert_eq!(
+        blames,
+        [("dead-end", Some(Blame::Event)), ("dead-end", Some(Blame::Action)), ("deadline", Some(Blame::Clock))]
+    );
 }
 
 #[test]

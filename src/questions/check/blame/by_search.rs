@@ -67,13 +67,8 @@ fn weigh(
     let states = model.stages(before, *action, &mut |_, _| letters.next().unwrap_or_default());
     let stages_run = model.after_turn.len() - model.after(*action).len();
     let moment = |piece: usize| Moment { state: &states[piece], stage: stages_run + piece };
-    // Only luck that is still to be drawn can make a part of the turn better than its end.
-    let mut piece = 0;
-    while piece + 1 < states.len() && judge.has_luck(moment(piece)) && judge.can_win(moment(piece), &[])? == Some(true)
-    {
-        piece += 1;
-    }
-    let Some(rank) = judge.rank(moment(piece))? else { return Ok(None) };
+    let moments = Vec::from_iter((0..states.len()).map(moment));
+    let Some((piece, rank)) = judge.fatal_piece(&moments)? else { return Ok(None) };
 
     let named = judge.holdable.get(rank).copied();
     let (code, earlier) = (model.pieces(*action).nth(piece).unwrap_or_default(), piece.checked_sub(1));
@@ -111,6 +106,35 @@ impl<'a> Judge<'_, 'a> {
             has_luck |= matches!(stmt.kind, StmtKind::Chance { .. })
         });
         has_luck
+    }
+
+    /// The place of the first moment of a fatal turn that cannot win, and its [`Self::rank`].
+    fn fatal_piece(&mut self, moments: &[Moment]) -> Found<(usize, usize)> {
+        // Only luck that is still to be drawn can make a part of the turn better than its end.
+        let settled = moments.iter().position(|&moment| !self.has_luck(moment)).unwrap_or(moments.len() - 1);
+        let (mut piece, mut is_proved) = (settled, true);
+        for (earlier, &moment) in moments[..settled].iter().enumerate() {
+            let can_win = self.can_win(moment, &[])?;
+            if can_win != Some(true) {
+                (piece, is_proved) = (earlier, can_win.is_some());
+                break;
+            }
+        }
+        let Some(rank) = self.rank(moments[piece])? else { return Ok(None) };
+        if is_proved || rank == self.holdable.len() {
+            return Ok(Some((piece, rank)));
+        }
+        // Holding time back may only have made the search easier. Luck that spoils the story even so is the cause.
+        let held = self.holdable[..=rank].to_vec();
+        let mut spoilt = None;
+        for later in (piece + 1..=settled).rev() {
+            if self.can_win(moments[later], &held)? != Some(false) {
+                break;
+            }
+            spoilt = Some(later);
+        }
+        let Some(spoilt) = spoilt else { return Ok(Some((piece, rank))) };
+        Ok(self.rank(moments[spoilt])?.map(|rank| (spoilt, rank)))
     }
 
     /// The place in `holdable` of the last that must be held back, or their number if that would not be enough.
